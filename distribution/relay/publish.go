@@ -35,18 +35,21 @@ func (r *Relay) Run(ctx context.Context) error {
 
 	timer := time.NewTimer(beatEvery)
 	defer timer.Stop()
-	for failing := false; ; {
+	var failure error
+	for {
 		stopping := ctx.Err() != nil
 		worked, err := r.Step(context.WithoutCancel(ctx))
 		if errors.Is(err, ErrFenced) || errors.Is(err, log.ErrNewerFormat) {
 			return err
 		}
-		if failing = r.report(failing, err); stopping {
+		r.report(failure, err)
+		failure = err
+		if stopping {
 			return nil
 		}
 		advanced := r.cfg.Shard.Advanced()
 		switch {
-		case failing:
+		case err != nil:
 			advanced = nil
 			timer.Reset(retryAfter)
 		case worked:
@@ -64,18 +67,36 @@ func (r *Relay) Run(ctx context.Context) error {
 }
 
 // report logs the start and the end of a run of failures.
-func (r *Relay) report(wasFailing bool, err error) (failing bool) {
-	if err != nil && !wasFailing {
+func (r *Relay) report(previous, err error) {
+	wasStalled := errors.Is(previous, ErrStalled)
+	stalled := errors.Is(err, ErrStalled)
+	switch {
+	case stalled && !wasStalled:
+		r.cfg.Logger.Error("quotes have expired, and a standby may take over", "cause", err)
+	case wasStalled && !stalled:
+		r.cfg.Logger.Info("the writer commits again")
+	}
+	logHadFailed := previous != nil && !wasStalled
+	switch {
+	case err != nil && !stalled && !logHadFailed:
 		r.cfg.Logger.Warn("the log takes no records: quotes will expire, and checks fail, until it does", "cause", err)
-	} else if err == nil && wasFailing {
+	case err == nil && logHadFailed:
 		r.cfg.Logger.Info("the log takes records again")
 	}
-	return err != nil
 }
 
 // Step publishes any change to the control state, and one record if there are new updates or a
 // beat is due. It reports whether there may be more to do.
+//
+// While the writer is stalled it sends nothing, since any message would keep a standby waiting.
 func (r *Relay) Step(ctx context.Context) (worked bool, err error) {
+	if err := r.Health(); err != nil {
+		return false, err
+	}
+	return r.publish(ctx)
+}
+
+func (r *Relay) publish(ctx context.Context) (worked bool, err error) {
 	// After a pause, anything may have become of the log.
 	if r.unsure || r.leaseEnds.Load() != nil && !r.Leads() {
 		err = r.recover(ctx)

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,8 @@ var (
 	ErrFenced = errors.New("another writer has taken the shard over")
 	// ErrOwned means that the shard belongs to another store.
 	ErrOwned = errors.New("another writer owns it")
+	// ErrStalled means that the shard's writer has been stuck for longer than a lease lasts.
+	ErrStalled = errors.New("the writer is stalled")
 )
 
 // Config says what a relay connects.
@@ -118,4 +121,14 @@ func (r *Relay) Close() {
 func (r *Relay) Leads() bool {
 	ends, now := r.leaseEnds.Load(), r.cfg.Now()
 	return ends != nil && now.Before(*ends) && now.Round(0).Before(ends.Round(0))
+}
+
+// Health returns ErrStalled while the relay leaves its lease to lapse, and else nil. It is safe for
+// concurrent use.
+func (r *Relay) Health() error {
+	age := r.cfg.Shard.WatermarkAge()
+	if age <= leaseFor {
+		return nil
+	}
+	return fmt.Errorf("%w: it has finished no commit for %s, so its lease is not renewed: check its disk", ErrStalled, age.Round(time.Second))
 }

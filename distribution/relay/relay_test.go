@@ -161,8 +161,11 @@ func (w *writer) addMegabytes(n int) {
 	w.commit("delta", strings.Join(markets, ","))
 }
 
+// publish first lets the shard look at the clock, as its own loop would have done.
 func (w *writer) publish() {
 	w.t.Helper()
+	_, err := w.shard.Step()
+	must(w.t, err)
 	for worked := true; worked; {
 		var err error
 		worked, err = w.relay.Step(w.t.Context())

@@ -22,7 +22,7 @@ func (r *Relay) Release(ctx context.Context, handoff bool) error {
 		given.State = log.Released
 	}
 	for attempted := false; ; {
-		worked, err := r.Step(ctx)
+		worked, err := r.publish(ctx) // The shard has stopped, so its watermark is bound to age.
 		if err == nil && !worked {
 			_, err = within(ctx, patience, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, given, r.fence) })
 			attempted, r.unsure = true, true

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/internal/store"
@@ -24,10 +25,22 @@ type Watermark struct {
 	// ValidForMS counts from Time for each feed, and is negative once it has
 	// expired. It must not be modified.
 	ValidForMS map[string]int64
+	// uptime is Time by the monotonic clock.
+	uptime int64
 }
 
 // Watermark returns the latest one. It is zero before Begin.
 func (s *Shard) Watermark() Watermark { return *s.watermark.Load() }
+
+// WatermarkAge returns how long ago the writer last finished a step. An idle writer does so ten
+// times a second, so a long time means that it is stuck, most likely in a sync. It is 0 before Begin.
+func (s *Shard) WatermarkAge() time.Duration {
+	mark := s.watermark.Load()
+	if mark.Term == 0 {
+		return 0
+	}
+	return time.Duration(s.clock.uptime()-mark.uptime) * time.Millisecond
+}
 
 // Advanced holds a token whenever Watermark.Updated or Control has risen. It is for one
 // reader.
@@ -38,7 +51,7 @@ func (s *Shard) raiseWatermark(updated, controlChanged bool) {
 	mark := &Watermark{
 		Term: s.term, Position: s.position, Updated: max(s.term, s.watermark.Load().Updated),
 		Control: max(s.term, s.watermark.Load().Control),
-		Time:    wall, ValidForMS: make(map[string]int64, len(s.queue.lanes)),
+		Time:    wall, uptime: now, ValidForMS: make(map[string]int64, len(s.queue.lanes)),
 	}
 	for _, l := range s.queue.lanes {
 		vouched, bytes := l.vouchedUntil()

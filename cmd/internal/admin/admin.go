@@ -40,8 +40,10 @@ type Config struct {
 	NATS      *nats.Conn
 	Clustered bool
 	Ready     func() bool
-	Metrics   prometheus.Gatherer
-	Access    Access
+	// Health says why the writer is stuck, or returns nil. It may be nil itself.
+	Health  func() error
+	Metrics prometheus.Gatherer
+	Access  Access
 	// Reload reads the configuration again.
 	Reload func(ctx context.Context, by string) (Reloaded, error)
 
@@ -75,7 +77,7 @@ type Receipt struct {
 func Handler(cfg Config) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(cfg.Metrics, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /healthz", cfg.health)
 	mux.HandleFunc("GET /readyz", cfg.ready)
 	r := router{mux, cfg.Access}
 	r.handle("GET /admin/status", cfg.status)
@@ -100,6 +102,24 @@ func Handler(cfg Config) http.Handler {
 	return httpx.WithProblems(mux)
 }
 
+func (c Config) health(w http.ResponseWriter, _ *http.Request) {
+	if !c.reportStall(w) {
+		fmt.Fprintln(w, "ok")
+	}
+}
+
+// reportStall replies with the cause if the writer is stuck, and reports whether it did.
+func (c Config) reportStall(w http.ResponseWriter) bool {
+	if c.Health == nil {
+		return false
+	}
+	err := c.Health()
+	if err != nil {
+		httpx.Problem(w, http.StatusServiceUnavailable, err.Error())
+	}
+	return err != nil
+}
+
 func (c Config) ready(w http.ResponseWriter, _ *http.Request) {
 	if !c.Ready() {
 		httpx.Problem(w, http.StatusServiceUnavailable, "the gateway is loading the markets")
@@ -109,6 +129,9 @@ func (c Config) ready(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (c Config) status(w http.ResponseWriter, r *http.Request) {
+	if c.reportStall(w) {
+		return
+	}
 	var err error
 	status := Status{Shard: c.Name, Role: c.Role(), Ready: c.Ready()}
 	if c.Clustered {

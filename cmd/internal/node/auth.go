@@ -118,11 +118,10 @@ const anonymousHint = "or let everyone in with --allow-anonymous or 'auth: {anon
 // checkExposure refuses to open a port to the network by oversight.
 func (c *Config) checkExposure() error {
 	switch {
-	case c.Auth.Anonymous == config.On:
-	case c.Role.serves() && !c.Auth.required() && !httpx.IsLoopback(c.Listen):
+	case c.Auth.Anonymous != config.On && c.Role.serves() && !c.Auth.required() && !httpx.IsLoopback(c.Listen):
 		return fmt.Errorf("listen: %s is beyond loopback and asks for no token: set auth.keys or auth.jwt, %s", c.Listen, anonymousHint)
 	case c.NATSListen != "" && !httpx.IsLoopback(c.NATSListen) && strings.TrimSpace(c.NATSToken)+c.NATSTokenFile == "":
-		return fmt.Errorf("nats_listen: %s is beyond loopback, and whoever reaches it can write prices: set nats_token, %s", c.NATSListen, anonymousHint)
+		return fmt.Errorf("nats_listen: %s is beyond loopback, and whoever reaches it can write prices: set nats_token", c.NATSListen)
 	}
 	return nil
 }

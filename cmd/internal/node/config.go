@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
@@ -48,11 +49,13 @@ type Config struct {
 	Feeds          []Feed       `yaml:"feeds"`
 	// WriterClock replaces the writer's clock in a test.
 	WriterClock func() time.Time `yaml:"-"`
-	Matching    Matching         `yaml:"matching"`
-	Failover    Failover         `yaml:"failover"`
-	Retention   Retention        `yaml:"retention"`
-	Reconcile   Reconcile        `yaml:"reconcile"`
-	Admin       Admin            `yaml:"admin"`
+	// WriterFS replaces the store's file system in a test.
+	WriterFS  vfs.FS    `yaml:"-"`
+	Matching  Matching  `yaml:"matching"`
+	Failover  Failover  `yaml:"failover"`
+	Retention Retention `yaml:"retention"`
+	Reconcile Reconcile `yaml:"reconcile"`
+	Admin     Admin     `yaml:"admin"`
 	// PublishQuotes feeds the public stream of whole quotes.
 	PublishQuotes config.Switch `yaml:"publish_quotes"`
 	// Demo is nil unless the providers are simulated.

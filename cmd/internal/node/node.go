@@ -174,6 +174,7 @@ func (n *Node) startServers(ctx context.Context) (err error) {
 		return err
 	}
 	n.admin.Name, n.admin.Role, n.admin.Ready, n.admin.Metrics = n.cfg.Shard, n.role, n.ready, n.metrics
+	n.admin.Health = n.health
 	n.admin.Reload, n.admin.Demo, n.admin.Clustered = n.Reload, n.cfg.Demo, !n.embedded()
 	if n.routeAdmin(); n.gateway != nil {
 		n.serve(n.public, n.gateway)

@@ -27,7 +27,7 @@ func (n *Node) openShard(context.Context) (err error) {
 		return nil
 	}
 	cfg := shard.Config{
-		Dir: filepath.Join(n.cfg.Data, "store"), Depth: int(n.cfg.Depth), Decoders: providers.NewDecoder, Now: n.cfg.WriterClock,
+		Dir: filepath.Join(n.cfg.Data, "store"), Depth: int(n.cfg.Depth), Decoders: providers.NewDecoder, Now: n.cfg.WriterClock, FS: n.cfg.WriterFS,
 		Matching: n.matching, QueueBytes: int(n.cfg.Limits.Queue), Ask: n.feeds.ask, Logger: n.logger, Metrics: n.metrics,
 	}
 	n.cfg.Retention.applyToShard(&cfg)
@@ -137,4 +137,12 @@ func (n *Node) role() string {
 func (n *Node) ready() bool {
 	begun := n.adminRoutes.Load().leading || n.standing.Load() || !n.cfg.Role.writes()
 	return begun && (n.gateway == nil || n.gateway.Ready())
+}
+
+// health says why the writer is stuck, if this process has one and it is.
+func (n *Node) health() error {
+	if r := n.relay.Load(); r != nil {
+		return r.Health()
+	}
+	return nil
 }

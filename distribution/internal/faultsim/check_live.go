@@ -55,8 +55,11 @@ func (w *world) rescue() bool {
 	if !w.must(err) || w.leases.lostAt == 0 || w.operator.rescued {
 		return false
 	}
-	hopeful := func(m *machine) bool { return m.writer == nil || !m.writer.standby || m.writer.knows.term != 0 }
-	gone := func(p *writer) bool { return p.dead && p.term > tail.Lease.Term }
+	hopeful := func(m *machine) bool {
+		p := m.writer
+		return p == nil || p != w.hungWriter() && (!p.standby || p.knows.term != 0)
+	}
+	gone := func(p *writer) bool { return (p.dead || p == w.hungWriter()) && p.term > tail.Lease.Term }
 	switch {
 	case tail.Lease.Term == 0 && !slices.ContainsFunc(w.machines, hopeful):
 		w.note("operator", "beyond the promise: only standbys are left, on an empty log")

@@ -140,6 +140,31 @@ func (p *writer) sleep() {
 	}
 }
 
+// hangDisk blocks the next sync. On at most one machine that is for good, and then only a takeover
+// can keep the Live promise.
+func (p *writer) hangDisk() {
+	w := p.w
+	p.nextCommit = func(p *writer) {
+		if w.hungWriter() != nil || w.now+longestValidity > longestStorm || w.chance(30) {
+			p.hungFor = w.absence()
+			return
+		}
+		w.note(p.name, "disk hangs for good")
+		p.hungFor = never
+		w.mix.storm = max(w.mix.storm, w.now+longestValidity)
+	}
+}
+
+// hungWriter returns the running process whose disk hangs for good, or nil.
+func (w *world) hungWriter() *writer {
+	for _, p := range w.begun() {
+		if p.hungFor == never {
+			return p
+		}
+	}
+	return nil
+}
+
 func (p *writer) loseLinks() {
 	for _, l := range p.links {
 		if l != nil {

@@ -38,6 +38,7 @@ const (
 	stoppedWriter    fault = "writer is stopped"
 	plannedHandoff   fault = "shard is handed off"
 	lostDisk         fault = "disk is lost"
+	hungDisk         fault = "disk hangs"
 	restoredBackup   fault = "backup is restored"
 	natsOutage       fault = "NATS is down"
 	cutWriter        fault = "writer is cut off from NATS"

@@ -63,6 +63,10 @@ var plantedBugs = []struct {
 		"if !s.Detector.InSync() {", "if !s.Detector.InSync() && !PLANTED {",
 	},
 	{
+		"a stalled writer renews its lease", Live, "distribution/relay/relay.go",
+		"if age <= leaseFor {", "if age <= leaseFor || PLANTED {",
+	},
+	{
 		"epochs are not inherited", Fenced, "market/engine/control.go",
 		"&& l.Fence.EpochKnown {", "&& l.Fence.EpochKnown && !PLANTED {",
 	},

@@ -75,7 +75,7 @@ var states = []string{
 	"client resumes", "client is told of a removal", "connection is closed with 4008", "gateway answers behind",
 	"replica reloads", "replica finds a hole", "log is trimmed past a reader", "log loses a lease",
 	"start is refused", "standby takes over", "fence refuses a message", "writer finds itself fenced", "lease is given up",
-	"commit is torn", "store that had published is opened again", "store is replaced by a backup", "link is dropped after a pause",
+	"commit is torn", "disk hangs for good", "store that had published is opened again", "store is replaced by a backup", "link is dropped after a pause",
 	"hold is acknowledged", "release is acknowledged", "order is not confirmed", "hold passes to another store",
 }
 

@@ -22,6 +22,7 @@ var blows = []blow{
 	{stoppedWriter, 1, onWriter(func(p *writer) { p.stop(false) })},
 	{plannedHandoff, 2, onWriter(func(p *writer) { p.stop(true) })},
 	{lostDisk, 1, onWriter(func(p *writer) { p.crash(); p.machine.disk = newDisk() })},
+	{hungDisk, 1, onWriter((*writer).hangDisk)},
 	{restoredBackup, 1, (*world).backUpAndRestore},
 	{natsOutage, 2, func(w *world) { w.nats.downUntil = w.now + w.lasting() }},
 	{cutWriter, 2, onWriter(func(p *writer) { p.machine.cutUntil = p.w.now + p.w.absence() })},

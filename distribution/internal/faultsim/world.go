@@ -95,7 +95,9 @@ func Run(seed uint64, trace bool) Result {
 	w.run()
 	for _, m := range w.machines {
 		if m.writer != nil {
-			w.checkReplay(m.writer)
+			if m.writer != w.hungWriter() { // Its store shows a commit that will never be durable.
+				w.checkReplay(m.writer)
+			}
 			m.writer.end()
 		}
 	}

@@ -41,6 +41,8 @@ type writer struct {
 	// committing is set while a sync is held up. nextCommit, if set, strikes in the next.
 	committing bool
 	nextCommit func(*writer)
+	// hungFor is how long the sync that is held up will hang, or 0 if it is only slow.
+	hungFor time.Duration
 	// tidiedAt is the position after which Maintain last wrote.
 	tidiedAt uint64
 	// knows is what it has learnt from the log.
@@ -204,7 +206,8 @@ func (p *writer) midCommit(t *task) {
 	case w.strikes(slowCommit, 50, p.name):
 		lasts += w.lasting() / time.Duration(1+w.rand.IntN(6))
 	}
-	t.sleep(lasts)
+	t.sleep(max(lasts, p.hungFor))
+	p.hungFor = 0
 }
 
 // storedPosition is that of the last commit that the store shows, synced or not.
