@@ -6,10 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/shard"
 )
 
 // Verify rebuilds a range and compares it with the outbox, the checks on record, each
@@ -78,6 +80,15 @@ func (w *walk) judgeAgain(in *engine.Input) {
 	}
 	d.Market, d.Feed = check.Market, w.engine.FeedOf(check.Market)
 	w.found("check", d, nil)
+}
+
+// foundLoss fails a verification. Any other answer is still right as far as it goes, and gets the note alone.
+func (w *walk) foundLoss(loss shard.Loss) {
+	note := fmt.Sprintf("The store has lost commits that it had acknowledged: those after position %d, up to at least %d.", loss.Kept, loss.Committed)
+	w.report.Notes = append(w.report.Notes, note)
+	if w.digest != nil {
+		w.found("journal", differ("last position", fmt.Sprint(loss.Kept), fmt.Sprint(loss.Committed)), nil)
+	}
 }
 
 func (w *walk) foundInOutbox(d Difference, u *market.Update) {

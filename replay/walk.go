@@ -89,6 +89,9 @@ func (w *walk) run(ctx context.Context) error {
 	if w.position < w.upTo {
 		w.found("journal", differ("last position", fmt.Sprint(w.position), fmt.Sprint(w.upTo)), nil)
 	}
+	if loss, found := w.Archive.Loss(); found && w.upTo == loss.Kept {
+		w.foundLoss(loss)
+	}
 	if w.digest != nil && w.upTo == w.Archive.Span().Last && !w.foreign() {
 		w.report.State, err = w.compareState(ctx, "state", w.Archive.State)
 	}
@@ -172,6 +175,9 @@ func (w *walk) step(in *engine.Input, packed []byte, trimmed bool) error {
 	}
 	if in.Position < expected || in.Position > expected && in.Kind != engine.Start {
 		w.found("journal", differ("position", fmt.Sprint(in.Position), fmt.Sprint(expected)), nil)
+	}
+	if loss, found := shard.LossIn(in); found && within {
+		w.foundLoss(loss)
 	}
 	if in.Kind == engine.Checked && in.Record != nil && within {
 		w.judgeAgain(in)

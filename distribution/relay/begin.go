@@ -114,6 +114,17 @@ func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Rel
 		return nil, err
 	}
 	legacy.Lost = legacy.Lost || legacy.Term < lostTerm
+	// A store that has lost commits may have lost the start of its last term too, which the lease still names.
+	ownTerm := cfg.Shard.LastTerm()
+	if old.Store == store && (last.Term == old.Term || legacy.Term == old.Term) {
+		ownTerm = old.Term
+	}
+	if last.Term == ownTerm {
+		legacy.Published = last.Position
+	}
+	if legacy.Term == ownTerm {
+		legacy.Published = max(legacy.Published, legacy.Position)
+	}
 	if err := cfg.Shard.BeginTerm(lease.Term, legacy); err != nil {
 		return nil, fatalError{err}
 	}

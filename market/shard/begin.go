@@ -18,12 +18,14 @@ type Legacy struct {
 	Rows []byte
 	// Lost is set if another writer has run, and the log lacks some or all of what it left.
 	Lost bool
+	// Published is the highest position that the log has from this store itself, or 0.
+	Published uint64
 }
 
 // NextTerm returns the wall clock in microseconds, unless the store, or the position logged, is as
 // high. So no revision is used twice, even if the store was lost.
 func (s *Shard) NextTerm(logged uint64) uint64 {
-	last := max(s.position, logged, uint64(max(s.cfg.Now().UnixMicro(), 1))-1)
+	last := max(s.position, s.store.SyncedAtOpen(), logged, uint64(max(s.cfg.Now().UnixMicro(), 1))-1)
 	if restored := s.store.Restored(); restored != nil {
 		last = max(last, s.restoredFloor(restored))
 	}
@@ -40,8 +42,8 @@ func (s *Shard) Begin(logged uint64) (term uint64, err error) {
 }
 
 // BeginTerm opens a term that NextTerm gave, with the newer of its own control state and the log's.
-// It begins with a hold on everything if some of that is lost, or if the store is a backup, however
-// that came to be in Dir.
+// It begins with a hold on everything if some of that is lost, if the store has lost commits, or if
+// the store is a backup, however that came to be in Dir.
 func (s *Shard) BeginTerm(term uint64, legacy Legacy) error {
 	if s.term != 0 || term <= s.position {
 		return errors.New("the shard has already begun, or is past that term")
@@ -53,11 +55,16 @@ func (s *Shard) BeginTerm(term uint64, legacy Legacy) error {
 	}
 	in := engine.Input{Kind: engine.Start, Settings: settings}
 	in.Time, in.Uptime = s.clock.read()
+	loss := Loss{Kept: s.position, Committed: max(s.store.SyncedAtOpen(), legacy.Published)}
 	s.position, s.control.floor = term-1, term
 	err := s.step(&in)
-	if restored := s.store.Restored(); err == nil && restored != nil {
+	switch restored := s.store.Restored(); {
+	case err != nil:
+	case restored != nil:
 		err = s.holdRestored(restored)
-	} else if err == nil && legacy.Lost {
+	case loss.Committed > loss.Kept:
+		err = s.holdAfterLoss(loss)
+	case legacy.Lost:
 		s.cfg.Logger.Error("holding everything: " + lostControlReason)
 		err = s.holdEverything(lostControlReason)
 	}

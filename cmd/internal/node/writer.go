@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/config"
+	"github.com/oddspine/oddspine/internal/storedir"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -26,6 +27,7 @@ func (n *Node) openShard(context.Context) (err error) {
 	if !n.cfg.Role.writes() {
 		return nil
 	}
+	storedir.Restrict(n.cfg.Data, n.logger)
 	cfg := shard.Config{
 		Dir: filepath.Join(n.cfg.Data, "store"), Depth: int(n.cfg.Depth), Decoders: providers.NewDecoder, Now: n.cfg.WriterClock, FS: n.cfg.WriterFS,
 		Matching: n.matching, QueueBytes: int(n.cfg.Limits.Queue), Ask: n.feeds.ask, Logger: n.logger, Metrics: n.metrics,

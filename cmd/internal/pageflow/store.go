@@ -10,11 +10,15 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/oddspine/oddspine/internal/storedir"
 	"github.com/oddspine/oddspine/pages"
 )
 
 // ErrOtherPart means that the store holds another share of the URLs than the one asked for.
 var ErrOtherPart = errors.New("a store keeps the part that it began with")
+
+// maxComparedPages bounds the time that a start spends on each file that a crash left behind.
+const maxComparedPages = 1000
 
 // store is the state in Pebble.
 type store struct {
@@ -23,11 +27,7 @@ type store struct {
 }
 
 func openStore(c Config) (*store, error) {
-	files := c.files
-	if files == nil {
-		files = vfs.Default
-	}
-	db, err := pebble.Open(files.PathJoin(c.Data, "pages"), options(files, c))
+	db, err := openPebble(c)
 	if errors.Is(err, syscall.EAGAIN) {
 		return nil, errors.New("it is in use by another oddspine process")
 	}
@@ -39,6 +39,47 @@ func openStore(c Config) (*store, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return s, nil
+}
+
+func openPebble(c Config) (*pebble.DB, error) {
+	files := c.files
+	if files == nil {
+		files = vfs.Default
+		storedir.Restrict(c.Data, c.Logger)
+	}
+	dir := files.PathJoin(c.Data, "pages")
+	if err := storedir.Make(files, dir); err != nil {
+		return nil, err
+	}
+	settings := options(files, c)
+	if err := storedir.CheckManifest(dir, settings, hasPagesOf); err != nil {
+		return nil, err
+	}
+	return pebble.Open(dir, settings)
+}
+
+// hasPagesOf implements storedir.Accounted. A page is never deleted, and its times only spread.
+func hasPagesOf(db pebble.Reader, table *storedir.Table) (bool, error) {
+	has := true
+	compared := 0
+	var readErr error
+	err := table.Scan(pagePrefix, func(key, value []byte) bool {
+		stored, closer, err := db.Get(key)
+		if err != nil {
+			has = false
+			if !errors.Is(err, pebble.ErrNotFound) {
+				readErr = err
+			}
+			return false
+		}
+		defer closer.Close()
+		ours := (&rowReader{rest: stored}).page("")
+		theirs := (&rowReader{rest: value}).page("")
+		has = ours.SeenAt >= theirs.SeenAt && ours.FirstSeenAt <= theirs.FirstSeenAt
+		compared++
+		return has && compared < maxComparedPages
+	})
+	return has, errors.Join(err, readErr)
 }
 
 // adopt labels a new store, or checks the labels of an old one.

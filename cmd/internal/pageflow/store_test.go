@@ -35,3 +35,28 @@ func TestAStoreThatCannotBeUsedIsRefusedWithTheCause(t *testing.T) {
 		wantError(t, RunLines(t.Context(), c, strings.NewReader(`{"url":"a","seen_at":1}`), io.Discard, io.Discard), cause)
 	}
 }
+
+func TestADamagedManifestIsRefusedAndCostsNoPage(t *testing.T) {
+	files := vfs.NewMem()
+	c := storedOn(files)
+	for range 2 { // The second start moves the pages into a table.
+		mergeLines(t, c, linesOf(t, crawl(30, 100)...))
+	}
+	dir := files.PathJoin(c.Data, "pages")
+	found, err := pebble.Peek(dir, files)
+	check(t, err)
+	manifest, err := files.OpenReadWrite(found.ManifestFilename, vfs.WriteCategoryUnspecified)
+	check(t, err)
+	info, err := manifest.Stat()
+	check(t, err)
+	_, err = manifest.WriteAt([]byte("damage"), info.Size()-6)
+	check(t, errors.Join(err, manifest.Close()))
+	names, err := files.List(dir)
+	check(t, err)
+	slices.Sort(names)
+	logs := slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".log") })
+	for _, spent := range logs[:len(logs)-1] {
+		check(t, files.Remove(files.PathJoin(dir, spent)))
+	}
+	wantError(t, RunLines(t.Context(), c, strings.NewReader(""), io.Discard, io.Discard), "MANIFEST")
+}

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/oddspine/oddspine/internal/storedir"
 )
 
 const (
@@ -70,10 +73,11 @@ func save(dump io.Reader, dir string, describe func(*Manifest) error, above uint
 	m.Above = max(m.Above, above)
 	_, missing := os.Stat(dir)
 	final := filepath.Join(dir, Folder)
-	if err := makeDurableDir(vfs.Default, dir); err != nil {
+	if err := storedir.Make(vfs.Default, dir); err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(final+partialSuffix, 0o750); errors.Is(err, fs.ErrExist) {
+	storedir.Restrict(dir, slog.Default())
+	if err := os.Mkdir(final+partialSuffix, storedir.Mode); errors.Is(err, fs.ErrExist) {
 		return nil, errPartial(final)
 	} else if err != nil {
 		return nil, err
@@ -86,7 +90,7 @@ func save(dump io.Reader, dir string, describe func(*Manifest) error, above uint
 		err = os.Rename(final+partialSuffix, final)
 	}
 	if err == nil {
-		return m, syncDir(vfs.Default, dir)
+		return m, storedir.Sync(vfs.Default, dir)
 	}
 	if describe != nil {
 		_ = os.Remove(filepath.Join(dir, manifestFile))

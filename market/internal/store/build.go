@@ -13,6 +13,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/oddspine/oddspine/internal/storedir"
 )
 
 const tableBytes = 32 << 20
@@ -41,7 +43,7 @@ func build(dir string, rows *dumpReader, m *Manifest) error {
 		return err
 	}
 	// With no lock file, any number of readers can open it.
-	return errors.Join(os.Remove(filepath.Join(dir, "LOCK")), syncDir(vfs.Default, dir))
+	return errors.Join(os.Remove(filepath.Join(dir, "LOCK")), storedir.Sync(vfs.Default, dir))
 }
 
 // writeTable writes rows from the current one on, until they end or the table is full.

@@ -38,6 +38,9 @@ func (s *Store) Commit(position uint64, inputs, updates []byte) error {
 	if err == nil {
 		err = s.batch.Commit(pebble.Sync)
 	}
+	if err == nil {
+		_, err = s.synced.WriteAt(packSynced(position), 0)
+	}
 	if err != nil {
 		return fmt.Errorf("commit position %d: %w", position, err)
 	}

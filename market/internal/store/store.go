@@ -15,6 +15,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/oddspine/oddspine/internal/storedir"
 )
 
 // Format is the version of everything that the store holds. It rises with any
@@ -56,6 +58,9 @@ type Store struct {
 	era         uint64
 	outboxFloor atomic.Uint64
 	restored    *Manifest
+	// synced is the syncedFile, and syncedAtOpen what it held at first.
+	synced       vfs.File
+	syncedAtOpen uint64
 }
 
 // Open opens the store in dir, or creates it.
@@ -71,7 +76,7 @@ func open(files vfs.FS, dir string, logger *slog.Logger) (*Store, error) {
 	if err := checkNew(files, dir); err != nil {
 		return nil, err
 	}
-	if err := makeDurableDir(files, dir); err != nil {
+	if err := storedir.Make(files, dir); err != nil {
 		return nil, err
 	}
 	lock, err := pebble.LockDirectory(dir, files)
@@ -80,12 +85,16 @@ func open(files vfs.FS, dir string, logger *slog.Logger) (*Store, error) {
 	} else if err != nil {
 		return nil, ErrInUse
 	}
-	db, err := pebble.Open(dir, options(files, lock, logger))
+	settings := options(files, lock, logger)
+	if err := storedir.CheckManifest(dir, settings, accountsFor); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	db, err := pebble.Open(dir, settings)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	s := &Store{db: db, lock: lock, batch: db.NewBatch()}
-	if err := s.load(); err != nil {
+	if err := errors.Join(s.load(), s.openSynced(files, dir)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -100,29 +109,6 @@ func (s *Store) load() error {
 		s.era, err = s.Position()
 	}
 	return errors.Join(err, s.adopt())
-}
-
-// makeDurableDir creates dir so that it is still there after a power cut.
-func makeDurableDir(files vfs.FS, dir string) error {
-	parent := files.PathDir(dir)
-	if _, err := files.Stat(dir); err == nil || parent == dir {
-		return nil
-	}
-	if err := makeDurableDir(files, parent); err != nil {
-		return err
-	}
-	if err := files.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	return syncDir(files, parent)
-}
-
-func syncDir(files vfs.FS, dir string) error {
-	folder, err := files.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }
 
 func (s *Store) identify() error {
@@ -179,6 +165,10 @@ func lastPosition(from pebble.Reader) (uint64, error) {
 	if err != nil || value == nil {
 		return 0, err
 	}
+	return parsePosition(value)
+}
+
+func parsePosition(value []byte) (uint64, error) {
 	if len(value) != 8 {
 		return 0, errors.New("the stored position is damaged")
 	}
@@ -186,4 +176,10 @@ func lastPosition(from pebble.Reader) (uint64, error) {
 }
 
 // Close discards what was not committed.
-func (s *Store) Close() error { return errors.Join(s.batch.Close(), s.db.Close(), s.lock.Close()) }
+func (s *Store) Close() error {
+	var err error
+	if s.synced != nil {
+		err = s.synced.Close()
+	}
+	return errors.Join(err, s.batch.Close(), s.db.Close(), s.lock.Close())
+}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/oddspine/oddspine/internal/storedir"
 )
 
 // Folder is the name of the store's folder within a data folder or a backup.
@@ -20,12 +22,13 @@ const Folder = "store"
 type View struct {
 	rows pebble.Reader
 	// live is nil for a store that nothing writes to.
-	live *pebble.DB
+	live         *pebble.DB
+	syncedAtOpen uint64
 }
 
 // View returns the store as it stands, which may take in a commit whose sync has not
 // ended. What is trimmed later stays on disk until the view is closed.
-func (s *Store) View() *View { return &View{s.db.NewSnapshot(), s.db} }
+func (s *Store) View() *View { return &View{rows: s.db.NewSnapshot(), live: s.db} }
 
 // OpenView opens a store that no service has open, given its own folder or the one
 // that holds it. It changes nothing there.
@@ -49,11 +52,18 @@ func openView(files vfs.FS, dir string) (*View, error) {
 	settings := options(readersFS{files}, nil, slog.Default())
 	settings.ReadOnly = true
 	settings.EventListener.DataCorruption = func(pebble.DataCorruptionInfo) {} // The read fails, and says why.
+	if err := storedir.CheckManifest(dir, settings, accountsFor); err != nil {
+		return nil, err
+	}
+	synced, err := readSynced(files, dir)
+	if err != nil {
+		return nil, err
+	}
 	db, err := pebble.Open(dir, settings)
 	if err != nil {
 		return nil, err
 	}
-	v := &View{rows: db}
+	v := &View{rows: db, syncedAtOpen: synced}
 	if _, err := v.ID(); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
