@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/duration"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/normalizer"
 )
@@ -29,7 +30,7 @@ func ParseMark(text string, now time.Time) (Mark, error) {
 		return Mark{Position: number}, nil
 	} else if err == nil {
 		at = time.UnixMilli(int64(number))
-	} else if ago, err := time.ParseDuration(text); err == nil && strings.HasPrefix(text, "-") {
+	} else if ago, err := duration.Parse(text); err == nil && strings.HasPrefix(text, "-") {
 		at = now.Add(ago)
 	} else if at = now; text != "now" {
 		at, _ = time.Parse(time.RFC3339, text) // The zero time is refused below.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -48,7 +47,7 @@ whole backup or none. 'oddspine restore' and 'oddspine replay --data' read it.`,
 			return err
 		}
 		if *asJSON {
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(made)
+			return printJSON(cmd.OutOrStdout(), made)
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Backed up to position %d in %s.\n", made.Position, args[0])
 		return err

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -83,7 +82,7 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if o.json {
-		err = json.NewEncoder(cmd.OutOrStdout()).Encode(verdict)
+		err = printJSON(cmd.OutOrStdout(), verdict)
 	} else {
 		lines := []string{describeVerdict(&o.check, verdict)}
 		if len(o.legs) > 0 {

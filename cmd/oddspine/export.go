@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/internal/config"
+	"github.com/oddspine/oddspine/internal/terminal"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -37,10 +37,10 @@ func (f *exportFlags) add(cmd *cobra.Command, output replay.Output) {
 	flags.StringVar((*string)(&f.Output), "output", string(output), "`form` of the output: whole quotes, or a row per selection as jsonl, csv or parquet")
 	flags.StringVarP(&f.file, "out", "o", "", "write to `FILE`, whose ending .csv or .parquet sets the output")
 	flags.StringSliceVar(&f.Types, "type", nil, "only markets of this `TYPE`, such as moneyline or WIN (repeatable)")
-	flags.DurationVar(&f.Every, "every", 0, "sample each market at this `interval`, when it has changed")
+	flags.Func("every", "sample each market at this `interval`, when it has changed", setDuration(&f.Every))
 	flags.BoolVar(&f.Fill, "fill", false, "with --every, sample even when nothing has changed")
-	flags.DurationSliceVar(&f.BeforeStart, "before-start", nil, "sample this `long` before the scheduled start (repeatable); with --every, from then to the off")
-	flags.Lookup("before-start").DefValue = ""
+	flags.Func("before-start", "sample this `long` before the scheduled start (repeatable); with --every, from then to the off",
+		appendDurations(&f.BeforeStart))
 	flags.BoolVar(&f.LastPrePlay, "last-pre-play", false, "take each market's last open quote before the off")
 }
 
@@ -55,10 +55,11 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 	if f.file == "-" {
 		f.file = ""
 	}
-	ending := replay.Output(strings.ToLower(strings.TrimPrefix(filepath.Ext(f.file), ".")))
-	if !cmd.Flags().Changed("output") && (ending == replay.CSV || ending == replay.Parquet) {
-		f.Output = ending
+	output, err := outputFor(f.file, f.Output, cmd.Flags().Changed("output"))
+	if err != nil {
+		return err
 	}
+	f.Output = output
 	switch {
 	case cmd.Flags().Changed("every") && f.Every == 0:
 		return errors.New("--every needs an interval above 0, such as 1s")
@@ -99,10 +100,18 @@ func (f *exportFlags) run(cmd *cobra.Command, fill func(*replay.Exporter) error)
 	return errors.Join(damage, err)
 }
 
+// standardOutput escapes control characters wherever that loses nothing, since a pipe often ends at a terminal.
+func (f *exportFlags) standardOutput(cmd *cobra.Command) io.Writer {
+	if f.Output == replay.CSV || f.Output == replay.Parquet {
+		return cmd.OutOrStdout()
+	}
+	return terminal.Escaping(cmd.OutOrStdout())
+}
+
 // write gives fill standard output, or else a file that takes its name only if fill succeeds.
 func (f *exportFlags) write(cmd *cobra.Command, fill func(io.Writer) error) error {
 	if f.file == "" {
-		return fill(cmd.OutOrStdout())
+		return fill(f.standardOutput(cmd))
 	}
 	path := f.file
 	if target, err := filepath.EvalSymlinks(path); err == nil {

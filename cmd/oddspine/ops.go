@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -33,7 +32,7 @@ func opsCommand[T any](cmd *cobra.Command, call func(*admin.Client) (T, error), 
 			return asUsage(err)
 		}
 		if *asJSON {
-			err = json.NewEncoder(cmd.OutOrStdout()).Encode(result)
+			err = printJSON(cmd.OutOrStdout(), result)
 		} else {
 			err = show(cmd.OutOrStdout(), result)
 		}

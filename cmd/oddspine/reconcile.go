@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 
@@ -39,7 +38,7 @@ func newReconcileCommand() *cobra.Command {
 		case err != nil:
 			return asUsage(err)
 		case *asJSON:
-			err = json.NewEncoder(cmd.OutOrStdout()).Encode(run)
+			err = printJSON(cmd.OutOrStdout(), run)
 		default:
 			err = printReconciliation(cmd.OutOrStdout(), &run.Report)
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -213,7 +212,7 @@ func (o *replayOptions) manage(cmd *cobra.Command) error {
 		if err != nil {
 			return err
 		} else if o.json {
-			return json.NewEncoder(out).Encode(list)
+			return printJSON(out, list)
 		}
 		return printReplayJobs(out, list.Jobs)
 	}
@@ -221,7 +220,7 @@ func (o *replayOptions) manage(cmd *cobra.Command) error {
 	switch {
 	case err != nil:
 	case o.json:
-		err = json.NewEncoder(out).Encode(job)
+		err = printJSON(out, job)
 	case job.State == admin.ReplayDone || job.State == admin.ReplayFailed:
 		_, err = fmt.Fprintf(out, "Replay %s had already ended: %s.\n", job.ID, replayResult(&job))
 	default:

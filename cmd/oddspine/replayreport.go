@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -23,7 +22,7 @@ func (o *replayOptions) runVerify(cmd *cobra.Command) error {
 		return err
 	}
 	if o.json {
-		err = json.NewEncoder(cmd.OutOrStdout()).Encode(job)
+		err = printJSON(cmd.OutOrStdout(), job)
 	} else {
 		printVerification(cmd.OutOrStdout(), &job)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"runtime"
 
@@ -23,7 +22,7 @@ func newVersionCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		v := versionInfo{Version: cli.Version(), Engine: engine.Version, Go: runtime.Version()}
 		if *asJSON {
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(v)
+			return printJSON(cmd.OutOrStdout(), v)
 		}
 		_, err := fmt.Fprintf(cmd.OutOrStdout(), "oddspine %s (engine %d, %s)\n", v.Version, v.Engine, v.Go)
 		return err

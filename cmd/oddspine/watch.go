@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,12 +15,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/oddspine/oddspine/cmd/internal/screen"
 	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/terminal"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -71,7 +70,7 @@ It fails if no gateway answers at the start, and from then on reconnects for goo
 	flags.BoolVar(&o.sources, "sources", false, "only the providers' own markets")
 	flags.StringVar(&o.format, "format", "decimal", "`FORMAT` of prices: decimal, american, fractional or probability")
 	flags.StringVar(&o.depth, "depth", "", "`N` levels on each side, or all (default: the gateway's)")
-	flags.DurationVar(&o.config.Interval, "interval", 0, "let a change wait this long for newer ones, such as 250ms")
+	flags.Func("interval", "let a change wait this `long` for newer ones, such as 250ms", setDuration(&o.config.Interval))
 	flags.BoolVar(&o.config.EveryRevision, "every-revision", false, "skip no revision while connected")
 	flags.BoolVar(&o.json, "json", false, "print JSON lines even on a terminal")
 	flags.BoolVar(&o.once, "once", false, "print the current quotes and exit")
@@ -162,11 +161,11 @@ func (o *watchOptions) show(cmd *cobra.Command, sub *client.Subscription) (err e
 		events = asEvents(quotes)
 	}
 	events = untilCount(events, o.count)
-	terminal, _ := cmd.OutOrStdout().(*os.File)
-	if o.json || terminal == nil || !term.IsTerminal(int(terminal.Fd())) || os.Getenv("TERM") == "dumb" {
-		err = printEvents(cmd.OutOrStdout(), cmd.ErrOrStderr(), events, o.config.Format)
+	window := terminal.File(cmd.OutOrStdout())
+	if o.json || window == nil || os.Getenv("TERM") == "dumb" {
+		err = printEvents(terminal.Escaping(cmd.OutOrStdout()), cmd.ErrOrStderr(), events, o.config.Format)
 	} else {
-		err = o.showTable(terminal, sub, events)
+		err = o.showTable(window, sub, events)
 	}
 	if err == nil && o.once && len(missing) > 0 {
 		return cli.ErrNo
@@ -174,19 +173,19 @@ func (o *watchOptions) show(cmd *cobra.Command, sub *client.Subscription) (err e
 	return errors.Join(err, sub.Err())
 }
 
-func (o *watchOptions) showTable(terminal *os.File, sub *client.Subscription, events iter.Seq[client.Event]) error {
+func (o *watchOptions) showTable(window *os.File, sub *client.Subscription, events iter.Seq[client.Event]) error {
 	look := screen.Options{Format: o.config.Format, Depth: max(o.config.Depth, 3), Colour: os.Getenv("NO_COLOR") == ""}
 	b := screen.New(look, sub.Usable)
 	if o.once {
 		for e := range events {
 			b.Apply(e, time.Now())
 		}
-	} else if err := b.Show(terminal, os.Stdin, events); err != nil || o.count == 0 {
+	} else if err := b.Show(window, os.Stdin, events); err != nil || o.count == 0 {
 		return err
 	}
 	// A run that ends by itself leaves its table to be read.
-	width, _ := screen.Size(terminal)
-	_, err := fmt.Fprintln(terminal, strings.Join(b.All(width, time.Now()), "\n"))
+	width, _ := screen.Size(window)
+	_, err := fmt.Fprintln(window, strings.Join(b.All(width, time.Now()), "\n"))
 	return err
 }
 
@@ -229,7 +228,7 @@ func printEvents(out, notes io.Writer, events iter.Seq[client.Event], format odd
 			line = append(e.Quote.AppendJSON(line[:0], market.View{Format: format}), '\n')
 			_, err = out.Write(line)
 		case client.Removed:
-			err = json.NewEncoder(out).Encode(removal{"removed", e.Market, e.Revision})
+			err = printJSON(out, removal{"removed", e.Market, e.Revision})
 		default:
 			teller.tell(e)
 		}

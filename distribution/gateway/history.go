@@ -13,6 +13,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/duration"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
 )
@@ -187,7 +188,7 @@ func parseInterval(text string) (int64, error) {
 	ms, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
 		var interval time.Duration
-		interval, err = time.ParseDuration(text)
+		interval, err = duration.Parse(text)
 		ms = interval.Milliseconds()
 	}
 	if err != nil || ms < 1 {

@@ -50,11 +50,14 @@ type Provider struct {
 	ProviderEpochs bool
 	// TTL is the configured one, or the kind's default. A recording needs none.
 	TTL time.Duration
-	// Target is for display: it has no user-info or query values.
+	// Target is for display: it has no user-info, path or query values.
 	Target string
 }
 
 var urlScheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*)://`)
+
+// hostAndPath matches a URL with a path, whose scheme is missing or mistyped.
+var hostAndPath = regexp.MustCompile(`^([a-z]{2,}:?/+)?([\w-]+(\.[\w-]+)*\.[a-z]{2,}|[^/]+:\d+)/.`)
 
 // Open checks a feed's configuration, and that a recording is of its kind. It
 // dials nothing and leaves nothing open: that is for the connection's Run.
@@ -113,7 +116,7 @@ func openRecording(k *kind, path string, config Config) (*Provider, error) {
 	input, err := recording.Find(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		const hint = "a live target starts with a scheme, such as tcp://"
-		if strings.ContainsAny(path, "@?") {
+		if strings.ContainsAny(path, "@?") || hostAndPath.MatchString(path) {
 			// This may be a URL without its scheme, and so hold a secret.
 			return nil, fmt.Errorf("the target: %w (%s)", fs.ErrNotExist, hint)
 		}

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/oddspine/oddspine/internal/terminal"
 )
 
 const (
@@ -40,6 +42,12 @@ func Run(root *cobra.Command) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 
+	// Results that go to a file or a pipe are data, and must stay as they are. Messages are always for people.
+	if terminal.File(os.Stdout) != nil {
+		root.SetOut(terminal.Escaping(os.Stdout))
+	}
+	root.SetErr(terminal.Escaping(os.Stderr))
+
 	// Whatever fails before a command starts is a mistake in its flags or arguments.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -54,9 +62,9 @@ func Run(root *cobra.Command) int {
 	case errors.Is(err, ErrNo):
 		return exitNo
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", root.Name(), err)
+	fmt.Fprintf(root.ErrOrStderr(), "%s: %v\n", root.Name(), err)
 	if !started {
-		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+		fmt.Fprintf(root.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
 		return exitUsage
 	}
 	if IsUsage(err) {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/oddspine/oddspine/internal/duration"
 )
 
 // The types below read alike from a file and from a flag.
@@ -31,14 +33,14 @@ func Scalar(node ast.Node, set func(string) error) error {
 	return nil
 }
 
-// Duration is a length of time above zero, such as 500ms or 10s.
+// Duration is a length of time above zero, such as 500ms, 10s or 7d.
 type Duration time.Duration
 
 // Set implements flag.Value.
 func (d *Duration) Set(text string) error {
-	parsed, err := time.ParseDuration(text)
+	parsed, err := duration.Parse(text)
 	if err != nil || parsed < time.Millisecond {
-		return fmt.Errorf("%.40q is no length of time: write one of 1ms or more with its unit, such as 500ms, 10s or 1h", text)
+		return fmt.Errorf("%.40q is no length of time: write one of 1ms or more with its unit, such as 500ms, 10s, 1h or 7d", text)
 	}
 	*d = Duration(parsed)
 	return nil

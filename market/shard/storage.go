@@ -60,9 +60,6 @@ func (s *Shard) measureStorage() {
 		}
 		return float64(s.cfg.Now().UnixMilli()-st.OldestTime) / 1000
 	})
-	metrics.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "oddspine_store_watermark_age_seconds", Help: "Time since the writer last finished a step.",
-	}, func() float64 { return s.WatermarkAge().Seconds() })
 	s.storage.checkpoints = metrics.NewCounter(prometheus.CounterOpts{
 		Name: "oddspine_store_checkpoints_total", Help: "Checkpoints completed.",
 	})

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/internal/config"
+	"github.com/oddspine/oddspine/internal/duration"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -40,19 +39,15 @@ type Kept struct {
 	Size Size `yaml:"size"`
 }
 
-// Age is a length of time, which may be in days, or "forever".
+// Age is a length of time, or "forever".
 type Age time.Duration
 
 // UnmarshalYAML implements yaml.NodeUnmarshaler.
 func (a *Age) UnmarshalYAML(node ast.Node) error {
 	return config.Scalar(node, func(text string) error {
-		parsed, err := time.ParseDuration(text)
-		if count, inDays := strings.CutSuffix(text, "d"); inDays {
-			var days uint64
-			days, err = strconv.ParseUint(count, 10, 16)
-			parsed = time.Duration(uint16(days)) * day //nolint:gosec // It was parsed as 16 bits.
-		}
-		if *a = Age(parsed); text == "forever" {
+		parsed, err := duration.Parse(text)
+		*a = Age(parsed)
+		if text == "forever" {
 			*a = unlimited
 		} else if err != nil || parsed < time.Second {
 			return fmt.Errorf("%.40q is no age: write 1s or more with its unit, such as 12h or 7d, or forever", text)

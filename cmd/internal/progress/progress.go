@@ -5,11 +5,11 @@ package progress
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
+
+	"github.com/oddspine/oddspine/internal/terminal"
 )
 
 const (
@@ -38,10 +38,7 @@ func New(out io.Writer, mayDraw bool) *Meter {
 }
 
 // IsTerminal reports whether a person is looking at out.
-func IsTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
+func IsTerminal(out io.Writer) bool { return terminal.File(out) != nil }
 
 // Set reports the bytes done. The total is -1 if it is not known.
 func (m *Meter) Set(done, total int64) {
@@ -64,7 +61,7 @@ func (m *Meter) Set(done, total int64) {
 func (m *Meter) draw(done, total int64) {
 	if m.bar == nil {
 		m.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(m.out), progressbar.OptionShowBytes(true), progressbar.OptionShowCount(),
+			progressbar.OptionSetWriter(terminal.File(m.out)), progressbar.OptionShowBytes(true), progressbar.OptionShowCount(),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
 			progressbar.OptionSetWidth(24), progressbar.OptionSetSpinnerChangeInterval(0))
 	}

@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/oddspine/oddspine/internal/terminal"
 )
 
 // style is the parameters of a terminal's "select graphic rendition" sequence.
@@ -29,7 +31,7 @@ func Clean(text string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		case terminal.IsControl(r):
 			return -1
 		}
 		return r

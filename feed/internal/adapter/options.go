@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed/internal/link"
+	"github.com/oddspine/oddspine/internal/duration"
 )
 
 const maxFileBytes = 1 << 20
@@ -107,7 +108,7 @@ func (o *Options) Int(key string, fallback, lowest, highest int) int {
 // Duration is Text for a length of time within bounds.
 func (o *Options) Duration(key string, fallback, shortest, longest time.Duration) time.Duration {
 	text := o.Text(key, "")
-	d, err := time.ParseDuration(text)
+	d, err := duration.Parse(text)
 	if err == nil && d >= shortest && d <= longest {
 		return d
 	}

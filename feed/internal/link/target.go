@@ -1,9 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +18,7 @@ const (
 	minSecretBytes = 4
 )
 
-// Target is a provider's URL. It prints without its user-info and query values.
+// Target is a provider's URL. It prints without its user-info, path and query values, any of which may be a key.
 type Target struct {
 	url     *url.URL
 	secrets *strings.Replacer
@@ -51,7 +53,7 @@ func (t Target) String() string {
 	if t.url.User != nil {
 		text += mask + "@"
 	}
-	text += t.url.Host + t.url.EscapedPath()
+	text += t.Address(nil)
 	if t.url.RawQuery == "" {
 		return text
 	}
@@ -63,6 +65,15 @@ func (t Target) String() string {
 		}
 	}
 	return text + "?" + strings.Join(pairs, "&")
+}
+
+// Address returns the host and path of what Resolve gives, for display. The target's own path is masked.
+func (t Target) Address(path []string) string {
+	shown := Target{url: &url.URL{}}.Resolve(path, nil).EscapedPath()
+	if strings.Trim(t.url.Path, "/") != "" {
+		return t.url.Host + "/" + mask + shown
+	}
+	return t.url.Host + cmp.Or(shown, t.url.Path)
 }
 
 // Resolve returns the URL, secrets included, with path elements and query values
@@ -96,6 +107,14 @@ func splitPair(pair string) (key, value string) {
 	return key, value
 }
 
+// plainWord matches a part of a path that is no key, and that an error may well use in its own sense.
+var plainWord = regexp.MustCompile(`^[a-z]{1,11}$`)
+
+func secretsOfPath(path string) []string {
+	parts := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune("/;=", r) })
+	return append(slices.DeleteFunc(parts, plainWord.MatchString), path)
+}
+
 func secretsOf(u *url.URL) *strings.Replacer {
 	var secrets []string
 	if u.User != nil {
@@ -107,6 +126,7 @@ func secretsOf(u *url.URL) *strings.Replacer {
 		plain, _ := url.QueryUnescape(value)
 		secrets = append(secrets, pair, value, plain)
 	}
+	secrets = slices.Concat(secrets, secretsOfPath(u.Path), secretsOfPath(u.EscapedPath()))
 	// Longest first, or a secret that starts with another would be half masked.
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	var replacements []string

@@ -8,7 +8,9 @@ import (
 func TestTargetsPrintWithoutSecrets(t *testing.T) {
 	for raw, want := range map[string]string{
 		"tcp://127.0.0.1:9000":                  "tcp://127.0.0.1:9000",
-		"WS://me:s3cret@host.test/odds#s3cret":  "ws://***@host.test/odds",
+		"WS://me:s3cret@host.test/odds#s3cret":  "ws://***@host.test/***",
+		"ws://host.test/v1/s3cret/odds?v=1":     "ws://host.test/***?v=***",
+		"http://host.test/s3cret":               "http://host.test/***: the scheme must be",
 		"ws://host.test/?key=s3cret&v=1":        "ws://host.test/?key=***&v=***",
 		"ws://host.test?s3cret&s3cret==":        "ws://host.test?***&***",
 		"ws://me:s3cret/x@host.test":            "not a valid URL",
@@ -37,6 +39,17 @@ func TestRedactMasksSecretsInOthersText(t *testing.T) {
 	}
 	got := target.Redact("alice, p@ss, a+b+c and a%2Bb%2Bc failed 1 time")
 	if want := "***, ***, *** and *** failed 1 time"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRedactMasksAKeyInThePath(t *testing.T) {
+	target, err := ParseTarget("ws://host.test/odds/k3y%2Bof-ours;token=abcdefghijklmnop", "ws")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := target.Redact("no odds for k3y+of-ours, k3y%2Bof-ours or abcdefghijklmnop")
+	if want := "no odds for ***, *** or ***"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

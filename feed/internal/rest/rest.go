@@ -129,7 +129,7 @@ func retryDelay(attempt failsafe.ExecutionAttempt[*Reply]) time.Duration {
 // the last reply, or an error if there was none.
 func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	address := c.cfg.Base.Resolve(r.Path, r.Query)
-	call := cmp.Or(r.Method, http.MethodGet) + " " + c.cfg.Secrets.Redact(address.Host+address.EscapedPath())
+	call := cmp.Or(r.Method, http.MethodGet) + " " + c.cfg.Secrets.Redact(c.cfg.Base.Address(r.Path))
 	policies := []failsafe.Policy[*Reply]{c.retry, c.breaker}
 	if r.Once {
 		policies = policies[1:]

@@ -81,7 +81,19 @@ func TestANetworkErrorHoldsNoKey(t *testing.T) {
 
 	server.Config.Handler = http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	_, err := client.Do(t.Context(), Request{Path: []string{"odds"}, Query: url.Values{"apiKey": {key}}, Once: true})
-	if err == nil || strings.Contains(err.Error(), "s3cret") || !strings.Contains(err.Error(), "/v1/odds") {
+	if err == nil || strings.Contains(err.Error(), "s3cret") || !strings.Contains(err.Error(), "/***/odds") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAKeyInTheBasePathReachesNoError(t *testing.T) {
+	_, server, _ := serve(t, 401)
+	base, err := link.ParseTarget(server.URL+"/pathkey/v1", "http")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = New(Config{Base: base, PerSecond: 1000, MaxBodyBytes: 100}).Get(t.Context(), Request{Path: []string{"sports"}})
+	if err == nil || !strings.Contains(err.Error(), "/***/sports: HTTP 401") || strings.Contains(err.Error(), "pathkey") {
 		t.Errorf("got %v", err)
 	}
 }
