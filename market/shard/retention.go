@@ -86,7 +86,7 @@ func (s *Shard) planTrim() (before, floors store.Floors, oldest Checkpoint, err 
 // next checkpoint.
 func (s *Shard) overLimit(now, then store.Floors, nextTimeMS int64) (bool, error) {
 	limit := s.cfg.Retention.Journal
-	if limit.Age > 0 && nextTimeMS <= s.cfg.Now().Add(-limit.Age).UnixMilli() {
+	if limit.Age > 0 && nextTimeMS <= s.clock.earliest().Add(-limit.Age).UnixMilli() {
 		return true, nil
 	}
 	if limit.Bytes == 0 {
@@ -110,7 +110,7 @@ func (s *Shard) settle(durable uint64) uint64 {
 func (s *Shard) outboxCut(a *Archive) (cut uint64, err error) {
 	limit := s.cfg.Retention.Outbox
 	if limit.Age > 0 {
-		since := s.cfg.Now().Add(-limit.Age)
+		since := s.clock.earliest().Add(-limit.Age)
 		overdue, err := a.PositionAt(since.Add(-limit.Age / steps).UnixMilli())
 		if err == nil && overdue > a.floors.Outbox {
 			cut, err = a.PositionAt(since.UnixMilli())

@@ -17,6 +17,7 @@ import (
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/internal/testenv"
+	"github.com/oddspine/oddspine/internal/testenv/splittime"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 )
@@ -301,5 +302,30 @@ func TestStateAndJournalLevelOffUnderTurnover(t *testing.T) {
 		if middle := thirds[1][what]; last > middle*5/4 {
 			t.Errorf("%s: %d in the middle third, and %d in the last", what, middle, last)
 		}
+	}
+}
+
+func TestAClockThatLeapsAheadTrimsNothingEarly(t *testing.T) {
+	start := time.UnixMilli(1_800_000_000_000)
+	var elapsed, leap time.Duration
+	r := newRig(t, vfs.NewMem(), keeping(shard.Retention{Journal: shard.Limit{Age: 24 * time.Hour}}), func(c *shard.Config) {
+		c.Now = func() time.Time { return splittime.New(start.Add(elapsed+leap), elapsed) }
+	})
+	trimmedAfter := func(hours int) (trimmed bool) {
+		for range hours {
+			elapsed += time.Hour
+			r.connect("acme")
+			r.maintain()
+		}
+		r.inArchive(func(a *shard.Archive) { trimmed = a.Checkpoints()[0].Position > 0 })
+		return trimmed
+	}
+	trimmedAfter(8)
+	leap = 365 * 24 * time.Hour
+	if trimmedAfter(2) {
+		t.Error("the leap has trimmed a journal that is ten hours old")
+	}
+	if !trimmedAfter(24) {
+		t.Error("nothing is trimmed once it is due")
 	}
 }

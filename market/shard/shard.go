@@ -129,3 +129,13 @@ func (c clock) read() (wallMS, uptimeMS int64) {
 	now := c.now()
 	return now.UnixMilli(), now.Sub(c.opened).Milliseconds()
 }
+
+// earliest returns the wall clock, less any leap ahead that it has made since the shard was opened.
+func (c clock) earliest() time.Time {
+	now := c.now()
+	steady := c.opened.Round(0).Add(now.Sub(c.opened))
+	if steady.Before(now.Round(0)) {
+		return steady
+	}
+	return now
+}

@@ -2,14 +2,12 @@ package faultsim
 
 import (
 	"time"
-	"unsafe"
+
+	"github.com/oddspine/oddspine/internal/testenv/splittime"
 )
 
-// origin is when every run starts. It has a monotonic reading, which only time.Now can give.
-var origin = func() time.Time {
-	now := time.Now()
-	return now.Add(time.UnixMilli(1_800_000_000_000).Sub(now))
-}()
+// origin is when every run starts.
+var origin = time.UnixMilli(1_800_000_000_000)
 
 // clock is a machine's pair: the wall clock, which can be wrong and be set, and the monotonic one,
 // which stops while the machine sleeps.
@@ -21,13 +19,7 @@ type clock struct {
 }
 
 func (c *clock) now() time.Time {
-	t := origin.Add(*c.true + c.skew)
-	// The time package has no way to move one reading without the other. A test shows that this does.
-	(*struct {
-		wall      uint64
-		monotonic time.Duration
-	})(unsafe.Pointer(&t)).monotonic = time.Hour + *c.true - c.slept
-	return t
+	return splittime.New(origin.Add(*c.true+c.skew), *c.true-c.slept)
 }
 
 // host is a machine as NATS and the clocks know it.

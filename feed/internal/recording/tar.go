@@ -13,8 +13,12 @@ import (
 func (k *walk) tar(s source, r *bufio.Reader) error {
 	position := &counter{r: r}
 	archive := tar.NewReader(position)
+	var memberEnd int64
 	for {
 		header, err := archive.Next()
+		if errors.Is(err, io.EOF) && position.bytes < memberEnd+tarBlockBytes {
+			err = io.ErrUnexpectedEOF // It lacks the empty block that ends a tar, so members may be missing.
+		}
 		if errors.Is(err, io.EOF) {
 			if err = skipTarPadding(r, position); errors.Is(err, io.EOF) {
 				return nil
@@ -26,6 +30,10 @@ func (k *walk) tar(s source, r *bufio.Reader) error {
 		// A member's name is only ever a label, so no name is insecure.
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return k.fail(s, explain(formatTar, err))
+		}
+		memberEnd = position.bytes
+		if header.Typeflag == tar.TypeReg && !sparse(header) {
+			memberEnd += header.Size
 		}
 		member, wanted := s.member(header.Name)
 		if !wanted || header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse {

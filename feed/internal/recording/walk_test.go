@@ -92,7 +92,7 @@ func TestTruncationGivesWholeLinesAndThenAnError(t *testing.T) {
 		// Less than half may be too little to tell the form by.
 		for size := len(data) - 1; size > len(data)/2; size -= 7 {
 			if name == "tar" && size%tarBlockBytes == 0 {
-				continue // may be a whole tar with no end marker
+				continue // may be a cut between two members, which has a test of its own
 			}
 			write("in", data[:size])
 			for _, got := range []string{walked(t, &Walker{}, "in"), walkedAhead(t, &Walker{}, "in"), reopened(t, &Walker{Keep: true}, "in")} {
@@ -101,6 +101,16 @@ func TestTruncationGivesWholeLinesAndThenAnError(t *testing.T) {
 					t.Fatalf("%s cut to %d of %d bytes gave %s", name, size, len(data), got)
 				}
 			}
+		}
+	}
+}
+
+func TestATarCutBetweenTwoMembersIsTruncated(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write("in", tarOf("a", "first\n", "b", "second\n")[:2*tarBlockBytes])
+	for _, got := range []string{walked(t, &Walker{}, "in"), walkedAhead(t, &Walker{}, "in"), reopened(t, &Walker{Keep: true}, "in")} {
+		if !strings.HasPrefix(got, "in/a:1 first|") || !strings.HasSuffix(got, "the tar data is truncated") {
+			t.Errorf("got %s", got)
 		}
 	}
 }
