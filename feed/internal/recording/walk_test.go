@@ -107,7 +107,8 @@ func TestTruncationGivesWholeLinesAndThenAnError(t *testing.T) {
 
 func TestATarCutBetweenTwoMembersIsTruncated(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write("in", tarOf("a", "first\n", "b", "second\n")[:2*tarBlockBytes])
+	archive := tarOf("a", "first\n", "b", "second\n")
+	write("in", archive[:strings.Index(archive, "first\n")+tarBlockBytes])
 	for _, got := range []string{walked(t, &Walker{}, "in"), walkedAhead(t, &Walker{}, "in"), reopened(t, &Walker{Keep: true}, "in")} {
 		if !strings.HasPrefix(got, "in/a:1 first|") || !strings.HasSuffix(got, "the tar data is truncated") {
 			t.Errorf("got %s", got)
