@@ -3,6 +3,7 @@ package fanout
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 )
@@ -24,6 +25,7 @@ type beat struct {
 	assignment uint32
 	// expires is sorted by feed.
 	expires []renewal
+	made    time.Time
 }
 
 type renewal struct {
@@ -32,7 +34,7 @@ type renewal struct {
 }
 
 func (h *Hub) newBeat() *beat {
-	b := &beat{sources: h.shards, assignment: h.assignment}
+	b := &beat{sources: h.shards, assignment: h.assignment, made: h.followClock()}
 	for _, s := range h.shards {
 		b.shards = append(b.shards, protocol.Progress{Shard: s.name, Term: s.Term(), From: s.Position()})
 		for feed, at := range s.Expires() {
@@ -152,13 +154,16 @@ func (c *Conn) heartbeat(b *beat) []byte {
 			cursor.Shards[i] = c.withoutShard(s)
 		}
 	}
+	now := h.cfg.Now()
+	back := setBackMS(b.made, now)
 	scratch.expires = scratch.expires[:0]
 	for _, r := range b.expires {
 		if c.mayRenew(r) {
+			r.At = max(r.At-back, 0)
 			scratch.expires = append(scratch.expires, r.Expiry)
 		}
 	}
-	return scratch.keep(protocol.AppendHeartbeat(scratch.message, h.cfg.Now().UnixMilli(), cursor, scratch.expires))
+	return scratch.keep(protocol.AppendHeartbeat(scratch.message, now.UnixMilli(), cursor, scratch.expires))
 }
 
 // withoutShard is the place in a shard that the connection does not hold in full.

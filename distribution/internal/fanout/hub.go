@@ -95,6 +95,8 @@ type Hub struct {
 	cohorts []*cohort
 	stopped bool
 	stats   Stats
+	// clockSeen is when followClock last looked.
+	clockSeen time.Time
 	// woken and closing hold the peers to call once the lock is released.
 	woken, closing []*Conn
 
@@ -135,9 +137,9 @@ func (h *Hub) unlock() {
 // Record applies a record of a shard's log. It reports whether the replica
 // wants a page; an error says why it is loading afresh.
 func (h *Hub) Record(shard int, record *log.Record) (wantsPage bool, err error) {
-	arrivalMS := h.cfg.Now().UnixMilli()
 	h.mu.Lock()
 	defer h.unlock()
+	arrivalMS := h.followClock().UnixMilli()
 	s := h.slots[shard]
 	if record.Position >= s.read && record.Beat.Time != 0 {
 		s.beatMS = min(record.Beat.Time, arrivalMS)

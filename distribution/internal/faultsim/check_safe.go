@@ -12,8 +12,9 @@ import (
 // question and answer when the writer's link was in sync. A client can use a price for at most 3 s
 // after such a moment, and never beyond the TTL of the provider's last sign of life.
 //
-// Not promised: to the extent that a writer's clock is ahead of a gateway's, or a gateway's is set
-// back, prices can last that much longer. Clients here know their gateway's clock exactly.
+// Not promised: to the extent that a writer's clock is ahead of a gateway's, prices can last that
+// much longer. Clients here read their gateway's clock directly, so they also see a step of it before
+// the next heartbeat has moved the expiry times.
 
 const (
 	longestValidity = 3 * time.Second

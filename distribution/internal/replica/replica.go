@@ -115,6 +115,14 @@ func (r *Replica) Horizon() uint64 { return max(r.served.removals.horizon, r.ser
 // replica's own, and valid until the next record or page.
 func (r *Replica) Expires() map[string]int64 { return r.served.expires }
 
+// ExpireSooner moves every expiry time back, as the gateway's clock has moved.
+func (r *Replica) ExpireSooner(ms int64) {
+	r.served.expireSooner(ms)
+	if r.load != nil {
+		r.load.table.expireSooner(ms)
+	}
+}
+
 // Len returns the number of markets served.
 func (r *Replica) Len() int { return len(r.served.byID) }
 

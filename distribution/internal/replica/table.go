@@ -48,6 +48,12 @@ func (t *table) renew(beat *log.Beat, arrivalMS int64) {
 	}
 }
 
+func (t *table) expireSooner(ms int64) {
+	for feed, at := range t.expires {
+		t.expires[feed] = max(at-ms, 0)
+	}
+}
+
 func (t *table) stream(id string) *stream {
 	s := t.streams[id]
 	if s == nil {
