@@ -36,6 +36,9 @@ type Envelope struct {
 	Seq      uint64
 	// Time is the provider's time of the message in Unix milliseconds, or 0.
 	Time int64
+	// Backdated marks a delta whose Time may be from long before it was sent, such as a
+	// book or recovery data, so that it never counts as late. Nor does a snapshot.
+	Backdated bool
 	// Part counts from 1 to Parts in a snapshot that is split. Both are 0 in
 	// one that is not.
 	Part, Parts int
@@ -68,10 +71,20 @@ type Envelope struct {
 	// the rest of the envelope.
 	Requests []Request
 	Remark   string
+	// HasUnknownKeys is set if the decoder ignored a key that the protocol does not have.
+	HasUnknownKeys bool
 }
 
+// maxReusedMarkets keeps one huge message from holding its memory for good.
+const maxReusedMarkets = 1 << 16
+
 // Reset empties e and keeps its memory for reuse.
-func (e *Envelope) Reset() { *e = Envelope{Markets: e.Markets[:0]} }
+func (e *Envelope) Reset() {
+	if cap(e.Markets) > maxReusedMarkets {
+		e.Markets = nil
+	}
+	*e = Envelope{Markets: e.Markets[:0]}
+}
 
 // AddMarket appends an empty change, valid until the next call.
 func (e *Envelope) AddMarket() *MarketChange {

@@ -161,7 +161,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 			w := newWriter(t, shard.Retention{})
 			w.send(snapshotOf(0, "m1", "m2"))
 			revision := w.send(deltaOf(1, "m1", "3.25"))
-			w.send(`{"type":"heartbeat","epoch":1,"seq":1,"unread":1}`)
+			w.send(`{"type":"heartbeat","epoch":1,"seq":1,"note":"unread"}`)
 			w.send(deep)
 			w.Check(market.Check{Market: "acme:m1", Selection: "h", Price: "3.25", Revision: revision, Ref: "r"}, func(market.Verdict, error) {})
 			w.pass(0)

@@ -52,8 +52,10 @@ func fold(name string) string { return separators.Replace(strings.ToLower(name))
 func compare(name, known string) (rank, typos int) {
 	typos = edlib.OSADamerauLevenshteinDistance(name, known)
 	canOverlap := min(len(name), len(known)) >= lettersPerTypo
+	// Two more letters make another word, as in "league_id".
+	isAsLong := max(len(name)-len(known), len(known)-len(name)) <= 1
 	switch {
-	case typos <= min(len(known)/lettersPerTypo, maxTypos):
+	case isAsLong && typos <= min(len(known)/lettersPerTypo, maxTypos):
 		return nearMiss, typos
 	case canOverlap && (strings.Contains(name, known) || strings.Contains(known, name)):
 		return overlap, typos

@@ -19,6 +19,7 @@ func TestNearest(t *testing.T) {
 		{"market", "markets", true},
 		{"prices", "price", true},
 		{"ID", "id", true},
+		{"status_id", "status", false},
 		{"uid", "id", false},
 		{"reference", "ref", false},
 		{"type", "market_type", false},

@@ -40,6 +40,8 @@ type message struct {
 	versions []uint64
 	header
 	compact wire.Compact
+	// bytes and runners count those of all the lines that read has added.
+	bytes, runners int
 }
 
 type header struct {
@@ -56,11 +58,14 @@ type header struct {
 func (m *message) reset() {
 	m.envelope.Reset()
 	m.versions, m.header = m.versions[:0], header{}
+	m.bytes = 0
+	m.runners = 0
 }
 
 // read adds one line to the message.
 func (m *message) read(data []byte) error {
 	m.in.Reset(data)
+	m.bytes += len(data)
 	for key := range m.in.Object() {
 		if string(key) == "mc" {
 			for range m.in.Array() {
@@ -131,6 +136,9 @@ func (m *message) market() {
 		}
 	}
 	m.versions = append(m.versions, version)
+	m.runners += len(change.Selections)
+	in.Fail(wire.Markets.Check(len(m.envelope.Markets), m.bytes))
+	in.Fail(wire.Objects.Check(m.runners, m.bytes))
 	if len(change.ID) == 0 {
 		in.Fail(errors.New("a market change has no id"))
 	}

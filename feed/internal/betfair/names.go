@@ -59,7 +59,7 @@ func (d *Decoder) Forget(market string) { d.unnamed.Delete(market) }
 // readCatalogue declares no loss when it fails, since no price depends on it.
 func (d *Decoder) readCatalogue(p *feed.Payload) error {
 	var entries []catalogueEntry
-	if err := json.Unmarshal(p.Data, &entries); err != nil {
+	if err := wire.Unmarshal(p.Data, &entries); err != nil {
 		return fmt.Errorf("the market catalogue: %w", err)
 	}
 	e := feed.Envelope{Kind: feed.Aside, KnownOnly: true, KeepNames: true}

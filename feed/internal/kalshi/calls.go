@@ -14,6 +14,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/link"
 	"github.com/oddspine/oddspine/feed/internal/rest"
+	"github.com/oddspine/oddspine/feed/internal/wire"
 )
 
 const (
@@ -66,7 +67,7 @@ type milestone struct {
 // readReply moves the markets that stand beside a single event into it.
 func readReply(body []byte) (*reply, error) {
 	r := &reply{}
-	if err := json.Unmarshal(body, r); err != nil {
+	if err := wire.Unmarshal(body, r); err != nil {
 		return nil, fmt.Errorf("a REST reply is unreadable: %w", err)
 	}
 	if r.Event != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/rest"
+	"github.com/oddspine/oddspine/feed/internal/wire"
 )
 
 // exchangeStatus says whether the exchange trades. The zero value says that it does.
@@ -38,7 +38,7 @@ func readStatus(body []byte) (exchangeStatus, error) {
 			Trading  bool `json:"trading_active"`
 		} `json:"exchange_index_statuses"`
 	}
-	if json.Unmarshal(body, &reply) != nil || reply.Exchange == nil || len(reply.Indexes) > maxIndexes {
+	if wire.Unmarshal(body, &reply) != nil || reply.Exchange == nil || len(reply.Indexes) > maxIndexes {
 		return exchangeStatus{Halted: true}, errors.New("the exchange's status is in a shape that we do not know")
 	}
 	status := exchangeStatus{Halted: !*reply.Exchange || !reply.Trading}

@@ -22,13 +22,14 @@ const (
 	maxProviderBytes = 256
 )
 
-// Decoder implements feed.Decoder. It remembers nothing between payloads,
-// because the provider numbers its own messages.
+// Decoder implements feed.Decoder. The provider numbers its own messages, so it
+// remembers only which unknown keys it has logged.
 type Decoder struct {
 	adapter.Memory
 	in       wire.Reader
 	out      [1]feed.Envelope
 	provider string
+	unknown  unknownKeys
 
 	// Of the message being read:
 	format          odds.Format
@@ -38,7 +39,11 @@ type Decoder struct {
 }
 
 // NewDecoder returns a Decoder.
-func NewDecoder() *Decoder { return &Decoder{} }
+func NewDecoder() *Decoder {
+	d := &Decoder{}
+	d.unknown.logged = adapter.NewTable[struct{}](&d.Memory, "unknown_keys")
+	return d
+}
 
 // Detect reports whether line looks like a native message.
 func Detect(line []byte) bool {
@@ -61,8 +66,10 @@ func (d *Decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 	if err != nil {
 		d.out[0].Reset()
 		d.out[0].Kind = feed.Unreadable
+		return d.out[:], err
 	}
-	return d.out[:], err
+	d.unknown.report(&d.out[0])
+	return d.out[:], nil
 }
 
 func (d *Decoder) read(p *feed.Payload, format odds.Format) error {
@@ -73,6 +80,7 @@ func (d *Decoder) read(p *feed.Payload, format odds.Format) error {
 	e.Reset()
 	e.OpenByDefault = true
 	d.format, d.hasType, d.hasSeq, d.reread = format, false, false, false
+	d.unknown.reset()
 	d.in.Reset(p.Data)
 	for key := range d.in.Object() {
 		d.field(key)
@@ -100,7 +108,7 @@ func (d *Decoder) field(key []byte) {
 		}
 	} else if v := d.in.Value(); !v.Null() {
 		if err := d.header(key, v); err != nil {
-			d.in.Fail(fmt.Errorf("%s: %w", key, err))
+			d.in.Fail(keyError(key, err))
 		}
 	}
 }
@@ -140,8 +148,14 @@ func (d *Decoder) header(key []byte, v wire.Value) (err error) {
 		before := d.format
 		err = d.format.UnmarshalText(v.Text)
 		d.reread = d.reread || d.format != before && len(e.Markets) > 0
+	default:
+		err = d.unknown.judge(messageObject, key)
 	}
 	return err
+}
+
+func keyError(key []byte, problem error) error {
+	return fmt.Errorf("%s: %w", string(shortened(key)), problem)
 }
 
 // readTime also takes Unix seconds, which as milliseconds would lie in the early 1970s.

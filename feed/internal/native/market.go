@@ -1,7 +1,6 @@
 package native
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -12,6 +11,7 @@ import (
 
 func (d *Decoder) market() {
 	m := d.out[0].AddMarket()
+	d.in.Check(&wire.Markets, len(d.out[0].Markets))
 	for key := range d.in.Object() {
 		switch string(key) {
 		case "selections":
@@ -23,14 +23,18 @@ func (d *Decoder) market() {
 		case "event":
 			if d.expect(wire.Object, m, key) {
 				for key := range d.in.Object() {
-					invalid(m, key, eventField(details(m), key, d.in.Value()))
+					invalid(m, key, d.eventField(details(m), key, d.in.Value()))
 				}
 			}
 		default:
-			invalid(m, key, marketField(m, key, d.in.Value()))
+			invalid(m, key, d.marketField(m, key, d.in.Value()))
 		}
 	}
-	if len(m.ID) == 0 {
+	switch {
+	case len(m.ID) > 0:
+	case m.Invalid != "":
+		d.in.Fail(fmt.Errorf("a market has no id (%s)", m.Invalid))
+	default:
 		d.in.Fail(errors.New("a market has no id"))
 	}
 }
@@ -48,11 +52,11 @@ func (d *Decoder) expect(want wire.Type, m *feed.MarketChange, key []byte) bool 
 // invalid marks the market with the first problem found in it.
 func invalid(m *feed.MarketChange, key []byte, problem error) {
 	if problem != nil && m.Invalid == "" {
-		m.Invalid = string(key) + ": " + problem.Error()
+		m.Invalid = keyError(key, problem).Error()
 	}
 }
 
-func marketField(m *feed.MarketChange, key []byte, v wire.Value) (err error) {
+func (d *Decoder) marketField(m *feed.MarketChange, key []byte, v wire.Value) (err error) {
 	switch string(key) {
 	case "id":
 		if v.Scalar() {
@@ -80,31 +84,35 @@ func marketField(m *feed.MarketChange, key []byte, v wire.Value) (err error) {
 	case "certainty":
 		details(m).Certainty, err = optional(v, whole[int])
 	case "cancels":
-		details(m).Cancels, err = optional(v, cancels)
+		details(m).Cancels, err = optional(v, d.cancels)
+	default:
+		err = d.unknown.judge(marketObject, key)
 	}
 	return err
 }
 
-func eventField(d *feed.MarketDetails, key []byte, v wire.Value) (err error) {
+func (d *Decoder) eventField(event *feed.MarketDetails, key []byte, v wire.Value) (err error) {
 	switch string(key) {
 	case "id":
-		d.EventID, err = optional(v, text)
+		event.EventID, err = optional(v, text)
 	case "name":
-		d.EventName, err = optional(v, text)
+		event.EventName, err = optional(v, text)
 	case "sport":
-		d.Sport, err = optional(v, text)
+		event.Sport, err = optional(v, text)
 	case "league":
-		d.League, err = optional(v, text)
+		event.League, err = optional(v, text)
 	case "home":
-		d.Home, err = optional(v, text)
+		event.Home, err = optional(v, text)
 	case "away":
-		d.Away, err = optional(v, text)
+		event.Away, err = optional(v, text)
 	case "score":
-		d.Score, err = optional(v, text)
+		event.Score, err = optional(v, text)
 	case "clock":
-		d.Clock, err = optional(v, text)
+		event.Clock, err = optional(v, text)
 	case "start":
-		d.Start, err = optional(v, readTime)
+		event.Start, err = optional(v, readTime)
+	default:
+		err = d.unknown.judge(eventObject, key)
 	}
 	return err
 }
@@ -145,9 +153,36 @@ func line(v wire.Value) (string, error) {
 	return string(number), err
 }
 
-func cancels(v wire.Value) (list []feed.Cancel, err error) {
-	if json.Unmarshal(v.Text, &list) != nil {
+func (d *Decoder) cancels(v wire.Value) (list []feed.Cancel, err error) {
+	if v.Type != wire.Array {
 		return nil, errors.New("want a list of objects with start and end in Unix milliseconds")
 	}
+	var in wire.Reader
+	in.Reset(v.Text)
+	for range in.Array() {
+		var cancel feed.Cancel
+		for key := range in.Object() {
+			if err := d.cancelField(&cancel, key, in.Value()); err != nil {
+				in.Fail(keyError(key, err))
+			}
+		}
+		list = append(list, cancel)
+	}
+	if err := in.Close(); err != nil {
+		return nil, err
+	}
 	return list, nil
+}
+
+func (d *Decoder) cancelField(cancel *feed.Cancel, key []byte, v wire.Value) (err error) {
+	switch {
+	case v.Null():
+	case string(key) == "start":
+		cancel.Start, err = whole[int64](v)
+	case string(key) == "end":
+		cancel.End, err = whole[int64](v)
+	default:
+		err = d.unknown.judge(cancelObject, key)
+	}
+	return err
 }

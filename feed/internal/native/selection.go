@@ -71,6 +71,8 @@ func (d *Decoder) selectionField(s *feed.SelectionChange, key []byte, v wire.Val
 		settlement(s).DeadHeatFactor, err = amount(v)
 	case "adjustment_factor":
 		settlement(s).AdjustmentFactor, err = amount(v)
+	default:
+		err = d.unknown.judge(selectionObject, key)
 	}
 	return err
 }

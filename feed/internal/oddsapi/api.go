@@ -2,7 +2,6 @@ package oddsapi
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -97,7 +96,7 @@ func list[T any](ctx context.Context, a api, query url.Values, path ...string) (
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(reply.Body, &items); err != nil {
+	if err := wire.Unmarshal(reply.Body, &items); err != nil {
 		return nil, fmt.Errorf("the list of sports or events is unreadable: %w", err)
 	}
 	return items, nil

@@ -136,7 +136,10 @@ func (d *decoder) poll(s *state, p *feed.Payload) error {
 		envelope.Time, envelope.Remark, remark = d.reply.timeMS, remark, ""
 		d.builder.begin(envelope)
 		for _, e := range byScope[scope] {
-			d.builder.addEvent(e)
+			if err := d.builder.addEvent(e); err != nil {
+				d.out.Reset()
+				return err
+			}
 		}
 	}
 	return nil
@@ -145,6 +148,8 @@ func (d *decoder) poll(s *state, p *feed.Payload) error {
 // configure sets up the builder, and says if it has had to infer something new.
 func (d *decoder) configure(s *state, p *feed.Payload) (remark string) {
 	b := &d.builder
+	b.weight = 0
+	b.replyBytes = len(p.Data)
 	if b.nowMS = p.Time; d.recorded {
 		b.nowMS = d.reply.timeMS
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 )
 
+// longTextBytes is more than the ID and name of a real market take together.
+const longTextBytes = 512
+
 // builder turns a reply's outcomes into markets. One market key of the API becomes a
 // market for each player and line, and a key that ends in _lay joins the one without.
 type builder struct {
@@ -19,6 +22,9 @@ type builder struct {
 	format odds.Format
 	// maxAgeMS is 0 for none. nowMS is the time of the poll, or 0 if it is not known.
 	maxAgeMS, nowMS int64
+
+	// weight counts the reply's markets, and each of them again for every longTextBytes of its ID and name.
+	weight, replyBytes int
 
 	envelope *feed.Envelope
 	// index finds the envelope's markets by ID.
@@ -34,13 +40,16 @@ func (b *builder) begin(e *feed.Envelope) {
 	clear(b.index)
 }
 
-func (b *builder) addEvent(e *event) {
+func (b *builder) addEvent(e *event) error {
 	b.details = describeEvent(e)
 	first := len(b.envelope.Markets)
 	for _, book := range within(b.reply.bookmakers, e.bookmakers) {
 		for _, m := range within(b.reply.markets, book.markets) {
 			for i := m.outcomes.from; i < m.outcomes.to; i++ {
 				b.addOutcome(e, &book, &m, &b.reply.outcomes[i])
+				if err := wire.Markets.Check(b.weight, b.replyBytes); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -50,6 +59,7 @@ func (b *builder) addEvent(e *event) {
 			return cmp.Or(cmp.Compare(rank(e, x.ID), rank(e, y.ID)), bytes.Compare(x.ID, y.ID))
 		})
 	}
+	return nil
 }
 
 func (b *builder) addOutcome(e *event, book *bookmaker, m *market, o *outcome) {
@@ -69,6 +79,7 @@ func (b *builder) addOutcome(e *event, book *bookmaker, m *market, o *outcome) {
 		c.ID = append(c.ID, b.id...)
 		c.InPlay = feed.Some(e.startMS != 0 && e.startMS <= b.nowMS)
 		c.Details = describeMarket(b.details, book.title, key, o.player, b.line)
+		b.weight += 1 + (len(b.id)+len(c.Details.Name.Value))/longTextBytes
 	}
 	c := &b.envelope.Markets[i]
 	b.limitAge(c, m.updatedMS, e.startMS)

@@ -55,6 +55,7 @@ func (f *frame) read(data []byte) error {
 
 func (f *frame) readEvent() {
 	f.events = append(f.events, event{})
+	f.checkSize()
 	r, e, first := &f.reader, &f.events[len(f.events)-1], len(f.entries)
 	for key := range r.Object() {
 		switch string(key) {
@@ -89,9 +90,13 @@ func (f *frame) readEvent() {
 	r.Fail(e.check())
 }
 
+// checkSize counts events and entries as markets, since each becomes a change to one.
+func (f *frame) checkSize() { f.reader.Check(&wire.Markets, len(f.events)+len(f.entries)) }
+
 func (f *frame) readEntries() {
 	for range f.reader.Array() {
 		f.entries = append(f.entries, entry{})
+		f.checkSize()
 		for key := range f.reader.Object() {
 			f.entries[len(f.entries)-1].readMember(&f.reader, key)
 		}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/oddspine/oddspine/feed/internal/rest"
+	"github.com/oddspine/oddspine/feed/internal/wire"
 )
 
 const (
@@ -60,7 +61,7 @@ func (g gamma) page(ctx context.Context, route string, query url.Values) (*page,
 	}
 	var p page
 	// A field of an unexpected type is left empty, and the rest is still read.
-	err = json.Unmarshal(body, &p)
+	err = wire.Unmarshal(body, &p)
 	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !odd || p.Events == nil && p.Markets == nil {
 		return nil, fmt.Errorf("the reply to /%s/keyset is no list of %[1]s: check gamma_url", route)
 	}

@@ -3,6 +3,7 @@ package polymarket
 import (
 	"encoding/json"
 
+	"github.com/oddspine/oddspine/feed/internal/wire"
 	"github.com/oddspine/oddspine/feed/odds"
 )
 
@@ -86,7 +87,7 @@ func (l *list) UnmarshalJSON(data []byte) error {
 		data = []byte(inner)
 	}
 	var items []scalar
-	if *l = nil; json.Unmarshal(data, &items) == nil {
+	if *l = nil; wire.Unmarshal(data, &items) == nil {
 		for _, item := range items {
 			*l = append(*l, string(item))
 		}

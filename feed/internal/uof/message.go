@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/oddspine/oddspine/feed/internal/wire"
 	"github.com/oddspine/oddspine/feed/internal/xmlscan"
 )
 
@@ -82,6 +83,9 @@ func (p *parser) parse(data []byte) error {
 			p.hasOdds, p.cautioned = true, p.attribute("betting_status") != nil
 		case string(s.Name) == "clock":
 			p.clock = p.attribute("match_time")
+		}
+		if err := cmp.Or(wire.Markets.Check(len(p.markets), len(data)), wire.Objects.Check(len(p.outcomes), len(data))); err != nil {
+			return err
 		}
 	}
 	return p.scanner.Err()

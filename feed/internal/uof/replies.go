@@ -1,6 +1,7 @@
 package uof
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed/internal/adapter"
+	"github.com/oddspine/oddspine/feed/internal/wire"
 	"github.com/oddspine/oddspine/feed/internal/xmlscan"
 )
 
@@ -107,6 +109,9 @@ func isReply(root []byte) bool {
 }
 
 func parseReply(data []byte) (*reply, error) {
+	if err := wire.Objects.Check(bytes.Count(data, []byte("<")), len(data)); err != nil {
+		return nil, fmt.Errorf("an answer of the API is unreadable: %w", err)
+	}
 	var r reply
 	if err := xml.Unmarshal(data, &r); err != nil {
 		return nil, fmt.Errorf("an answer of the API is unreadable: %w", err)

@@ -20,7 +20,9 @@ type Reader struct {
 	// at is always at the start of a token, or at the end.
 	at    int
 	depth int
-	err   error
+	// objects counts those that Object has entered.
+	objects int
+	err     error
 }
 
 // Reset starts on data.
@@ -51,6 +53,7 @@ func (r *Reader) Peek() Type { return types[r.peek()] }
 // loop's body reads each key's value, or leaves it to be skipped.
 func (r *Reader) Object() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
+		r.countObject()
 		for more := r.open('{', '}'); more; more = r.separator('}') {
 			key := r.key()
 			before := r.at
@@ -63,6 +66,16 @@ func (r *Reader) Object() iter.Seq[[]byte] {
 		}
 	}
 }
+
+func (r *Reader) countObject() {
+	r.objects++
+	if r.objects > Objects.Base {
+		r.Check(&Objects, r.objects)
+	}
+}
+
+// Check ends the reading if count is beyond the limit for this text.
+func (r *Reader) Check(limit *Limit, count int) { r.Fail(limit.Check(count, len(r.data))) }
 
 // Array is Object for the indexes of an array.
 func (r *Reader) Array() iter.Seq[int] {
