@@ -2,7 +2,8 @@
 //
 // It releases each message once and in order, keeps those that come early, and
 // says whether the stream is in sync. It does no I/O and reads no clock: when
-// to ask for a snapshot is for its caller to decide.
+// to ask for a snapshot is for its caller to decide. A caller that also reviews each
+// message recovers from a wrong sequence number.
 package gapdetect
 
 import "github.com/oddspine/oddspine/feed"
@@ -70,6 +71,8 @@ type Detector struct {
 	Pending  Pending  `json:"pending"`
 	// RequireHandoff makes each epoch after the first wait for Handoff.
 	RequireHandoff bool `json:"require_handoff"`
+	// Confirmed is the number of the last delta or heartbeat that was in sequence.
+	Confirmed uint64 `json:"confirmed,omitempty"`
 
 	released []*feed.Envelope
 }
@@ -87,6 +90,7 @@ func (d *Detector) Unreadable() { d.Position.Doubt = true }
 // Handoff sets the epoch, and forgets the sequence and the provider.
 func (d *Detector) Handoff(epoch uint64) {
 	d.Position, d.Pending = Position{Epoch: epoch, EpochKnown: true}, Pending{}
+	d.Confirmed = 0
 }
 
 // Observe takes the stream's next delta, heartbeat, snapshot or beginning.
@@ -108,6 +112,7 @@ func (d *Detector) Observe(e *feed.Envelope) Result {
 	case p.Based && e.Seq == p.Applied+step(e):
 		p.Doubt = false
 		d.release(e)
+		d.Confirmed = p.Applied
 	case p.Based && e.Seq <= p.Applied:
 		r.Verdict = Repeat
 	default:

@@ -23,6 +23,9 @@ type Pending struct {
 	DeltaBytes int64            `json:"delta_bytes,omitempty"`
 	// Snapshot is nil unless the parts of one are arriving.
 	Snapshot *Assembly `json:"snapshot,omitempty"`
+	// Ahead disputes the position's Highest, and Behind its Applied. Both are usually nil.
+	Ahead  *Dispute `json:"ahead,omitempty"`
+	Behind *Dispute `json:"behind,omitempty"`
 }
 
 func (p *Pending) empty() bool { return len(p.Deltas) == 0 && p.Snapshot == nil }
@@ -65,6 +68,18 @@ func (p *Pending) prune(applied uint64) {
 	}
 	for len(p.Deltas) > 0 && p.Deltas[0].Seq <= applied {
 		p.dropOldest()
+	}
+}
+
+// dropAbove drops what is held back under a number above seq.
+func (p *Pending) dropAbove(seq uint64) {
+	first, _ := p.find(seq + 1)
+	for _, e := range p.Deltas[first:] {
+		p.DeltaBytes -= weigh(e)
+	}
+	p.Deltas = slices.Delete(p.Deltas, first, len(p.Deltas))
+	if p.Snapshot != nil && p.Snapshot.Seq > seq {
+		p.Snapshot = nil
 	}
 }
 

@@ -96,15 +96,35 @@ func streamState(f *engine.FeedStatus, s *engine.StreamStatus) string {
 	if s.Reasons != 0 {
 		state = "suspended (" + s.Reasons.String() + ")"
 	}
-	if s.AwaitsHandoff {
-		state += fmt.Sprintf(": waits for 'oddspine handoff --feed %s --epoch %d'", f.Name, s.Epoch)
-	} else if !s.Linked && f.Cause != "" {
-		state += ": " + f.Cause
+	if cause := explainState(f, s); cause != "" {
+		state += ": " + cause
+	}
+	if f.ClockOffsetMS != 0 {
+		state += fmt.Sprintf(" (clock_offset is %v)", time.Duration(f.ClockOffsetMS)*time.Millisecond)
 	}
 	if s.Name != "" {
 		state = s.Name + ": " + state
 	}
 	return state
+}
+
+// explainState says what is wrong with a stream and what to do about it, where that is known.
+func explainState(f *engine.FeedStatus, s *engine.StreamStatus) string {
+	handoff := fmt.Sprintf("'oddspine handoff --feed %s --epoch %d'", f.Name, s.Epoch)
+	offset := (time.Duration(f.ClockOffsetMS-s.SourceLagMS) * time.Millisecond).Round(time.Second)
+	switch {
+	case s.AwaitsHandoff:
+		return "waits for " + handoff
+	case !s.Linked:
+		return f.Cause
+	case s.Renumbered:
+		return "the provider restarted its numbering without a new epoch; to accept that, run " + handoff
+	case s.Late:
+		return fmt.Sprintf("messages are %s old; if the provider's clock is wrong instead, set clock_offset: %v", briefly(s.SourceLagMS), offset)
+	case s.ClockAhead:
+		return fmt.Sprintf("the provider's clock is ahead of ours, which hides lateness; set clock_offset: %v", offset)
+	}
+	return ""
 }
 
 // printable keeps a provider's or a file's text from steering the terminal.

@@ -86,6 +86,9 @@ type FeedSettings struct {
 	Recorded bool `json:"recorded,omitempty"`
 	// TTLMS is how long a live stream may be silent, or how late it may run.
 	TTLMS int64 `json:"ttl_ms,omitempty"`
+	// ClockOffsetMS is how far the provider's clock is known to be ahead of ours. It is
+	// negative for one that is behind.
+	ClockOffsetMS int64 `json:"clock_offset_ms,omitempty"`
 	// MaxWaitMS is how long a live feed's input may queue before its markets are
 	// suspended.
 	MaxWaitMS int64 `json:"max_wait_ms,omitempty"`

@@ -23,7 +23,7 @@ func (e *Engine) linkUp(f *source) {
 			s.Pulse.Beat(e.in.Uptime) // A new stream's silence counts from now.
 		}
 		s.Linked, s.Asker = true, health.Asker{}
-		s.Pulse.Relink()
+		s.Pulse.Relink(e.in.Uptime)
 	}
 }
 
@@ -79,7 +79,7 @@ func (e *Engine) handoff(f *source, order *Handoff) error {
 		}
 		s.Detector.Handoff(epoch)
 		s.Asker = health.Asker{}
-		s.Pulse.Relink()
+		s.Pulse.Relink(e.in.Uptime)
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ type Output struct {
 	Requests []feed.Request
 	// Notices are for operators.
 	Notices []Notice
-	// EventTime is the provider's time of a live message that came in sequence, or 0.
-	// A snapshot has none, as it may be dated by its last change.
+	// EventTime is the provider's time of a live message that came in sequence, on our clock,
+	// or 0. A snapshot has none, as it may be dated by its last change.
 	EventTime int64
 	// Reorders counts the deltas that came after a later one and were still applied, and
 	// Losses the gaps that a decoder declared where no sequence could show them.
@@ -53,6 +53,9 @@ const (
 	NoticeFailover   NoticeKind = "failover"
 	NoticeDrift      NoticeKind = "drift"
 	NoticeRemark     NoticeKind = "remark"
+	NoticeWildSeq    NoticeKind = "wild_seq"
+	NoticeRenumbered NoticeKind = "renumbered"
+	NoticeUnknownKey NoticeKind = "unknown_key"
 )
 
 func (o *Output) reset() {

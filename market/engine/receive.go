@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/gapdetect"
@@ -31,6 +32,9 @@ func (e *Engine) receive(f *source) {
 		}
 		if env.Remark != "" {
 			e.notice(NoticeRemark, env.Remark)
+		}
+		if env.HasUnknownKeys {
+			e.notice(NoticeUnknownKey, "")
 		}
 		for _, r := range env.Requests {
 			e.request(f, r)
@@ -69,8 +73,10 @@ func (e *Engine) observe(s *stream, env *feed.Envelope) {
 	if result.NewEpoch {
 		e.notice(NoticeNewEpoch, fmt.Sprintf("epoch %d fences epoch %d", env.Epoch, before.Epoch))
 		s.Asker = health.Asker{}
-		s.Pulse.Relink()
+		s.Pulse.Relink(e.in.Uptime)
 	}
+	e.reviewHighest(s, env, result.Verdict)
+	e.reviewApplied(s, env, result.Verdict)
 	if env.Time != 0 && result.Verdict <= gapdetect.Early {
 		s.step.eventTime = env.Time
 	}
@@ -94,23 +100,27 @@ func (e *Engine) observe(s *stream, env *feed.Envelope) {
 }
 
 func (e *Engine) takePulse(s *stream, env *feed.Envelope, released []*feed.Envelope) {
-	wasStale := s.Pulse.Stale()
-	s.Pulse.Beat(e.in.Uptime)
+	now := e.in.Uptime
+	settings := &s.feed.Settings
 	if env.Time == 0 {
+		s.Pulse.Undated(now, settings.TTLMS)
 		return
 	}
-	wasLate, newest := s.Pulse.Late, env.Time
+	newest := env.Time
 	if n := len(released); n > 1 {
 		newest = max(newest, released[n-1].Time) // However late, it filled a hole.
 	}
-	s.Pulse.Measure(e.in.Uptime, newest, s.feed.Settings.TTLMS)
-	if env.Kind != feed.Snapshot {
-		e.out.EventTime = env.Time
-	} else if !wasStale {
-		s.Pulse.Late = false // Its time may be that of its last change.
+	age := e.in.Time + settings.ClockOffsetMS - newest
+	if env.Kind == feed.Snapshot || env.Backdated {
+		s.Pulse.Backdated(now, age, settings.TTLMS)
+		return
 	}
+	wasLate := s.Pulse.Late
+	s.Pulse.Live(now, age, settings.TTLMS)
+	e.out.EventTime = env.Time - settings.ClockOffsetMS
 	if s.Pulse.Late && !wasLate {
-		e.notice(NoticeLate, fmt.Sprintf("messages take %d ms longer than this link's best", s.Pulse.Lag))
+		e.notice(NoticeLate, fmt.Sprintf("messages are %v old when they arrive; if the provider's clock is wrong instead, set clock_offset",
+			time.Duration(age)*time.Millisecond))
 	}
 }
 
@@ -124,6 +134,10 @@ func (e *Engine) report(s *stream, env *feed.Envelope, verdict gapdetect.Verdict
 		}
 	case gapdetect.Repeat:
 		e.notice(NoticeRepeat, "")
+		// On a new link, no reordering explains it.
+		if env.Kind == feed.Snapshot && env.Part <= 1 && env.Seq < before.Applied && s.Lost.Has(linkReasons) {
+			e.notice(NoticeRenumbered, describeRenumbering(s, env, before.Applied))
+		}
 	case gapdetect.Fenced:
 		e.notice(NoticeFenced, fmt.Sprintf("dropped a message of epoch %d, as epoch %d has begun; to go back, run: %s",
 			env.Epoch, before.Epoch, handoffCommand(s, env)))

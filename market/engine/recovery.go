@@ -11,6 +11,9 @@ import (
 // maxListed is the most markets that a request names. Past it, it asks for all.
 const maxListed = 1000
 
+// linkReasons are those of a stream that has had no snapshot on its present link.
+const linkReasons = market.ReasonDisconnected | market.ReasonRestart
+
 // lose suspends every market of a stream until a snapshot or its own image.
 func (e *Engine) lose(s *stream, reason market.Reasons) {
 	if s.Mending && len(s.behind) == 0 {
@@ -84,6 +87,7 @@ func (e *Engine) askIfDue(s *stream, newFault bool) {
 	if newFault || need == health.Never {
 		s.Asker = health.Asker{}
 	}
+	s.hastenConfirmation(now)
 	if s.step.progressed {
 		s.Asker.Progress(now)
 	}
@@ -91,12 +95,19 @@ func (e *Engine) askIfDue(s *stream, newFault bool) {
 		return
 	}
 	s.Asker.Asked(now)
+	s.hastenConfirmation(now)
 	if len(s.faulty) > 0 || s.Lost.Has(market.ReasonMismatch) {
 		s.CalmAt = now + health.FirstRepeatMS
 	}
-	const linkReasons = market.ReasonDisconnected | market.ReasonRestart
 	interrupted := s.Detector.InSync() && s.Lost != 0 && s.Lost&^linkReasons == 0
 	e.request(s.feed, feed.Request{Stream: s.name, IDs: s.wanting(now), Interrupted: interrupted})
+}
+
+// hastenConfirmation has a snapshot asked for as soon as one can settle a disputed number.
+func (s *stream) hastenConfirmation(now int64) {
+	if at, disputed := s.Detector.ConfirmsAt(); disputed && now < at && !s.step.progressed {
+		s.Asker.Hasten(at)
+	}
 }
 
 // wanting lists the markets that need a snapshot, or nothing if all do.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,13 +22,13 @@ import (
 // TestScenarios plays testdata/*.txt. Each case is a command, a divider and the
 // expected output, which -rewrite regenerates. The commands:
 //
-//	start [kind=native] [depth=3] [recorded] [handoff] [drop=D]
+//	start [kind=native] [depth=3] [recorded] [handoff] [drop=D] [offset=D]
 //	                  a new engine and, on a live feed, its link coming up
 //	restart [depth=N] a new term, with the link down
 //	up, down [file=F] the link, or a file of a recording
 //	send [file=F] [waited=D] [quiet]
 //	                  each line below as a message; one that starts with {"seq"
-//	                  is from provider acme in epoch 7
+//	                  is from provider acme in epoch 7, and @D is the time now plus D
 //	wait D            time passing, with its ticks
 //	skip D            time passing, without them
 //	handoff [epoch=N], resync
@@ -122,6 +123,7 @@ func (s *scenario) begin(t *testing.T) {
 	f := liveFeed(cmp.Or(s.args["kind"], "native"))
 	f.Recorded, f.RequireHandoff = s.args["recorded"] != "", s.args["handoff"] != ""
 	s.rig = newRig(t, 3, f)
+	s.settings.Feeds[0].ClockOffsetMS = s.milliseconds(s.args["offset"])
 	s.settings.Depth, s.settings.Feeds[0].DropAfterMS = s.number(s.args["depth"], 3), s.milliseconds(s.args["drop"])
 	s.paranoid, s.observe = true, s.print
 	if s.start(); !f.Recorded {
@@ -129,11 +131,16 @@ func (s *scenario) begin(t *testing.T) {
 	}
 }
 
+var relativeTime = regexp.MustCompile(`:@-?\w+`)
+
 func (s *scenario) sendLines(input string) {
 	for line := range strings.SplitSeq(input, "\n") {
 		if strings.HasPrefix(line, `{"seq"`) {
 			line = `{"provider":"acme","epoch":7,` + line[1:]
 		}
+		line = relativeTime.ReplaceAllStringFunc(line, func(match string) string {
+			return fmt.Sprint(":", startTime+s.now+s.milliseconds(match[2:]))
+		})
 		s.step(engine.Input{
 			Kind: engine.Message, Waited: s.milliseconds(s.args["waited"]),
 			Payload: feed.Payload{Stream: s.args["file"], Data: []byte(line)},

@@ -14,6 +14,8 @@ type FeedStatus struct {
 	Recorded bool   `json:"recorded"`
 	// Cause is why a link last went down, until one comes up.
 	Cause string `json:"cause,omitempty"`
+	// ClockOffsetMS is the feed's setting.
+	ClockOffsetMS int64 `json:"clock_offset_ms,omitempty"`
 	// Open, Suspended and Closed count its markets.
 	Open      int `json:"open"`
 	Suspended int `json:"suspended"`
@@ -35,11 +37,17 @@ type StreamStatus struct {
 	// Reasons suspend at least some of its markets.
 	Reasons       market.Reasons `json:"reasons"`
 	AwaitsHandoff bool           `json:"awaits_handoff,omitempty"`
+	// Renumbered is set while the provider has restarted its numbering without a new epoch.
+	Renumbered bool `json:"renumbered,omitempty"`
+	// Late is set while its messages are older than the TTL, and ClockAhead while they are
+	// dated more than the TTL ahead of our clock.
+	Late       bool `json:"late,omitempty"`
+	ClockAhead bool `json:"clock_ahead,omitempty"`
 	// LagMS is how much longer than the link's best the last message took.
 	LagMS int64 `json:"lag_ms"`
 	// SourceLagMS is the time from the provider's date on that message to its arrival,
-	// so it includes any difference between the clocks. It is 0 while no message on
-	// this link has had a date.
+	// so it includes any difference between the clocks that ClockOffsetMS does not
+	// make up for. It is 0 while no message on this link has had a date.
 	SourceLagMS int64 `json:"source_lag_ms"`
 	// SilenceMS is the age of its last sign of life, and 0 in a recording.
 	SilenceMS int64 `json:"silence_ms"`
@@ -66,6 +74,7 @@ func (e *Engine) Feeds(uptime int64) []FeedStatus {
 		f := e.feeds[name]
 		status := FeedStatus{
 			Name: name, Kind: f.Settings.Kind, Recorded: f.Settings.Recorded, Cause: f.Cause, Streams: []StreamStatus{},
+			ClockOffsetMS: f.Settings.ClockOffsetMS,
 		}
 		for _, s := range f.streams {
 			if s.Linked || !f.Settings.Recorded {
@@ -97,16 +106,15 @@ func (s *stream) status(uptime int64) StreamStatus {
 	p := &s.Detector.Position
 	status := StreamStatus{
 		Name: s.name, Linked: s.Linked, Provider: p.Provider, Epoch: p.Epoch, Seq: p.Applied,
-		Generation: s.Shared.Generation, Reasons: s.Shared.Reasons, AwaitsHandoff: p.AwaitsHandoff, LagMS: s.Pulse.Lag,
+		Generation: s.Shared.Generation, Reasons: s.Shared.Reasons, AwaitsHandoff: p.AwaitsHandoff,
+		Renumbered: s.Detector.Renumbered(), Late: s.Pulse.Late, ClockAhead: s.Pulse.Age < -s.feed.Settings.TTLMS,
+		LagMS: s.Pulse.Lag(), SourceLagMS: s.Pulse.Age,
 	}
 	if !s.Mending || len(s.behind) > 0 {
 		status.Reasons |= s.Lost
 	}
 	if !s.feed.Settings.Recorded {
 		status.SilenceMS = max(uptime-s.Pulse.LastLife, 0)
-	}
-	if s.Pulse.Timed {
-		status.SourceLagMS = s.Pulse.BestDelay + s.Pulse.Lag - s.feed.Offset
 	}
 	return status
 }

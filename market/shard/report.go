@@ -22,7 +22,8 @@ var noticeKinds = []engine.NoticeKind{
 	engine.NoticeSnapshot, engine.NoticeGap, engine.NoticeEarly, engine.NoticeRepeat,
 	engine.NoticeFenced, engine.NoticeForeign, engine.NoticeNewEpoch, engine.NoticeHeld, engine.NoticeUnreadable,
 	engine.NoticeInvalid, engine.NoticeMismatch, engine.NoticeSilent, engine.NoticeLate, engine.NoticeBacklog,
-	engine.NoticeFailover, engine.NoticeDrift, engine.NoticeRemark,
+	engine.NoticeFailover, engine.NoticeDrift, engine.NoticeRemark, engine.NoticeWildSeq, engine.NoticeRenumbered,
+	engine.NoticeUnknownKey,
 }
 
 // reporter turns what the writer does into metrics, log lines and recent events.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"reflect"
 	"regexp"
@@ -27,6 +28,8 @@ import (
 const (
 	defaultMaxWait   = time.Second
 	defaultDropAfter = time.Hour
+
+	clockOffsetKey = "clock_offset"
 )
 
 var shardName = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
@@ -86,6 +89,8 @@ type Feed struct {
 	NewEpoch  string          `yaml:"new_epoch"`
 	MaxWait   config.Duration `yaml:"max_wait"`
 	DropAfter config.Duration `yaml:"drop_after"`
+	// ClockOffset is how far the provider's clock is ahead of ours.
+	ClockOffset config.Offset `yaml:"clock_offset"`
 	// Options holds the other keys, which belong to the kind.
 	Options map[string][]string `yaml:"-"`
 }
@@ -189,8 +194,17 @@ func (c *Config) openFeeds(logger *slog.Logger, running []source) ([]source, err
 }
 
 func (f *Feed) open(limits Limits, logger *slog.Logger) (source, error) {
+	// The command line gives clock_offset among the options.
+	clockOffset := f.ClockOffset
+	for _, text := range f.Options[clockOffsetKey] {
+		if err := clockOffset.Set(text); err != nil {
+			return source{}, fmt.Errorf("%s: %w", clockOffsetKey, err)
+		}
+	}
+	options := maps.Clone(f.Options)
+	delete(options, clockOffsetKey)
 	p, err := providers.Open(providers.Config{
-		Kind: f.Kind, Target: f.Target, Options: f.Options, TTL: time.Duration(f.TTL), Speed: float64(f.Speed),
+		Kind: f.Kind, Target: f.Target, Options: options, TTL: time.Duration(f.TTL), Speed: float64(f.Speed),
 		MaxMessageBytes: int(limits.Message), Logger: logger,
 	})
 	if err != nil {
@@ -200,6 +214,7 @@ func (f *Feed) open(limits Limits, logger *slog.Logger) (source, error) {
 		Name: f.Name, Kind: f.Kind, Recorded: p.Recorded, TTLMS: p.TTL.Milliseconds(),
 		MaxWaitMS:      cmp.Or(time.Duration(f.MaxWait), defaultMaxWait).Milliseconds(),
 		DropAfterMS:    cmp.Or(time.Duration(f.DropAfter), defaultDropAfter).Milliseconds(),
+		ClockOffsetMS:  time.Duration(clockOffset).Milliseconds(),
 		ProviderEpochs: p.ProviderEpochs,
 		RequireHandoff: f.NewEpoch == "handoff",
 	}
@@ -208,6 +223,8 @@ func (f *Feed) open(limits Limits, logger *slog.Logger) (source, error) {
 		err = fmt.Errorf("new_epoch is %.40q: use follow or handoff", f.NewEpoch)
 	case settings.RequireHandoff && !settings.ProviderEpochs:
 		err = errors.New("new_epoch: handoff is only for a live native feed")
+	case settings.ClockOffsetMS != 0 && settings.Recorded:
+		err = errors.New("clock_offset is only for a live feed: a recording goes by its own clock")
 	}
 	return source{p, settings, *f}, err
 }

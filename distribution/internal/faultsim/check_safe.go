@@ -15,6 +15,7 @@ import (
 // Not promised: to the extent that a writer's clock is ahead of a gateway's, prices can last that
 // much longer. Clients here read their gateway's clock directly, so they also see a step of it before
 // the next heartbeat has moved the expiry times.
+// Lateness goes unseen to the extent that a provider's clock is ahead of the writer's.
 
 const (
 	longestValidity = 3 * time.Second
@@ -37,13 +38,11 @@ type syncModel struct {
 	applied        *view
 	epoch, highest uint64
 	kept           []*view
-	// firstDelay is no less than the link's best. It is 0 until known.
-	firstDelay time.Duration
 	// ended is set once the link must not be trusted again.
 	ended bool
 }
 
-func (s *syncModel) take(m message, now time.Duration) {
+func (s *syncModel) take(m message, now, writerSkew time.Duration) {
 	v := m.view
 	if v == nil || s.ended {
 		s.lose(now)
@@ -53,14 +52,22 @@ func (s *syncModel) take(m message, now time.Duration) {
 		return
 	}
 	if v.epoch > s.epoch {
-		s.epoch, s.applied, s.highest, s.kept, s.firstDelay = v.epoch, nil, 0, nil, 0
+		s.epoch, s.applied, s.highest, s.kept = v.epoch, nil, 0, nil
+	}
+	if m.wild && m.kind != "snapshot" {
+		s.lose(now)
+		return
+	}
+	if m.wild {
+		// Nothing shows a writer that this snapshot is any older than its number says.
+		s.applied, s.highest, s.kept = nil, 0, nil
 	}
 	s.highest = max(s.highest, v.seq)
 	switch a := s.applied; {
 	case m.kind == "snapshot" && (a == nil || v.seq >= a.seq),
 		m.kind == "delta" && a != nil && v.seq == a.seq+1,
 		m.kind == "heartbeat" && a != nil && v.seq == a.seq:
-		s.apply(m, now)
+		s.apply(m, now, now+writerSkew-m.dated)
 	case a == nil || v.seq > a.seq:
 		if s.lose(now); m.kind == "delta" {
 			s.kept = append(s.kept, v)
@@ -68,16 +75,15 @@ func (s *syncModel) take(m message, now time.Duration) {
 	}
 }
 
-func (s *syncModel) apply(m message, now time.Duration) {
+func (s *syncModel) apply(m message, now, age time.Duration) {
 	follows := func(v *view) bool { return v.seq == s.applied.seq+1 }
 	for s.applied = m.view; slices.ContainsFunc(s.kept, follows); {
 		s.applied = s.kept[slices.IndexFunc(s.kept, follows)]
 	}
-	if s.firstDelay == 0 {
-		s.firstDelay = now - m.sent
-	}
-	late := m.kind == "delta" && s.applied == m.view && now-m.sent > s.firstDelay+s.ttl+rounding
-	if s.lose(now); s.applied.seq == s.highest && !late {
+	// A message that fills a hole is judged by those that waited for it, which the model does not date.
+	late := m.kind != "snapshot" && s.applied == m.view && age > s.ttl+rounding
+	s.lose(now)
+	if s.applied.seq == s.highest && !late {
 		*s.spans = append(*s.spans, span{s.applied, now, never})
 	}
 }

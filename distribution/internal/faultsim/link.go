@@ -42,7 +42,7 @@ func (p *writer) ask(name string, _ feed.Request) {
 
 func (l *link) send(m message) {
 	w, name := l.writer.w, l.provider.name
-	l.busyUntil = max(l.busyUntil, w.now+w.hop())
+	l.busyUntil = max(l.busyUntil, w.now+w.hop()+l.provider.delay())
 	delay := l.busyUntil - w.now
 	switch {
 	case w.strikes(droppedMessage, 8, name):
@@ -70,7 +70,7 @@ func (l *link) deliver(m message) {
 	if w.tracing {
 		w.tracef("%s: gets %.200s", p.name, m.data)
 	}
-	l.sync.take(m, w.now)
+	l.sync.take(m, w.now, p.machine.clock.skew)
 	p.poke()
 }
 

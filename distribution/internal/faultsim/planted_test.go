@@ -67,6 +67,14 @@ var plantedBugs = []struct {
 		"if age <= leaseFor {", "if age <= leaseFor || PLANTED {",
 	},
 	{
+		"a wild sequence number is never given up", Live, "gapdetect/dispute.go",
+		"return d.Confirmed &&", "return !PLANTED && d.Confirmed &&",
+	},
+	{
+		"late messages count as on time", Safe, "market/internal/health/pulse.go",
+		"p.Late = age > ttl", "p.Late = age > ttl && !PLANTED",
+	},
+	{
 		"epochs are not inherited", Fenced, "market/engine/control.go",
 		"&& l.Fence.EpochKnown {", "&& l.Fence.EpochKnown && !PLANTED {",
 	},

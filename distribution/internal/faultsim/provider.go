@@ -52,6 +52,8 @@ type provider struct {
 	past    []*view
 	links   []*link
 	haunted bool
+	// During the storm its clock is off by skew, and its messages take lateBy longer to arrive.
+	skew, lateBy time.Duration
 }
 
 // message is a line of the native feed, with what it means.
@@ -59,7 +61,10 @@ type message struct {
 	kind string
 	// view is the provider's once the message is applied. It is nil for garbage.
 	view *view
-	sent time.Duration
+	// dated is the time on it, by the provider's clock.
+	dated time.Duration
+	// wild is set if it bears another number than its view's.
+	wild bool
 	data []byte
 }
 
@@ -126,21 +131,31 @@ func (s *state) describe(place int) string {
 		s.id, s.status, place, home, away, home, s.prices[0], away, s.prices[1])
 }
 
-func (p *provider) snapshot(v *view) message {
+func (p *provider) snapshot(v *view) message { return p.message("snapshot", v, v.describe()) }
+
+func (v *view) describe() string {
 	var markets []string
 	for place := range v.markets {
 		markets = append(markets, v.markets[place].describe(place))
 	}
-	return p.message("snapshot", v, strings.Join(markets, ","))
+	return strings.Join(markets, ",")
 }
 
 func (p *provider) message(kind string, v *view, markets string) message {
+	return p.numbered(kind, v, v.seq, markets)
+}
+
+func (p *provider) numbered(kind string, v *view, seq uint64, markets string) message {
+	dated := p.w.now
+	if !p.w.calm {
+		dated += p.skew
+	}
 	data := fmt.Appendf(nil, `{"provider":%q,"epoch":%d,"seq":%d,"time":%d,"type":%q`,
-		p.name, v.epoch, v.seq, origin.Add(p.w.now).UnixMilli(), kind)
+		p.name, v.epoch, seq, origin.Add(dated).UnixMilli(), kind)
 	if markets != "" {
 		data = fmt.Appendf(data, `,"markets":[%s]`, markets)
 	}
-	return message{kind, v, p.w.now, append(data, '}')}
+	return message{kind: kind, view: v, dated: dated, wild: seq != v.seq, data: append(data, '}')}
 }
 
 func (p *provider) broadcast(m message) {

@@ -207,6 +207,7 @@ func (d *Decoder) number(s *stream, name string) {
 		e.Kind = feed.Heartbeat
 	default:
 		s.Seq++
+		e.Backdated = m.changeType == catchUp
 		if m.changeType == catchUp && !s.Lost {
 			e.Resumes, s.Interrupted = true, false
 		}

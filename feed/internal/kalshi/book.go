@@ -42,6 +42,7 @@ func (d *decoder) takeBook(topic string) error {
 func (d *decoder) delta() *feed.Envelope {
 	e := d.numbered(feed.Delta, d.stream.Seq)
 	e.Time = d.frameTime()
+	e.Backdated = !d.frame.kind.Is("orderbook_delta")
 	return e
 }
 

@@ -102,3 +102,26 @@ func TestPingsKeepAQuietBookOpen(t *testing.T) {
 	r.step(engine.Input{Kind: engine.Tick})
 	r.want("A", "suspended(stale)")
 }
+
+func TestAWildSeqIsOnlyAHole(t *testing.T) {
+	r := liveRig(t)
+	r.send(delta(9_000_000_000, oneMore))
+	r.want("A", "suspended(gap)")
+	r.send(snapshot(4, "A", twoSides), delta(5, oneMore))
+	r.want("A", "open: yes 2x7.5 / 2.5x11")
+}
+
+func TestLifecycleEventsCountAfterAWildSeq(t *testing.T) {
+	r := liveRig(t)
+	r.send(lifecycle(9_000_000_000, `"event_type":"activated"`), lifecycle(2, `"event_type":"determined","result":"yes"`))
+	r.want("A", "closed")
+}
+
+func TestAnOldDeltaIsLateAndAnOldBookIsNot(t *testing.T) {
+	r := liveRig(t)
+	anHourAgo := fmt.Sprintf(`,"ts_ms":%d`, startMS-3_600_000)
+	r.send(snapshot(3, "A", twoSides+anHourAgo))
+	r.want("A", opened)
+	r.send(delta(4, oneMore+anHourAgo))
+	r.want("A", "suspended(stale)")
+}

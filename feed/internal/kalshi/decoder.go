@@ -10,10 +10,6 @@ import (
 	"github.com/oddspine/oddspine/feed/internal/wire"
 )
 
-// maxRepeat is how far back a recording's sequence may step and still be taken for
-// a repeat, rather than for another connection's.
-const maxRepeat = 1000
-
 // decoder implements feed.Decoder.
 type decoder struct {
 	adapter.Memory
@@ -186,15 +182,18 @@ func (d *decoder) request(topic string, tickers []string) {
 	d.out.Add(feed.Aside, "").Requests = []feed.Request{{Topic: topic, IDs: tickers}}
 }
 
+// isRepeat is false after a wild number, which would otherwise make repeats of all that follow it.
+func isRepeat(seq, last uint64) bool { return seq <= last && !adapter.Renumbered(seq, last) }
+
 // advance takes a number on the book subscription, and reports whether it is new.
 // Kalshi never sends a frame again, so nothing waits for a hole to fill.
 func (d *decoder) advance(seq uint64) bool {
 	s := d.stream
-	if seq <= s.Seq {
+	if isRepeat(seq, s.Seq) {
 		d.numbered(feed.Delta, seq) // for the engine to count and drop
 		return false
 	}
-	if seq > s.Seq+1 {
+	if seq != s.Seq+1 {
 		s.Losses++
 		if e := d.numbered(feed.Begin, seq-1); s.Seq > 0 {
 			e.Remark = fmt.Sprintf("seq %d came after %d, so every market waits for a snapshot", seq, s.Seq)
@@ -213,7 +212,7 @@ func (d *decoder) place(isSnapshot bool) (bool, error) {
 		return false, fmt.Errorf("an %s lacks its sid, seq or market_ticker", f.kind.Text)
 	}
 	// A recording may show a new connection only by its numbers.
-	restarted := d.recorded && (sid != s.Sid || isSnapshot && seq == 1 || seq+maxRepeat < s.Seq)
+	restarted := d.recorded && (sid != s.Sid || isSnapshot && seq == 1 || adapter.Renumbered(seq, s.Seq))
 	if restarted || !s.Begun || s.Sid == 0 && sid != 0 {
 		d.adopt(sid)
 	}
@@ -239,10 +238,10 @@ func (d *decoder) countOther() bool {
 		}
 		d.numbered(feed.Delta, seq)
 	case sid == s.LifecycleSid && !d.recorded:
-		if seq <= s.LifecycleSeq {
+		if isRepeat(seq, s.LifecycleSeq) {
 			return false
 		}
-		if seq > s.LifecycleSeq+1 {
+		if seq != s.LifecycleSeq+1 {
 			d.remark(fmt.Sprintf("lifecycle seq %d came after %d, so every market waits for REST", seq, s.LifecycleSeq))
 			d.lose() // A market may have paused and reopened, which cancels its orders.
 			d.doubt()

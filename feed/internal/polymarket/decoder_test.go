@@ -206,3 +206,14 @@ func FuzzDecoder(f *testing.F) {
 		r.wait(2000)
 	})
 }
+
+func TestAWildSeqIsOnlyAHole(t *testing.T) {
+	for name, wild := range map[string]string{
+		"on a change": bid(41, 5, numbered("e", 9_000_000_000)),
+		"on a book":   script(bookAt(numbered("e", 9_000_000_000)), bid(41, 5, numbered("e", 8))),
+	} {
+		t.Run(name, func(t *testing.T) {
+			opened(t, numbered("e", 7)).play(script(wild, "= suspended(gap)...", bookAt(numbered("e", 8)), "= "+firstBook))
+		})
+	}
+}

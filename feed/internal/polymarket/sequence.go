@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/oddspine/oddspine/feed/internal/adapter"
 	"github.com/oddspine/oddspine/feed/internal/wire"
 )
 
@@ -19,7 +20,7 @@ type book struct {
 // cursor follows one token's numbers. Without an epoch it has none to follow.
 type cursor struct {
 	Epoch string `json:"epoch,omitempty"`
-	// Seq is the highest seen in the epoch, applied or not.
+	// Seq is the highest seen in the epoch, applied or not, unless a far lower one has followed.
 	Seq uint64 `json:"seq,omitempty"`
 	// Based is set from the token's book until a change to the market goes missing.
 	Based bool `json:"based,omitempty"`
@@ -49,11 +50,16 @@ func (d *decoder) position(e *entry) (position, error) {
 	return position{e.epoch.Text, seq}, nil
 }
 
-func (c *cursor) ahead(at position) bool { return c.Epoch == string(at.epoch) && at.seq < c.Seq }
+// ahead is false after a wild number, which would otherwise have all that follows it dropped.
+func (c *cursor) ahead(at position) bool {
+	return c.Epoch == string(at.epoch) && at.seq < c.Seq && !adapter.Renumbered(at.seq, c.Seq)
+}
 
 // leadsTo takes a seq equal to the last, too: entries may share one, and as sizes are
 // absolute a repeat does no harm.
-func (c *cursor) leadsTo(at position) bool { return c.Epoch == string(at.epoch) && at.seq <= c.Seq+1 }
+func (c *cursor) leadsTo(at position) bool {
+	return c.Epoch == string(at.epoch) && (at.seq == c.Seq || at.seq == c.Seq+1)
+}
 
 func (c *cursor) at(at position) bool { return c.Epoch == string(at.epoch) && at.seq == c.Seq }
 

@@ -31,6 +31,9 @@ func (a *Asker) Asked(now int64) {
 	a.NotBefore = now + a.Wait
 }
 
+// Hasten lets the next request go at the given time, if it would have waited longer.
+func (a *Asker) Hasten(at int64) { a.NotBefore = min(a.NotBefore, at) }
+
 // Progress notes that a snapshot is arriving, which another request could only
 // make the provider start again.
 func (a *Asker) Progress(now int64) { a.NotBefore = now + max(a.Wait, FirstRepeatMS) }

@@ -29,7 +29,8 @@ func TestPulseFallsSilentOnce(t *testing.T) {
 	var p Pulse
 	p.Beat(5)
 	got := []bool{p.Tick(104, 100), p.Tick(105, 100), p.Tick(106, 100)}
-	if p.Relink(); !slices.Equal(got, []bool{false, true, false}) || !p.Stale() || p.Due(100) != Never {
+	p.Relink(106)
+	if !slices.Equal(got, []bool{false, true, false}) || !p.Stale() || p.Due(100) != Never {
 		t.Errorf("the ticks gave %v and left %+v", got, p)
 	}
 	if p.Beat(200); p.Stale() || p.Due(100) != 300 {
@@ -37,18 +38,30 @@ func TestPulseFallsSilentOnce(t *testing.T) {
 	}
 }
 
-func TestPulseMeasuresFromTheBestDelay(t *testing.T) {
-	for _, clockOffset := range []int64{0, 1e12, -1e12} {
-		var p Pulse
-		var late []bool
-		for i, delay := range []int64{500, 20, 20, 120, 121, -9000, 30} {
-			now := int64(1000 * i)
-			p.Measure(now, now-delay+clockOffset, 100)
-			late = append(late, p.Stale())
-		}
-		if !slices.Equal(late, []bool{false, false, false, false, true, false, false}) || p.Lag != 10 {
-			t.Errorf("with the clock off by %d: late %v, lag %d", clockOffset, late, p.Lag)
-		}
+func TestPulseJudgesEachLiveMessageByItsAge(t *testing.T) {
+	var p Pulse
+	var late []bool
+	for i, age := range []int64{500, 20, 100, 101, -9000, -9000, 30} {
+		p.Live(int64(1000*i), age, 100)
+		late = append(late, p.Stale())
+	}
+	if !slices.Equal(late, []bool{true, false, false, true, false, false, false}) || p.Lag() != 30 {
+		t.Errorf("late %v, lag %d", late, p.Lag())
+	}
+}
+
+func TestLatenessOutlastsALinkThatDatesNothingByOneTTL(t *testing.T) {
+	var p Pulse
+	p.Live(0, 500, 100)
+	p.Undated(900, 100)
+	p.Relink(1000)
+	p.Undated(1099, 100)
+	if !p.Late {
+		t.Fatal("an undated message ended the lateness at once")
+	}
+	p.Undated(1100, 100)
+	if p.Late {
+		t.Error("it is late for good")
 	}
 }
 
