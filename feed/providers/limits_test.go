@@ -19,12 +19,12 @@ func TestAMessageOfTooManyItemsIsRefused(t *testing.T) {
 		count                               int
 	}{
 		{"markets", "native", "", `{"type":"snapshot","seq":1,"markets":[`, `{"id":1},`, `{"id":1}]}`, 260_000},
-		{"selections", "native", "", `{"type":"delta","seq":1,"markets":[{"id":1,"selections":[`, `{},`, `{}]}]}`, 1_100_000},
+		{"selections", "native", "", `{"type":"delta","seq":1,"markets":[{"id":1,"selections":[`, `{},`, `{}]}]}`, 510_000},
 		{"markets", "betfair", "", `{"op":"mcm","clk":"a","pt":1,"mc":[`, `{"id":"1"},`, `{"id":"1"}]}`, 260_000},
 		{"names", "betfair", "catalogue", `[`, `{},`, `{}]`, 260_000},
 		{"changes", "polymarket", "", `{"event_type":"price_change","market":"0x1","asset_id":"1","changes":[`, `{},`, `{}]}`, 260_000},
 		{"listing", "kalshi", "listing", `{"events":[`, `{},`, `{}]}`, 260_000},
-		{"outcomes", "oddsapi", "", oddsEvent, `{},`, `{}]}]}]}]`, 1_100_000},
+		{"outcomes", "oddsapi", "", oddsEvent, `{},`, `{}]}]}]}]`, 510_000},
 		{"markets", "uof", "", uofEvent, `<market id="1"/>`, `</odds></odds_change>`, 260_000},
 	} {
 		t.Run(c.kind+" "+c.name, func(t *testing.T) {

@@ -14,14 +14,15 @@ type Limit struct {
 	Base, BytesEach int
 }
 
-// The limits. Each leaves room for 32 MiB of what providers really send.
+// The limits. A market that is served takes some 5 KB, so they keep what one message of
+// 32 MiB can cost well below 2 GB.
 var (
 	// Markets also counts the changes to markets.
-	Markets = Limit{"markets", 250_000, 128}
+	Markets = Limit{"markets", 100_000, 320}
 	// Objects counts whatever else a message is made of, such as selections.
-	Objects = Limit{"objects", 1_000_000, 32}
+	Objects = Limit{"objects", 500_000, 64}
 
-	listItems = Limit{"list items", Markets.Base, Markets.BytesEach}
+	listItems = Limit{"list items", 250_000, 128}
 )
 
 // Check returns an error if count is too many for a message of the given size.
