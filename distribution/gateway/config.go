@@ -59,9 +59,12 @@ type Limits struct {
 	IDBytes int
 	// FrameBytes bounds a frame from a client. The default is 1 MiB.
 	FrameBytes int
-	// BacklogBytes bounds what waits for a client with conflate=false. The default
-	// is 16 MiB.
+	// BacklogBytes is how far behind a client with conflate=false may stay. One that is
+	// further behind is closed after 5 s in which it has not gained. The default is 16 MiB.
 	BacklogBytes int
+	// TotalBacklogBytes bounds the memory of all such backlogs. Past it, the clients that are
+	// furthest behind are closed at once. The default is 256 MiB, or BacklogBytes if that is more.
+	TotalBacklogBytes int
 	// WriteTimeout is how long a client may take to accept one frame or reply. The
 	// default is 10 s.
 	WriteTimeout time.Duration
@@ -122,7 +125,7 @@ func (c *Config) completeShared() error {
 
 func (l *Limits) complete() error {
 	if min(l.Connections, l.Subscriptions, l.ListEntries, l.IDBytes, l.FrameBytes, l.BacklogBytes) < 0 ||
-		min(l.RequestRate, l.IPRate, l.IPConnections) < 0 || l.WriteTimeout < 0 {
+		min(l.TotalBacklogBytes, l.RequestRate, l.IPRate, l.IPConnections) < 0 || l.WriteTimeout < 0 {
 		return fmt.Errorf("a limit is negative: %+v", *l)
 	}
 	l.Connections = cmp.Or(l.Connections, 50_000)
@@ -131,6 +134,7 @@ func (l *Limits) complete() error {
 	l.IDBytes = cmp.Or(l.IDBytes, 128)
 	l.FrameBytes = cmp.Or(l.FrameBytes, 1<<20)
 	l.BacklogBytes = cmp.Or(l.BacklogBytes, 16<<20)
+	l.TotalBacklogBytes = cmp.Or(l.TotalBacklogBytes, max(256<<20, l.BacklogBytes))
 	l.WriteTimeout = cmp.Or(l.WriteTimeout, 10*time.Second)
 	l.RequestRate = cmp.Or(l.RequestRate, 100)
 	l.IPRate = cmp.Or(l.IPRate, 200)

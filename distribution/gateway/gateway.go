@@ -87,7 +87,7 @@ func assemble(cfg Config) (*Gateway, error) {
 	}
 	g.hub = fanout.New(fanout.Config{Shards: cfg.Shards, Discover: cfg.Discover, Now: cfg.Now, Sleep: time.Sleep, Limits: fanout.Limits{
 		Connections: l.Connections, Subscriptions: l.Subscriptions, ListEntries: l.ListEntries,
-		IDBytes: l.IDBytes, BacklogBytes: l.BacklogBytes,
+		IDBytes: l.IDBytes, BacklogBytes: l.BacklogBytes, TotalBacklogBytes: l.TotalBacklogBytes,
 	}})
 	g.throttle = httpx.NewThrottle(httpx.ThrottleConfig{
 		Rate: l.IPRate, Connections: l.IPConnections, Loopback: l.Loopback, Proxies: proxies, Now: cfg.Now,

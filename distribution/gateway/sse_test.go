@@ -93,7 +93,7 @@ func TestEventsEndWhenTheirSubscriptionIsRefused(t *testing.T) {
 }
 
 func TestLosslessEventsThatFallBehindLearnWhy(t *testing.T) {
-	r := newRig(t, Config{Limits: Limits{BacklogBytes: 1 << 20, WriteTimeout: patience}})
+	r := newRig(t, Config{Limits: Limits{TotalBacklogBytes: 1 << 20, WriteTimeout: patience}})
 	w := r.serve()
 	stalled := r.listen("conflate=false", nil)
 	stalled.expect("synced")

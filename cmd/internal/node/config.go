@@ -111,6 +111,7 @@ type Limits struct {
 	ListEntries   config.Count    `yaml:"list_entries"`
 	ClientFrame   config.Bytes    `yaml:"client_frame"`
 	ClientBacklog config.Bytes    `yaml:"client_backlog"`
+	TotalBacklog  config.Bytes    `yaml:"total_backlog"`
 	WriteTimeout  config.Duration `yaml:"write_timeout"`
 	RequestRate   config.Count    `yaml:"request_rate"`
 	IPRate        config.Count    `yaml:"ip_rate"`
@@ -122,7 +123,8 @@ func (l *Limits) gateway() gateway.Limits {
 	return gateway.Limits{
 		Connections: int(l.Connections), Subscriptions: int(l.Subscriptions), ListEntries: int(l.ListEntries),
 		FrameBytes: int(l.ClientFrame), BacklogBytes: int(l.ClientBacklog), WriteTimeout: time.Duration(l.WriteTimeout),
-		RequestRate: int(l.RequestRate), IPRate: int(l.IPRate), IPConnections: int(l.IPConnections), Loopback: l.Loopback == config.On,
+		TotalBacklogBytes: int(l.TotalBacklog),
+		RequestRate:       int(l.RequestRate), IPRate: int(l.IPRate), IPConnections: int(l.IPConnections), Loopback: l.Loopback == config.On,
 	}
 }
 

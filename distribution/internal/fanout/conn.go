@@ -40,9 +40,8 @@ type Conn struct {
 	// being sent the current quotes.
 	subscriptions, scanning []*subscription
 
-	// sealed holds a lossless connection's full frames, which precede pending.
-	sealed      []*frame
-	sealedBytes int
+	// While the backlog is not empty, pending is full or nil.
+	backlog backlog
 	// replyBytes counts the error messages since the backlog was last cleared.
 	replyBytes int
 	// sent is the frame that the peer is writing, and midScan whether a scan went on
@@ -169,6 +168,7 @@ func (c *Conn) close(code int, reason string) {
 	if !c.closed {
 		c.closed, c.closeCode, c.closeReason = true, code, reason
 		c.hub.closing = append(c.hub.closing, c)
+		c.discardBacklog()
 	}
 }
 
@@ -183,5 +183,6 @@ func (c *Conn) detach() {
 		delete(h.views, c.view.View)
 	}
 	c.release()
-	c.pending, c.sealed, c.queue, c.dirty = nil, nil, nil, nil
+	c.discardBacklog()
+	c.pending, c.queue, c.dirty = nil, nil, nil
 }

@@ -1,6 +1,7 @@
 package fanout
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
@@ -13,12 +14,16 @@ type view struct {
 	market.View
 	users        int
 	delta, quote encoded
+	// chunk is where the next message for a backlog is stored.
+	chunk *chunk
 }
 
 // encoded is a message, valid if number is that of the current delivery.
 type encoded struct {
 	number  uint64
 	message []byte
+	// stored is its copy for backlogs. It has no chunk until one needs it.
+	stored span
 }
 
 // delivery is the change that is being handed out. Nothing is unpacked or encoded
@@ -128,18 +133,31 @@ func (c *Conn) learn(d *delivery, form news, through *subscription) {
 
 // tell sends the change, and dates the frame by it if it is the first.
 func (c *Conn) tell(d *delivery, form news) {
-	c.send(d.message(c.view, form))
-	if f := c.pending; f != nil && f.ingestTime == 0 && !d.Reloaded {
-		switch form {
-		case asDelta:
-			f.ingestTime = d.after.IngestTime
-		case asQuote:
-			f.ingestTime = d.whole.IngestTime
-		}
+	e := d.encoded(c.view, form)
+	if !c.needsBacklog() {
+		c.send(e.message)
+		c.pending.ingestTime = cmp.Or(c.pending.ingestTime, d.ingestTime(form))
+		return
 	}
+	if e.stored.chunk == nil {
+		e.stored = c.view.store(e.message, d.number)
+		e.stored.ingestTime = d.ingestTime(form)
+	}
+	c.pushBacklog(e.stored)
 }
 
-func (d *delivery) message(v *view, form news) []byte {
+// ingestTime dates a change that has been encoded in a form, or is 0 if it is not live.
+func (d *delivery) ingestTime(form news) int64 {
+	switch {
+	case d.Reloaded || form == asRemoval:
+		return 0
+	case form == asDelta:
+		return d.after.IngestTime
+	}
+	return d.whole.IngestTime
+}
+
+func (d *delivery) encoded(v *view, form news) *encoded {
 	e := &v.delta
 	switch form {
 	case asQuote:
@@ -148,9 +166,9 @@ func (d *delivery) message(v *view, form news) []byte {
 		e = &d.removed
 	}
 	if e.number != d.number {
-		e.number, e.message = d.number, d.encode(e.message[:0], v.View, form)
+		*e = encoded{number: d.number, message: d.encode(e.message[:0], v.View, form)}
 	}
-	return e.message
+	return e
 }
 
 func (d *delivery) encode(dst []byte, v market.View, form news) []byte {

@@ -12,7 +12,7 @@ import (
 // pace bounds a frame, and the work done under one turn of the lock.
 type pace struct {
 	// slowBytes is how much may be pending before a connection is conflated, or a
-	// lossless one starts another frame.
+	// lossless one starts a backlog.
 	slowBytes int
 	// shareBytes is how much scans, and then the queue, may each add to a frame.
 	shareBytes int
@@ -47,6 +47,12 @@ func (f *frame) add(message []byte) {
 
 var framePool = sync.Pool{New: func() any { return &frame{data: make([]byte, 0, 2<<10)} }}
 
+func newFrame() *frame {
+	f := framePool.Get().(*frame)
+	*f = frame{data: append(f.data[:0], '[')}
+	return f
+}
+
 // scratch is memory for encoding one message, used under the Hub's lock.
 type scratch struct {
 	message []byte
@@ -72,25 +78,17 @@ func (c *Conn) hasRoom() bool { return c.pendingBytes() < c.hub.pace.slowBytes }
 
 // add puts a message in the pending frame.
 func (c *Conn) add(message []byte) {
-	f := c.pending
-	if f == nil {
-		f = framePool.Get().(*frame)
-		f.data, f.messages, f.ingestTime = append(f.data[:0], '['), 0, 0
-		c.pending = f
+	if c.pending == nil {
+		c.pending = newFrame()
 	}
-	f.add(message)
+	c.pending.add(message)
 }
 
 // send puts a message behind all that is pending, and ahead of the queue.
 func (c *Conn) send(message []byte) {
-	if c.lossless {
-		if c.sealedBytes+c.pendingBytes() > c.hub.cfg.Limits.BacklogBytes {
-			c.drop(protocol.CloseLostRevisions, "too far behind to be sent every revision")
-			return
-		}
-		if !c.hasRoom() {
-			c.sealed, c.sealedBytes, c.pending = append(c.sealed, c.pending), c.sealedBytes+c.pendingBytes(), nil
-		}
+	if c.needsBacklog() {
+		c.pushBacklog(c.view.store(message, c.hub.delivery.number))
+		return
 	}
 	c.add(message)
 	c.wake()
@@ -146,9 +144,11 @@ func (c *Conn) take() (f *frame, more bool) {
 	switch {
 	case c.closed:
 		return nil, false
-	case len(c.sealed) > 0:
-		f, c.sealed[0] = c.sealed[0], nil
-		c.sealed, c.sealedBytes = c.sealed[1:], c.sealedBytes-len(f.data)
+	case c.hasBacklog() && c.pending != nil:
+		f = c.pending
+		c.pending = nil
+	case c.hasBacklog():
+		f = c.popBacklog()
 	default:
 		c.scan()
 		c.drain()

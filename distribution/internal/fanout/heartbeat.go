@@ -73,6 +73,11 @@ func (h *Hub) beatCohort(turn int) (more bool) {
 		h.assignFeeds()
 		defer h.countBeat()
 	}
+	for c := range h.cohorts[turn].conns {
+		if c.lossless {
+			c.dropIfLagging()
+		}
+	}
 	h.cohorts[turn].announce(h.newBeat())
 	return turn+1 < len(h.cohorts)
 }

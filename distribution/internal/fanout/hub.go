@@ -33,6 +33,8 @@ type Config struct {
 // Limits bound what clients can make a Hub hold.
 type Limits struct {
 	Connections int
+	// TotalBacklogBytes bounds the memory of all lossless connections' backlogs, unless it is 0.
+	TotalBacklogBytes int
 	// The others count for each connection. BacklogBytes is for the lossless.
 	Subscriptions, ListEntries, IDBytes, BacklogBytes int
 }
@@ -100,6 +102,7 @@ type Hub struct {
 	// woken and closing hold the peers to call once the lock is released.
 	woken, closing []*Conn
 
+	backlogs backlogs
 	delivery delivery
 	scratch  scratch
 }
@@ -109,6 +112,7 @@ func New(cfg Config) *Hub {
 	h := &Hub{
 		cfg: cfg, pace: usualPace, owners: map[string]*shard{},
 		conns: map[*Conn]struct{}{}, views: map[market.View]*view{}, index: newIndex(),
+		backlogs: backlogs{conns: map[*Conn]struct{}{}},
 	}
 	for _, name := range cfg.Shards {
 		_, _ = h.Add(name) // The caller keeps to MaxShards.

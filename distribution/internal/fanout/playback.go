@@ -20,7 +20,7 @@ func (h *Hub) KeepsUp() bool {
 	h.mu.Lock()
 	defer h.unlock()
 	for c := range h.conns {
-		if !c.hasRoom() || len(c.sealed) > 0 || len(c.scanning) > 0 || c.interval == 0 && len(c.dirty) > 0 {
+		if !c.hasRoom() || c.hasBacklog() || len(c.scanning) > 0 || c.interval == 0 && len(c.dirty) > 0 {
 			return false
 		}
 	}
