@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/knownkeys"
 )
 
 // Side is the side of a book that a bet takes.
@@ -51,7 +52,7 @@ type Check struct {
 	// Ref, if not empty, has the check journaled with its verdict, to be found again by it.
 	Ref string `json:"ref,omitempty"`
 	// Legs makes this the check of a multiple, which is accepted only if they all are. It then
-	// has no other field but Ref.
+	// has no other field but Ref. No two legs may be in one market.
 	Legs []Check `json:"legs,omitempty"`
 }
 
@@ -61,9 +62,15 @@ const (
 	maxRefBytes = 128
 )
 
+var checkKeys = []string{"market", "selection", "side", "price", "format", "revision", "policy", "size", "ref", "legs"}
+
 // UnmarshalJSON reads a check whose price and size may be strings or numbers. A format,
-// side or policy beside its legs is their default.
+// side or policy beside its legs is their default. An unknown key is an error, unless it
+// starts with an underscore.
 func (c *Check) UnmarshalJSON(data []byte) error {
+	if err := knownkeys.InObject(data, checkKeys); err != nil {
+		return err
+	}
 	type plain Check
 	wire := struct {
 		*plain
@@ -88,11 +95,15 @@ func (c *Check) UnmarshalJSON(data []byte) error {
 			return fmt.Errorf("leg %d: %w", i+1, errNotALeg)
 		}
 		if err := json.Unmarshal(leg, &c.Legs[i]); err != nil {
-			return err
+			return fmt.Errorf("leg %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
+
+// ErrRepeatedMarket is why a multiple with two legs in one market is not valid. Their outcomes
+// depend on each other, so their prices cannot be multiplied.
+var ErrRepeatedMarket = errors.New("a multiple takes one leg from each market")
 
 var (
 	errTooManyLegs = fmt.Errorf("a check may have %d legs", maxLegs)
@@ -158,6 +169,17 @@ func (c *Check) validateLegs() error {
 		}
 		if err != nil {
 			return fmt.Errorf("leg %d: %w", i+1, err)
+		}
+	}
+	return c.findRepeatedMarket()
+}
+
+func (c *Check) findRepeatedMarket() error {
+	for i := range c.Legs {
+		for earlier := range i {
+			if id := c.Legs[i].Market; id == c.Legs[earlier].Market {
+				return fmt.Errorf("legs %d and %d are both in %.200q: %w", earlier+1, i+1, id, ErrRepeatedMarket)
+			}
 		}
 	}
 	return nil

@@ -65,6 +65,8 @@ type Point struct {
 	InPlay   bool
 	// Line and Source are as in the quote.
 	Line, Source string
+	// Sport is the event's, or empty if it had none or none was stored.
+	Sport string
 	Selections   []BestPrices
 }
 
@@ -101,6 +103,7 @@ func (p *Point) appendJSON(dst []byte, key string, format odds.Format) []byte {
 	dst = appendUint(appendInt(append(dst, key...), `{"time":`, p.Time), `"revision":`, p.Revision)
 	dst = appendBool((&State{Status: p.Status, Reasons: p.Reasons}).appendStatus(dst), `"in_play":`, p.InPlay)
 	dst = appendTextIfAny(appendTextIfAny(dst, `"line":`, p.Line), `"source":`, p.Source)
+	dst = appendTextIfAny(dst, `"sport":`, p.Sport)
 	dst = append(dst, `"selections":[`...)
 	for _, s := range p.Selections {
 		dst = appendText(appendText(dst, `{"id":`, s.ID), `"status":`, s.Status.String())

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -69,7 +70,9 @@ func (w *walk) count(updates []market.Update, compared bool) {
 func (w *walk) judgeAgain(in *engine.Input) {
 	check := &in.Record.Check
 	d := differ("check", "unfit to be judged", "valid")
-	if w.report.Checks++; check.Validate() == nil {
+	w.report.Checks++
+	// A journal may hold a multiple that repeats a market, and the engine can judge it.
+	if err := check.Validate(); err == nil || errors.Is(err, market.ErrRepeatedMarket) {
 		// A verdict is made of strings and numbers, which always encode.
 		stored, _ := json.Marshal(in.Record.Verdict)
 		rebuilt, _ := json.Marshal(w.engine.Check(check, in.Uptime))

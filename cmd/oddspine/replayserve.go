@@ -88,7 +88,11 @@ func (o *replayOptions) runServe(cmd *cobra.Command) error {
 }
 
 func (o *replayOptions) playFrames(ctx context.Context, out io.Writer, listener net.Listener, frames iter.Seq2[*gateway.Frame, error]) error {
-	player, err := gateway.NewReplay(gateway.Config{Depth: o.order.Depth, Limits: gateway.Limits{WriteTimeout: backTestPatience}})
+	cfg := gateway.Config{Depth: o.order.Depth, Limits: gateway.Limits{WriteTimeout: backTestPatience}}
+	if o.play.anonymous {
+		cfg.AllowedHosts = []string{"*"}
+	}
+	player, err := gateway.NewReplay(cfg)
 	if err != nil {
 		return cli.Usage(err)
 	}

@@ -148,6 +148,9 @@ func (f *serveFlags) resolve(cmd *cobra.Command, base node.Config) (node.Config,
 }
 
 func (f *serveFlags) read(flags *pflag.FlagSet, cfg node.Config) (node.Config, error) {
+	if err := refuseEmptyGuardFlags(flags); err != nil {
+		return cfg, err
+	}
 	if builtIn := slices.Clone(cfg.Feeds); f.file != "" {
 		cfg.Feeds = nil
 		if err := config.Load(f.file, &cfg); err != nil {
@@ -155,21 +158,47 @@ func (f *serveFlags) read(flags *pflag.FlagSet, cfg node.Config) (node.Config, e
 		}
 		cfg.Feeds = append(builtIn, cfg.Feeds...)
 	}
-	secretFromEnvironment(&cfg.Admin.Token, cfg.Admin.TokenFile, adminTokenVariable)
-	secretFromEnvironment(&cfg.NATSToken, cfg.NATSTokenFile, natsTokenVariable)
-	if len(cfg.Reconcile.URLs) > 0 {
-		secretFromEnvironment(&cfg.Reconcile.Token, cfg.Reconcile.TokenFile, tokenVariable)
+	if err := f.override(flags, &cfg); err != nil {
+		return cfg, err
 	}
-	err := f.override(flags, &cfg)
+	err := secretsFromEnvironment(&cfg)
 	return cfg, err
+}
+
+// refuseEmptyGuardFlags refuses what an empty shell variable leaves of a flag that sets a guard.
+func refuseEmptyGuardFlags(flags *pflag.FlagSet) error {
+	for _, name := range []string{"config", "tls-cert", "tls-key", "nats-creds", "nats-ca", "nats-cert", "nats-key"} {
+		if flags.Changed(name) && strings.TrimSpace(flags.Lookup(name).Value.String()) == "" {
+			return fmt.Errorf("--%s is empty: name a file, or leave the flag out", name)
+		}
+	}
+	return nil
+}
+
+// secretsFromEnvironment fills in the tokens that the service needs and the file does not give.
+func secretsFromEnvironment(cfg *node.Config) error {
+	err := secretFromEnvironment(&cfg.Admin.Token, cfg.Admin.TokenFile, adminTokenVariable)
+	if cfg.NATSListen != "" {
+		err = errors.Join(err, secretFromEnvironment(&cfg.NATSToken, cfg.NATSTokenFile, natsTokenVariable))
+	}
+	if len(cfg.Reconcile.URLs) > 0 {
+		err = errors.Join(err, secretFromEnvironment(&cfg.Reconcile.Token, cfg.Reconcile.TokenFile, tokenVariable))
+	}
+	return err
 }
 
 const natsTokenVariable = "ODDSPINE_NATS_TOKEN"
 
-func secretFromEnvironment(secret *string, file, variable string) {
-	if *secret == "" && file == "" {
-		*secret = os.Getenv(variable)
+func secretFromEnvironment(secret *string, file, variable string) error {
+	if *secret != "" || file != "" {
+		return nil
 	}
+	value, isSet := os.LookupEnv(variable)
+	if isSet && strings.TrimSpace(value) == "" {
+		return fmt.Errorf("%s is empty: give it a value, or unset it", variable)
+	}
+	*secret = value
+	return nil
 }
 
 func (f *serveFlags) override(flags *pflag.FlagSet, cfg *node.Config) error {

@@ -49,6 +49,8 @@ channels:
     title: WebSocket
     servers: [{$ref: '#/servers/websocket'}]
     description: |
+      A request with an unknown key gets the error `bad_request`, unless the key starts with `_`.
+
       Send one request to a frame. Each frame that you get is an array of messages. The gateway pings every 20 seconds, and
       drops a client that is silent for 60.
 
@@ -157,8 +159,8 @@ components:
     subscribe:
       summary: Start a subscription, or replace the one of that `id`
       description: |
-        It takes each market that any of the four lists names, now or later. With all four empty it takes every market, as it
-        does if you misspell a list's key. `where` narrows it.
+        It takes each market that any of the four lists names, now or later. With all four empty it takes every market.
+        `where` narrows it.
       payload:
         type: object
         required: [op, id]

@@ -10,8 +10,8 @@ import (
 
 // routeBoard adds routes that need no token.
 func routeBoard(mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", serveRoot)
-	mux.Handle("GET /assets/{name}", web.Board)
+	mux.HandleFunc("GET /{$}", httpx.StrictQuery(serveRoot))
+	mux.HandleFunc("GET /assets/{name}", httpx.StrictQuery(web.Board.ServeHTTP))
 }
 
 // serveRoot gives the board, or an index of the routes to a caller that asks for JSON first.

@@ -32,6 +32,9 @@ type Config struct {
 	// AllowedOrigins lists the web pages, such as https://example.com, that may
 	// call the gateway besides its own. "*" allows all.
 	AllowedOrigins []string
+	// AllowedHosts lists the names under which a gateway with no Auth may be called on a
+	// loopback address, besides localhost and those addresses. "*" allows all.
+	AllowedHosts []string
 	// Auth says who may call. Nil lets everyone see and check everything.
 	Auth *Auth
 	// TrustedProxies lists the addresses and ranges, such as 10.0.0.0/8, whose

@@ -25,8 +25,10 @@ const (
 // routeCuts adds routes that only read: cuts are made, and reloads ordered, by the log alone.
 func (g *Gateway) routeCuts(mux *http.ServeMux) {
 	downloads := make(chan struct{}, maxCutDownloads)
-	mux.HandleFunc("GET /v1/cuts/{shard}", g.serveStanding)
-	mux.HandleFunc("GET /v1/cuts/{shard}/{position}", func(w http.ResponseWriter, r *http.Request) { g.serveCut(w, r, downloads) })
+	mux.HandleFunc("GET /v1/cuts/{shard}", httpx.StrictQuery(g.serveStanding))
+	mux.HandleFunc("GET /v1/cuts/{shard}/{position}", httpx.StrictQuery(func(w http.ResponseWriter, r *http.Request) {
+		g.serveCut(w, r, downloads)
+	}))
 }
 
 func (g *Gateway) namedShard(w http.ResponseWriter, r *http.Request) (index int, ok bool) {

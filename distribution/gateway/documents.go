@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/oddspine/oddspine/internal/httpx"
 )
 
 // The second takes its schemas of a quote from the first, so they are served side by side.
@@ -19,8 +21,8 @@ var (
 
 // routeDocuments adds routes that need no token.
 func routeDocuments(mux *http.ServeMux) {
-	mux.HandleFunc("GET /openapi.yaml", serveDocument(openAPI))
-	mux.HandleFunc("GET /asyncapi.yaml", serveDocument(asyncAPI))
+	mux.HandleFunc("GET /openapi.yaml", httpx.StrictQuery(serveDocument(openAPI)))
+	mux.HandleFunc("GET /asyncapi.yaml", httpx.StrictQuery(serveDocument(asyncAPI)))
 }
 
 func serveDocument(text string) http.HandlerFunc {

@@ -43,7 +43,7 @@ type eventComparison struct {
 }
 
 func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
-	query, queryErr := parseQuery(r)
+	query, queryErr := httpx.ParseQuery(r, eventsParameters...)
 	limit, limitErr := protocol.ParseNumber(query, "limit", defaultLimit, 1, maxLimit)
 	filter, filterErr := parseEventFilter(query)
 	if err := cmp.Or(queryErr, limitErr, filterErr); err != nil {
@@ -62,7 +62,7 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
-	query, queryErr := parseQuery(r)
+	query, queryErr := httpx.ParseQuery(r, eventParameters...)
 	view, viewErr := protocol.ParseView(query, g.cfg.Depth)
 	limit, limitErr := protocol.ParseNumber(query, "limit", maxLimit, 1, maxLimit)
 	if err := cmp.Or(queryErr, viewErr, limitErr); err != nil {

@@ -66,7 +66,7 @@ func build(cfg Config) (*Gateway, error) {
 		f.index = i
 		g.setFollower(name, f)
 	}
-	g.mux.HandleFunc("POST /v1/check", g.onceLoaded(g.timeCheck))
+	g.mux.HandleFunc("POST /v1/check", httpx.StrictQuery(g.onceLoaded(g.timeCheck)))
 	g.routeCuts(g.mux)
 	if cfg.Metrics != nil {
 		if err := cfg.Metrics.Register(g.metrics); err != nil {
@@ -158,7 +158,7 @@ func (g *Gateway) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	routeBoard(mux)
 	routeDocuments(mux)
-	mux.HandleFunc("GET /v1/access", g.serveAccess)
+	mux.HandleFunc("GET /v1/access", httpx.StrictQuery(g.serveAccess))
 	mux.HandleFunc("GET /v1/markets", g.onceLoaded(g.serveMarkets))
 	mux.HandleFunc("GET /v1/markets/{id...}", g.onceLoaded(g.serveMarket))
 	mux.HandleFunc("GET /v1/events", g.onceLoaded(g.serveEvents))

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/gorilla/websocket"
@@ -53,6 +54,10 @@ func (g *Gateway) guard(next http.Handler) http.Handler {
 			g.metrics.refusals.WithLabelValues(refusedRate).Inc()
 			return
 		}
+		if !g.answersTo(r) {
+			g.forbid(w, "a gateway with no auth does not answer under this host name: allowed_hosts lists others")
+			return
+		}
 		if isOpen(r.Pattern) {
 			next.ServeHTTP(w, r)
 			return
@@ -73,6 +78,13 @@ func (g *Gateway) guard(next http.Handler) http.Handler {
 			httpx.Problem(w, http.StatusUnauthorized, err.Error())
 		}
 	})
+}
+
+// answersTo keeps web pages from a gateway that only loopback protects. A page that has
+// given its own name to our address passes for our own origin.
+func (g *Gateway) answersTo(r *http.Request) bool {
+	hosts := httpx.Hosts(g.cfg.AllowedHosts)
+	return g.authority.Load() != nil || !httpx.ArrivedOnLoopback(r) || hosts.Allow(r.Host) || slices.Contains(hosts, "*")
 }
 
 func (g *Gateway) verify(ctx context.Context, token string, caller httpx.Caller) (*auth.Grant, error) {

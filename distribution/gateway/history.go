@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func (g *Gateway) serveHistory(w http.ResponseWriter, r *http.Request, id string
 		httpx.Problem(w, http.StatusRequestURITooLong, fmt.Sprintf("a request for history may have %d bytes", maxHistoryURLBytes))
 		return
 	}
-	values, valuesErr := parseQuery(r)
+	values, valuesErr := httpx.ParseQuery(r, historyParameters...)
 	view, viewErr := protocol.ParseView(values, g.cfg.Depth)
 	query, queryErr := parseHistoryQuery(id, values)
 	if err := cmp.Or(valuesErr, viewErr, queryErr); err != nil {
@@ -69,7 +70,7 @@ func (g *Gateway) historyWithin(ctx context.Context, scope *protocol.Scope, quer
 	if !seen && (canonical || len(scope.Sports) > 0 || !scope.HasFeed(feedOf(query.Market))) {
 		return nil, cmp.Or(g.doubt(ctx, scope, query.Market), fmt.Errorf("%w of market %.200q", market.ErrNoHistory, query.Market))
 	}
-	if !canonical || len(scope.Feeds) == 0 {
+	if !canonical && len(scope.Sports) == 0 {
 		return g.askForHistory(ctx, query, format)
 	}
 	body, err := g.askForHistory(ctx, query, odds.Fractional) // The one format that is exact.
@@ -80,7 +81,10 @@ func (g *Gateway) historyWithin(ctx context.Context, scope *protocol.Scope, quer
 	if err != nil {
 		return nil, err
 	}
-	hideOtherFeeds(history, scope)
+	hideOutOfScope(history, scope)
+	if len(scope.Sports) > 0 {
+		hideOtherSelections(history, g.hub.Quote(query.Market), scope)
+	}
 	return history.AppendJSON(nil, format), nil
 }
 
@@ -89,10 +93,10 @@ func feedOf(id string) string {
 	return feed
 }
 
-// hideOtherFeeds leaves one empty point for each stretch in which a canonical market followed
-// a feed outside the scope. With none, the price before it would seem to have held.
-func hideOtherFeeds(h *market.History, scope *protocol.Scope) {
-	hidden := func(p *market.Point) bool { return p != nil && !scope.HasFeed(feedOf(p.Source)) }
+// hideOutOfScope leaves one empty point for each stretch in which a market had a feed or a
+// sport outside the scope. With none, the price before it would seem to have held.
+func hideOutOfScope(h *market.History, scope *protocol.Scope) {
+	hidden := func(p *market.Point) bool { return p != nil && !scope.Has(feedOf(cmp.Or(p.Source, h.Market)), p.Sport) }
 	shown, showing := h.Points[:0], h.Previous != nil && !hidden(h.Previous)
 	for _, p := range h.Points {
 		if !hidden(&p) {
@@ -108,6 +112,27 @@ func hideOtherFeeds(h *market.History, scope *protocol.Scope) {
 			*p = nil
 		}
 	}
+}
+
+// hideOtherSelections keeps the names of the selections that the token sees, in the history's
+// points or in the current quote. Any other may be from when the market had another sport.
+func hideOtherSelections(h *market.History, current *market.Quote, scope *protocol.Scope) {
+	seen := map[string]bool{}
+	points := []*market.Point{h.Opening, h.Closing, h.Previous}
+	for i := range h.Points {
+		points = append(points, &h.Points[i])
+	}
+	for _, p := range points {
+		for i := 0; p != nil && i < len(p.Selections); i++ {
+			seen[p.Selections[i].ID] = true
+		}
+	}
+	if current != nil && scope.Has(current.Feed, current.Event.Sport) {
+		for i := range current.Selections {
+			seen[current.Selections[i].ID] = true
+		}
+	}
+	h.Selections = slices.DeleteFunc(h.Selections, func(s market.SelectionName) bool { return !seen[s.ID] })
 }
 
 // askForHistory asks the other writers too about a market that is gone, since its feed may have moved.

@@ -28,7 +28,7 @@ func (g *Gateway) serveMarket(w http.ResponseWriter, r *http.Request) {
 		g.serveHistory(w, r, id)
 		return
 	}
-	query, queryErr := parseQuery(r)
+	query, queryErr := httpx.ParseQuery(r, viewParameters...)
 	view, viewErr := protocol.ParseView(query, g.cfg.Depth)
 	if err := cmp.Or(queryErr, viewErr); err != nil {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
@@ -48,7 +48,7 @@ func (g *Gateway) serveMarket(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *Gateway) serveMarkets(w http.ResponseWriter, r *http.Request) {
-	query, queryErr := parseQuery(r)
+	query, queryErr := httpx.ParseQuery(r, marketsParameters...)
 	view, viewErr := protocol.ParseView(query, g.cfg.Depth)
 	limit, limitErr := protocol.ParseNumber(query, "limit", defaultLimit, 1, maxLimit)
 	filter, filterErr := parseListFilter(query)
@@ -80,16 +80,6 @@ func (g *Gateway) reply(w http.ResponseWriter, body []byte) {
 	// It fails only on a ResponseWriter that has no connection to time out.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(g.cfg.Limits.WriteTimeout))
 	httpx.EncodedJSON(w, http.StatusOK, body)
-}
-
-// parseQuery refuses what URL.Query would drop, since a dropped filter widens
-// the answer without a word.
-func parseQuery(r *http.Request) (url.Values, error) {
-	query, err := url.ParseQuery(r.URL.RawQuery)
-	if err != nil {
-		return nil, fmt.Errorf("unreadable query: %w", err)
-	}
-	return query, nil
 }
 
 // listFilter differs from a subscription's in that every parameter narrows it.

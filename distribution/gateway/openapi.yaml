@@ -12,6 +12,7 @@ info:
 
     - Times are Unix milliseconds. Prices and sizes are strings.
     - Later versions add fields, and values to the lists of reasons. Ignore those that you do not know.
+    - An unknown query parameter, or an unknown key in a check, gets 400 unless its name starts with `_`. Case matters.
     - Errors are RFC 9457 problem documents, whose `detail` names the cause.
     - A gateway may need a token. A market outside a token's feeds and sports does not exist for it.
     - A gateway that plays the past puts `Oddspine-Replay: true` on every reply, and refuses checks.
@@ -133,8 +134,8 @@ paths:
       tags: [Markets]
       summary: Follow quotes
       description: |
-        With a WebSocket upgrade, this opens a connection on which you subscribe. It reads only `format`, `depth`,
-        `interval_ms` and `conflate`.
+        With a WebSocket upgrade, this opens a connection on which you subscribe. It takes only `format`, `depth`,
+        `interval_ms`, `conflate` and `access_token`.
 
         Without one, it is a single subscription as server-sent events. That takes each market that `market`, `event`,
         `sport` or `feed` names, or all if none is given, and the other filters narrow it.
@@ -309,6 +310,7 @@ paths:
                   position: {$ref: '#/components/schemas/Position'}
                   loading: {type: boolean, description: It is loading the writer's state}
               example: {instance: K7Q2M4XWJ3, position: 1798171200009120, loading: false}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
@@ -354,6 +356,7 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Access'}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '429': {$ref: '#/components/responses/TooManyRequests'}
@@ -378,6 +381,7 @@ paths:
                   position: {$ref: '#/components/schemas/Position'}
                   time: {$ref: '#/components/schemas/Time', description: The moment in the past that it shows}
               example: {state: playing, position: 1798171200009120, time: 1798171200004}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
 
@@ -396,6 +400,7 @@ paths:
             application/json:
               schema: {type: object, additionalProperties: {type: string}}
               example: {service: oddspine, markets: /v1/markets, stream: /v1/stream}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '429': {$ref: '#/components/responses/TooManyRequests'}
 
@@ -413,6 +418,7 @@ paths:
           content:
             '*/*':
               schema: {type: string}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '429': {$ref: '#/components/responses/TooManyRequests'}
@@ -425,6 +431,7 @@ paths:
       security: []
       responses:
         '200': {$ref: '#/components/responses/Document'}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '429': {$ref: '#/components/responses/TooManyRequests'}
 
@@ -437,6 +444,7 @@ paths:
       security: []
       responses:
         '200': {$ref: '#/components/responses/Document'}
+        '400': {$ref: '#/components/responses/BadRequest'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '429': {$ref: '#/components/responses/TooManyRequests'}
 
@@ -715,6 +723,7 @@ components:
         in_play: {type: boolean}
         line: {$ref: '#/components/schemas/Line'}
         source: {type: string, description: What a canonical market followed}
+        sport: {type: string, description: The event's sport at that time}
         selections:
           type: array
           items:
@@ -856,7 +865,7 @@ components:
               properties:
                 ref: {$ref: '#/components/schemas/Ref'}
         - type: object
-          description: Accepted only if every leg is. `side`, `format` and `policy` are the legs' defaults
+          description: Accepted only if every leg is. No two may be in one market. `side`, `format` and `policy` are the legs' defaults
           required: [legs]
           properties:
             legs: {type: array, minItems: 1, maxItems: 64, items: {$ref: '#/components/schemas/Bet'}}

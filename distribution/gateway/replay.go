@@ -55,7 +55,7 @@ func NewReplay(cfg Config) (*Replay, error) {
 		return nil, fmt.Errorf("gateway: %w", err)
 	}
 	p := &Replay{gateway: g, status: replayStatus{State: replayLoading}}
-	g.mux.HandleFunc("GET /v1/replay", p.serveStatus)
+	g.mux.HandleFunc("GET /v1/replay", httpx.StrictQuery(p.serveStatus))
 	g.mux.HandleFunc("POST /v1/check", func(w http.ResponseWriter, _ *http.Request) {
 		g.forbid(w, "this gateway plays a replay of past prices, and accepts no check")
 	})

@@ -27,13 +27,19 @@ var upgrader = websocket.Upgrader{
 }
 
 func (g *Gateway) serveStream(w http.ResponseWriter, r *http.Request) {
-	query, queryErr := parseQuery(r)
+	upgrade := websocket.IsWebSocketUpgrade(r)
+	known := sseParameters
+	if upgrade {
+		known = socketParameters
+	}
+	query, queryErr := httpx.ParseQuery(r, known...)
 	options, optionsErr := protocol.ParseOptions(query, g.cfg.Depth)
 	if err := cmp.Or(queryErr, optionsErr); err != nil {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	if options.Scope = scopeOf(r); websocket.IsWebSocketUpgrade(r) {
+	options.Scope = scopeOf(r)
+	if upgrade {
 		g.serveSocket(w, r, options)
 	} else {
 		g.serveSSE(w, r, query, options)

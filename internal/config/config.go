@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -21,7 +22,8 @@ const maxFileBytes = 4 << 20
 // reference matches $$, ${NAME} and ${NAME:-default}.
 var reference = regexp.MustCompile(`\$\$|\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
 
-// Load lays the file at path over into. An unknown or repeated key is an error.
+// Load lays the file at path over into. An unknown or repeated key is an error, and so is
+// an empty value for a field with the tag `config:"nonempty"`.
 //
 // References are expanded in values only, after parsing, so a variable can hold
 // any text and a comment can name one that is not set. An error gives the line,
@@ -77,7 +79,10 @@ func decode[T any](text []byte, into *T) error {
 	if ast.Walk(&e, body); e.err != nil {
 		return e.err
 	}
-	return yaml.NodeToValue(body, into, yaml.Strict())
+	if err := yaml.NodeToValue(body, into, yaml.Strict()); err != nil {
+		return err
+	}
+	return refuseEmpty(body, reflect.TypeFor[T]())
 }
 
 // explain words a mismatch of types for someone who does not know Go's.

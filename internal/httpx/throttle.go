@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -14,16 +15,17 @@ const (
 	maxCallers = 1 << 16
 	// evictionSample is how many of them are looked at to make room for another.
 	evictionSample = 8
-	// burst is how much of its rate a caller can save up.
-	burst = 2 * time.Second
+	defaultBurst   = 2 * time.Second
 	// failureCost is how many requests a failed authentication counts for.
 	failureCost = 20
 )
 
-// ThrottleConfig bounds each IPv4 address, and each IPv6 /64. Only Loopback and Proxies may be zero.
+// ThrottleConfig bounds each IPv4 address, and each IPv6 /64. Rate and Now must be set.
 type ThrottleConfig struct {
-	// Rate is in requests a second. Twice as many may come at once.
+	// Rate is in requests a second.
 	Rate int
+	// Burst is how much of its rate a caller can save up. 0 means 2 s.
+	Burst time.Duration
 	// Connections bounds those that are counted with Connect.
 	Connections int
 	// Loopback applies the limits to this machine too.
@@ -53,6 +55,7 @@ type Caller struct {
 
 // NewThrottle returns a Throttle that has seen no request.
 func NewThrottle(cfg ThrottleConfig) *Throttle {
+	cfg.Burst = cmp.Or(cfg.Burst, defaultBurst)
 	return &Throttle{
 		cfg: cfg, period: time.Second / time.Duration(cfg.Rate), start: cfg.Now(),
 		paidUntil: map[Caller]time.Duration{}, open: map[Caller]int{},
@@ -71,11 +74,14 @@ func (t *Throttle) Caller(r *http.Request) Caller {
 	return Caller{ip.As16(), true}
 }
 
+// Count counts a request, or else says how long it is until there is room for one.
+func (t *Throttle) Count(c Caller) (wait time.Duration) { return t.charge(c, t.period, t.cfg.Burst) }
+
 // Admit counts a request, or answers it with a 429.
 func (t *Throttle) Admit(w http.ResponseWriter, c Caller) bool {
-	wait := t.charge(c, t.period, burst)
+	wait := t.Count(c)
 	if wait > 0 {
-		tooMany(w, wait, fmt.Sprintf("one address may make %d requests a second, and a failed authentication counts as %d", t.cfg.Rate, failureCost))
+		TooMany(w, wait, fmt.Sprintf("one address may make %d requests a second, and a failed authentication counts as %d", t.cfg.Rate, failureCost))
 	}
 	return wait <= 0
 }
@@ -129,7 +135,7 @@ func (t *Throttle) Connect(w http.ResponseWriter, c Caller) bool {
 	}
 	t.mu.Unlock()
 	if !room {
-		tooMany(w, 5*time.Second, fmt.Sprintf("one address may have %d connections", t.cfg.Connections))
+		TooMany(w, 5*time.Second, fmt.Sprintf("one address may have %d connections", t.cfg.Connections))
 	}
 	return room
 }
@@ -146,7 +152,8 @@ func (t *Throttle) Disconnect(c Caller) {
 	}
 }
 
-func tooMany(w http.ResponseWriter, wait time.Duration, detail string) {
+// TooMany answers with a 429 that says how long to wait.
+func TooMany(w http.ResponseWriter, wait time.Duration, detail string) {
 	w.Header().Set("Retry-After", strconv.Itoa(int((wait+time.Second-1)/time.Second)))
 	Problem(w, http.StatusTooManyRequests, detail)
 }

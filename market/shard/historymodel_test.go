@@ -45,7 +45,7 @@ func (r *rig) servedPoints() map[string][]market.Point {
 			}
 		}
 		for q := range e.Quotes() {
-			p := market.Point{Status: q.Status, Reasons: q.Reasons, InPlay: q.InPlay, Line: q.Line, Source: q.Source}
+			p := market.Point{Status: q.Status, Reasons: q.Reasons, InPlay: q.InPlay, Line: q.Line, Source: q.Source, Sport: q.Event.Sport}
 			for _, s := range q.Selections {
 				p.Selections = append(p.Selections, market.BestPrices{ID: s.ID, Status: s.Status, Back: best(s.Back).Price, Lay: best(s.Lay).Price, Last: s.Last})
 			}

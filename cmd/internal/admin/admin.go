@@ -76,9 +76,9 @@ type Receipt struct {
 // Handler returns the routes of the operators' port.
 func Handler(cfg Config) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(cfg.Metrics, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", cfg.health)
-	mux.HandleFunc("GET /readyz", cfg.ready)
+	mux.HandleFunc("GET /metrics", httpx.StrictQuery(promhttp.HandlerFor(cfg.Metrics, promhttp.HandlerOpts{}).ServeHTTP, "name[]"))
+	mux.HandleFunc("GET /healthz", httpx.StrictQuery(cfg.health))
+	mux.HandleFunc("GET /readyz", httpx.StrictQuery(cfg.ready))
 	r := router{mux, cfg.Access}
 	r.handle("GET /admin/status", cfg.status)
 	r.handle("POST /admin/handoff", cfg.handoff)
@@ -88,11 +88,11 @@ func Handler(cfg Config) http.Handler {
 		cfg.routeWithoutWriter(r)
 		return httpx.WithProblems(mux)
 	}
-	r.handle("GET /admin/audit", cfg.audit)
+	r.handle("GET /admin/audit", cfg.audit, "below", "limit")
 	r.handle("GET /admin/map", cfg.mappings)
 	r.handle("GET /admin/map/suggestions", cfg.suggestions)
 	r.handle("GET /admin/map/export", cfg.exportRulings)
-	r.handle("POST /admin/map/import", cfg.importRulings)
+	r.handle("POST /admin/map/import", cfg.importRulings, "by")
 	r.handle("POST /admin/map/accept", cfg.review(true))
 	r.handle("POST /admin/map/reject", cfg.review(false))
 	r.handle("POST /admin/map/unlink", cfg.unlink)
@@ -146,13 +146,11 @@ func (c Config) status(w http.ResponseWriter, r *http.Request) {
 
 // caller names whoever gave a command: as they say, or else by their address.
 func caller(r *http.Request, by string) string {
-	return fmt.Sprintf("%.100s", cmp.Or(strings.TrimSpace(by), hostOf(r.RemoteAddr)))
+	return fmt.Sprintf("%.100s", cmp.Or(strings.TrimSpace(by), httpx.HostOf(r.RemoteAddr)))
 }
 
-// note puts on the audit list an action that is no command to the engine.
 func (c Config) note(ctx context.Context, by, action, detail string) error {
-	_, err := c.Shard.Order(ctx, "", engine.Command{By: cmp.Or(by, "unknown"), Note: &engine.Note{Action: action, Detail: detail}})
-	return err
+	return Record(ctx, c.Shard, by, action, detail)
 }
 
 // readBody refuses unknown fields, so that a misspelt one does not change what a

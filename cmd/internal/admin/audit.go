@@ -11,10 +11,26 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
 const defaultAuditLimit, maxAuditLimit = 100, 1000
+
+// The actions that the service puts on the audit list by itself.
+const (
+	ActionWrongToken = "wrong token"
+	// ActionRefusedReload has the cause as its detail, and is listed as a reload with that refusal.
+	ActionRefusedReload = "refused reload"
+)
+
+// Record puts on a shard's audit list an action that is no command to the engine.
+func Record(ctx context.Context, s *shard.Shard, by, action, detail string) error {
+	ctx, cancel := context.WithTimeout(ctx, writerTimeout)
+	defer cancel()
+	_, err := s.Order(ctx, "", engine.Command{By: cmp.Or(by, "unknown"), Note: &engine.Note{Action: action, Detail: detail}})
+	return err
+}
 
 // Audit is the reply of GET /admin/audit.
 type Audit struct {
@@ -54,6 +70,10 @@ func ReadAudit(archive *shard.Archive, below uint64, limit int) (Audit, error) {
 	for i, a := range actions {
 		name, detail := describe(&a)
 		page.Actions[i] = Action{a, name, detail}
+		if name == ActionRefusedReload {
+			a.Refusal = detail
+			page.Actions[i] = Action{a, "reload", "the configuration file"}
+		}
 	}
 	if len(actions) == limit {
 		page.Next = actions[limit-1].Position

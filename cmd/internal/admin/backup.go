@@ -35,6 +35,7 @@ func (c Config) routeBackups(r router) {
 			return
 		}
 		defer running.Unlock()
+		order.By = caller(request, order.By)
 		c.backup(w, request, order)
 	})
 }
@@ -43,7 +44,7 @@ func (c Config) routeBackups(r router) {
 func (c Config) backup(w http.ResponseWriter, r *http.Request, order BackupOrder) {
 	ctx, cancel := context.WithTimeout(r.Context(), writerTimeout)
 	defer cancel()
-	if err := c.note(ctx, order.By, "backup", "asked for from "+hostOf(r.RemoteAddr)); err != nil {
+	if err := c.note(ctx, order.By, "backup", "asked for from "+httpx.HostOf(r.RemoteAddr)); err != nil {
 		refuse(w, err)
 		return
 	}

@@ -45,7 +45,8 @@ var errNoWriter = errors.New("this process is not a shard's writer now: 'oddspin
 
 // routeWithoutWriter is for a gateway, a standby, and a writer that has yet to begin.
 func (c Config) routeWithoutWriter(r router) {
-	r.handle("/admin/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, errNoWriter) })
+	// It stands in for routes that have parameters, so it takes any.
+	r.mux.Handle("/admin/", r.access.guard(func(w http.ResponseWriter, _ *http.Request) { refuse(w, errNoWriter) }))
 }
 
 // orderEverywhere gives a command to every shard at once. Our own gets it first, and without NATS.

@@ -60,8 +60,8 @@ func (c Config) routeConsole(r router) {
 	kept := new(trends)
 	go kept.follow(c.Shard)
 	r.handle("GET /admin/overview", c.overview)
-	r.handle("GET /admin/trends", kept.send)
-	r.handle("GET /admin/events", c.events)
+	r.handle("GET /admin/trends", kept.send, "after")
+	r.handle("GET /admin/events", c.events, "limit")
 	if c.Demo != nil {
 		r.handle("POST /admin/demo", c.misbehave)
 	}
@@ -75,7 +75,7 @@ func (a Access) page(files http.Handler) http.Handler {
 			httpx.Problem(w, http.StatusForbidden, "the console does not answer under this host name: admin.hosts lists others")
 			return
 		}
-		files.ServeHTTP(w, r)
+		httpx.StrictQuery(files.ServeHTTP)(w, r)
 	})
 }
 

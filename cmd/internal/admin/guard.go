@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -19,6 +18,8 @@ type Access struct {
 	Token string
 	// Hosts are the names under which the port may be called, besides localhost and IP addresses.
 	Hosts []string
+	// WrongTokens hears of each wrong token. Nil means that nothing does.
+	WrongTokens *WrongTokens
 }
 
 // router adds routes behind the guard.
@@ -28,17 +29,18 @@ type router struct {
 }
 
 // handle adds a route that waits for the writer, and so has writerTimeout.
-func (r router) handle(pattern string, route http.HandlerFunc) {
+func (r router) handle(pattern string, route http.HandlerFunc, parameters ...string) {
 	r.stream(pattern, func(w http.ResponseWriter, request *http.Request) {
 		ctx, cancel := context.WithTimeout(request.Context(), writerTimeout)
 		defer cancel()
 		route(w, request.WithContext(ctx))
-	})
+	}, parameters...)
 }
 
-// stream adds a route that runs for as long as its caller listens.
-func (r router) stream(pattern string, route http.HandlerFunc) {
-	r.mux.Handle(pattern, r.access.guard(route))
+// stream adds a route that runs for as long as its caller listens. It takes no query
+// parameters but those named.
+func (r router) stream(pattern string, route http.HandlerFunc, parameters ...string) {
+	r.mux.Handle(pattern, r.access.guard(httpx.StrictQuery(route, parameters...)))
 }
 
 // guard refuses web pages of other sites whatever they present: they run on an operator's
@@ -50,22 +52,29 @@ func (a Access) guard(route http.HandlerFunc) http.Handler {
 			httpx.Problem(w, http.StatusForbidden, "admin routes refuse requests from other sites")
 		case !a.knowsHost(r.Host):
 			httpx.Problem(w, http.StatusForbidden, "admin routes do not answer under this host name: admin.hosts lists others")
-		case a.Token == "" && (!isLoopback(r.RemoteAddr) || wasForwarded(r)):
-			httpx.Problem(w, http.StatusForbidden, "admin routes answer only on loopback until admin.token is set")
+		case a.Token == "" && (!httpx.IsLoopback(r.RemoteAddr) || wasForwarded(r)):
+			httpx.Problem(w, http.StatusForbidden, "admin routes answer only on loopback, and not through a proxy, until admin.token is set")
 		case a.Token != "" && !a.presented(r):
-			w.Header().Set("WWW-Authenticate", `Bearer realm="oddspine admin"`)
-			httpx.Problem(w, http.StatusUnauthorized, "admin routes need the token: set ODDSPINE_ADMIN_TOKEN, or send it as a Bearer token")
+			a.refuseToken(w, r)
 		default:
 			route(w, r)
 		}
 	}))
 }
 
+// refuseToken does not count a request with no token, which is how the console learns that it needs one.
+func (a Access) refuseToken(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("WWW-Authenticate", `Bearer realm="oddspine admin"`)
+	guessed := r.Header.Get("Authorization") != ""
+	if guessed && a.WrongTokens != nil && !a.WrongTokens.admit(w, r) {
+		return
+	}
+	httpx.Problem(w, http.StatusUnauthorized, "admin routes need the token: set ODDSPINE_ADMIN_TOKEN, or send it as a Bearer token")
+}
+
 func (a Access) knowsHost(address string) bool {
-	host := hostOf(address)
-	_, err := netip.ParseAddr(host)
-	return isLoopback(address) || err == nil && a.Token != "" ||
-		slices.ContainsFunc(a.Hosts, func(name string) bool { return strings.EqualFold(hostOf(name), host) })
+	_, err := netip.ParseAddr(httpx.HostOf(address))
+	return httpx.Hosts(a.Hosts).Allow(address) || err == nil && a.Token != ""
 }
 
 func (a Access) presented(r *http.Request) bool {
@@ -74,20 +83,18 @@ func (a Access) presented(r *http.Request) bool {
 	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], want[:]) == 1
 }
 
+// proxyHeaders start the names, in lower case, of the headers that proxies add.
+var proxyHeaders = []string{
+	"forwarded", "via", "x-forwarded", "x-real-ip", "x-original-", "x-client-ip", "x-cluster-client-ip", "x-envoy-",
+	"client-ip", "true-client-ip", "cf-connecting-ip", "fastly-client-ip", "cdn-loop",
+}
+
 func wasForwarded(r *http.Request) bool {
-	return r.Header.Get("Forwarded") != "" || r.Header.Get("X-Forwarded-For") != ""
-}
-
-func hostOf(address string) string {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return strings.Trim(address, "[]")
+	for name := range r.Header {
+		name = strings.ToLower(name)
+		if slices.ContainsFunc(proxyHeaders, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			return true
+		}
 	}
-	return host
-}
-
-func isLoopback(address string) bool {
-	host := hostOf(address)
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	return false
 }

@@ -31,7 +31,7 @@ func (c Config) routeHolds(r router) {
 		r.handle("GET /admin/holds", func(w http.ResponseWriter, r *http.Request) {
 			holds, err := c.Shard.Holds(r.Context(), r.URL.Query().Get("market"))
 			reply(w, Holds{holds}, err)
-		})
+		}, "market")
 	}
 	r.handle("POST /admin/hold", func(w http.ResponseWriter, r *http.Request) {
 		if order := new(Hold); readBody(w, r, order) {

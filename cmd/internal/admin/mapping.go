@@ -71,7 +71,7 @@ func (c Config) review(accept bool) http.HandlerFunc {
 			receipt.Decisions, err = order.decisions(known, accept)
 		}
 		if err == nil {
-			err = c.decide(r.Context(), known, order.By, &receipt)
+			err = c.decide(r.Context(), known, caller(r, order.By), &receipt)
 		}
 		reply(w, receipt, err)
 	}
@@ -131,6 +131,6 @@ func (c Config) unlink(w http.ResponseWriter, r *http.Request) {
 		httpx.Problem(w, http.StatusBadRequest, "name a source, as FEED:EVENT_ID")
 		return
 	}
-	position, err := c.Shard.Order(r.Context(), "", engine.Command{By: order.By, Map: &engine.Map{Unlink: order.Source}})
+	position, err := c.Shard.Order(r.Context(), "", engine.Command{By: caller(r, order.By), Map: &engine.Map{Unlink: order.Source}})
 	reply(w, Receipt{position}, err)
 }

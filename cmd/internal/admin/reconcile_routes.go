@@ -47,6 +47,7 @@ func (c Config) reconcile(w http.ResponseWriter, r *http.Request) {
 	if !readBody(w, r, &order) {
 		return
 	}
+	order.By = caller(r, order.By)
 	var run Reconciliation
 	err := c.note(r.Context(), order.By, "reconcile", "the service's gateways")
 	if err == nil {
@@ -61,7 +62,7 @@ func (c Config) makeCut(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var cut reconcile.Cut
-	err := c.note(r.Context(), order.By, "reconcile", "a cut to download")
+	err := c.note(r.Context(), caller(r, order.By), "reconcile", "a cut to download")
 	if err == nil {
 		cut, err = c.Reconciler.cuts.Cut(r.Context())
 	}
@@ -101,7 +102,7 @@ func (c Config) releaseCut(w http.ResponseWriter, r *http.Request, position uint
 func (c Config) reloadGateways(w http.ResponseWriter, r *http.Request) {
 	var order reloadOrder
 	if readBody(w, r, &order) {
-		position, err := cutsFor{&c.Reconciler.cuts, order.By}.Reload(r.Context(), order.Instances)
+		position, err := cutsFor{&c.Reconciler.cuts, caller(r, order.By)}.Reload(r.Context(), order.Instances)
 		reply(w, Receipt{Position: position}, err)
 	}
 }

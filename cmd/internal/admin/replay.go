@@ -30,7 +30,7 @@ func (c Config) routeReplays(r router) {
 	r.handle("GET /admin/replays/{id}", c.withReplay(func(w http.ResponseWriter, _ *http.Request, job *replayJob) {
 		httpx.JSON(w, http.StatusOK, c.Replays.view(job))
 	}))
-	r.handle("DELETE /admin/replays/{id}", c.withReplay(c.cancelReplay))
+	r.handle("DELETE /admin/replays/{id}", c.withReplay(c.cancelReplay), "by")
 	r.stream("GET /admin/replays/{id}/results", c.withReplay(c.replayResults))
 }
 

@@ -92,7 +92,7 @@ func (c Config) importRulings(w http.ResponseWriter, r *http.Request) {
 		receipt, err = readRulings(table, known)
 	}
 	if err == nil {
-		err = c.decide(r.Context(), known, r.URL.Query().Get("by"), &receipt)
+		err = c.decide(r.Context(), known, caller(r, r.URL.Query().Get("by")), &receipt)
 	}
 	reply(w, receipt, err)
 }

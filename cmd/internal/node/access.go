@@ -18,20 +18,20 @@ const minSecretBytes = 16
 
 // Admin says who may use the admin routes.
 type Admin struct {
-	Token     string   `yaml:"token"`
-	TokenFile string   `yaml:"token_file"`
+	Token     string   `yaml:"token" config:"nonempty"`
+	TokenFile string   `yaml:"token_file" config:"nonempty"`
 	Hosts     []string `yaml:"hosts"`
 }
 
 func (a *Admin) access() (admin.Access, error) {
 	token, err := readSecret("admin.token", a.Token, a.TokenFile)
-	return admin.Access{Token: token, Hosts: a.Hosts}, err
+	return admin.Access{Token: token, Hosts: a.Hosts, WrongTokens: admin.NewWrongTokens()}, err
 }
 
 // TLS names the PEM files with which both ports are served. Without them they are plain HTTP.
 type TLS struct {
-	Cert string `yaml:"cert"`
-	Key  string `yaml:"key"`
+	Cert string `yaml:"cert" config:"nonempty"`
+	Key  string `yaml:"key" config:"nonempty"`
 }
 
 func (t *TLS) open(logger *slog.Logger) (*tls.Config, error) {

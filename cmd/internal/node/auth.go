@@ -69,12 +69,12 @@ func hasKey(node ast.Node, key string) bool {
 
 // JWT says which JWTs are good.
 type JWT struct {
-	Secret      string          `yaml:"secret"`
-	SecretFile  string          `yaml:"secret_file"`
-	JWKS        string          `yaml:"jwks"`
+	Secret      string          `yaml:"secret" config:"nonempty"`
+	SecretFile  string          `yaml:"secret_file" config:"nonempty"`
+	JWKS        string          `yaml:"jwks" config:"nonempty"`
 	JWKSRefresh config.Duration `yaml:"jwks_refresh"`
-	Issuer      string          `yaml:"issuer"`
-	Audience    string          `yaml:"audience"`
+	Issuer      string          `yaml:"issuer" config:"nonempty"`
+	Audience    string          `yaml:"audience" config:"nonempty"`
 }
 
 func (a *Auth) required() bool { return a.Keys != nil || a.JWT != nil }
@@ -124,6 +124,14 @@ func (c *Config) checkExposure() error {
 		return fmt.Errorf("nats_listen: %s is beyond loopback, and whoever reaches it can write prices: set nats_token", c.NATSListen)
 	}
 	return nil
+}
+
+// allowedHosts allows all for a gateway that was opened to the network, whose names nobody listed.
+func (c *Config) allowedHosts() []string {
+	if httpx.IsLoopback(c.Listen) {
+		return c.AllowedHosts
+	}
+	return []string{"*"}
 }
 
 // reopenAuth is Open for a reload. A proxy may expose a gateway on loopback, so a file that

@@ -52,12 +52,12 @@ func (r Role) serves() bool { return r != RoleWriter }
 // NATS is the section of the configuration with that name. With no URL, NATS is embedded.
 type NATS struct {
 	URL         string `yaml:"url"`
-	Credentials string `yaml:"credentials"`
-	NKey        string `yaml:"nkey"`
-	Token       string `yaml:"token"`
-	CA          string `yaml:"ca"`
-	Cert        string `yaml:"cert"`
-	Key         string `yaml:"key"`
+	Credentials string `yaml:"credentials" config:"nonempty"`
+	NKey        string `yaml:"nkey" config:"nonempty"`
+	Token       string `yaml:"token" config:"nonempty"`
+	CA          string `yaml:"ca" config:"nonempty"`
+	Cert        string `yaml:"cert" config:"nonempty"`
+	Key         string `yaml:"key" config:"nonempty"`
 	// Replicas is how many copies new streams get. 0 means 3 on a cluster, and else 1.
 	Replicas config.Count `yaml:"replicas"`
 }

@@ -40,11 +40,12 @@ type Config struct {
 	Listen         string       `yaml:"listen"`
 	OpsListen      string       `yaml:"ops_listen"`
 	NATSListen     string       `yaml:"nats_listen"`
-	NATSToken      string       `yaml:"nats_token"`
-	NATSTokenFile  string       `yaml:"nats_token_file"`
+	NATSToken      string       `yaml:"nats_token" config:"nonempty"`
+	NATSTokenFile  string       `yaml:"nats_token_file" config:"nonempty"`
 	Shard          string       `yaml:"shard"`
 	Depth          config.Depth `yaml:"depth"`
 	AllowedOrigins []string     `yaml:"allowed_origins"`
+	AllowedHosts   []string     `yaml:"allowed_hosts"`
 	TrustedProxies []string     `yaml:"trusted_proxies"`
 	Auth           Auth         `yaml:"auth"`
 	TLS            TLS          `yaml:"tls"`
@@ -86,7 +87,7 @@ type Feed struct {
 	TTL    config.Duration `yaml:"ttl"`
 	Speed  config.Speed    `yaml:"speed"`
 	// NewEpoch is "follow" or "handoff".
-	NewEpoch  string          `yaml:"new_epoch"`
+	NewEpoch  string          `yaml:"new_epoch" config:"nonempty"`
 	MaxWait   config.Duration `yaml:"max_wait"`
 	DropAfter config.Duration `yaml:"drop_after"`
 	// ClockOffset is how far the provider's clock is ahead of ours.

@@ -153,7 +153,8 @@ func (n *Node) startGateway(ctx context.Context) error {
 	}
 	n.gateway, err = gateway.New(gateway.Config{
 		NATS: conn, Shards: required, Discover: true, Depth: int(n.cfg.Depth), AllowedOrigins: n.cfg.AllowedOrigins,
-		Auth: n.auth, TrustedProxies: n.cfg.TrustedProxies, Limits: n.cfg.Limits.gateway(), Logger: n.logger, Metrics: n.metrics,
+		AllowedHosts: n.cfg.allowedHosts(),
+		Auth:         n.auth, TrustedProxies: n.cfg.TrustedProxies, Limits: n.cfg.Limits.gateway(), Logger: n.logger, Metrics: n.metrics,
 	})
 	if err != nil {
 		return err
@@ -179,6 +180,7 @@ func (n *Node) startServers(ctx context.Context) (err error) {
 	if n.routeAdmin(); n.gateway != nil {
 		n.serve(n.public, n.gateway)
 	}
+	n.spawn(n.reportWrongTokens)
 	n.serve(n.ops, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { n.adminRoutes.Load().ServeHTTP(w, r) }))
 	return nil
 }

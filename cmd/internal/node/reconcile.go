@@ -27,8 +27,8 @@ type Reconcile struct {
 	URLs []string      `yaml:"urls"`
 	Fix  config.Switch `yaml:"fix"`
 	// Token is for the gateways at URLs.
-	Token     string `yaml:"token"`
-	TokenFile string `yaml:"token_file"`
+	Token     string `yaml:"token" config:"nonempty"`
+	TokenFile string `yaml:"token_file" config:"nonempty"`
 }
 
 // Interval is the time between runs: 0 for the default, or NoTimer.

@@ -26,6 +26,10 @@ func (n *Node) Reload(ctx context.Context, by string) (admin.Reloaded, error) {
 	result, err := n.reload(ctx, by)
 	if err != nil {
 		n.logger.Error("the configuration was not reloaded", "cause", err)
+		// A reload that has a position is on the list already.
+		if result.Position == 0 {
+			n.record(context.WithoutCancel(ctx), by, admin.ActionRefusedReload, fmt.Sprintf("%.1000s", err))
+		}
 		return admin.Reloaded{}, err
 	}
 	n.logger.Info("reloaded the configuration", "added", result.Added, "removed", result.Removed, "changed", result.Changed)

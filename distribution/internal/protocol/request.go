@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/oddspine/oddspine/internal/knownkeys"
 )
 
 // The operations that a client can ask for.
@@ -38,6 +40,11 @@ func ParseRequest(frame []byte, maxIDBytes int) (*Request, *Refusal) {
 		return nil, &Refusal{"", CodeLimit, fmt.Sprintf("the id %.40q is longer than %d bytes", r.ID, maxIDBytes)}
 	case err != nil:
 		return nil, &Refusal{r.ID, CodeBadRequest, ExplainJSON(err)}
+	}
+	if err := checkKeys(frame, r.Op); err != nil {
+		return nil, &Refusal{r.ID, CodeBadRequest, err.Error()}
+	}
+	switch {
 	case r.Op == OpAuth:
 		return &r, nil
 	case r.Op != OpSubscribe && r.Op != OpUnsubscribe:
@@ -49,6 +56,36 @@ func ParseRequest(frame []byte, maxIDBytes int) (*Request, *Refusal) {
 		return nil, &Refusal{r.ID, CodeBadRequest, err.Error()}
 	}
 	return &r, nil
+}
+
+var (
+	// keysByOp has an entry for no op, since it may be the key op that is misspelt.
+	keysByOp = map[string][]string{
+		OpSubscribe:   {"op", "id", "markets", "events", "sports", "feeds", "where", "cursor"},
+		OpUnsubscribe: {"op", "id"},
+		OpAuth:        {"op", "id", "token"},
+		"":            {"op", "id", "markets", "events", "sports", "feeds", "where", "cursor", "token"},
+	}
+	whereKeys = []string{"market_types", "leagues", "in_play", "canonical"}
+)
+
+// checkKeys refuses a key that the op does not read. It leaves an unknown op to the caller.
+func checkKeys(frame []byte, op string) error {
+	known, isOp := keysByOp[op]
+	if !isOp {
+		return nil
+	}
+	if err := knownkeys.InObject(frame, known); err != nil {
+		return err
+	}
+	var nested struct{ Where json.RawMessage }
+	if err := json.Unmarshal(frame, &nested); err != nil {
+		return err
+	}
+	if err := knownkeys.InObject(nested.Where, whereKeys); err != nil {
+		return fmt.Errorf("where: %w", err)
+	}
+	return nil
 }
 
 // CheckEntries refuses a list entry that is empty or too long.

@@ -42,6 +42,7 @@ export interface Point {
   readonly in_play: boolean;
   readonly line?: string;
   readonly source?: string;
+  readonly sport?: string;
   readonly selections: readonly {
     readonly id: string;
     readonly status: SelectionStatus;

@@ -17,7 +17,14 @@ func (f *Fold) Base() []byte {
 	for _, name := range f.names {
 		dst = pack.Text(dst, name)
 	}
+	for _, p := range f.keptPoints() {
+		dst = pack.Text(dst, p.Sport)
+	}
 	return dst
+}
+
+func (f *Fold) keptPoints() [3]*market.Point {
+	return [...]*market.Point{&f.now, &f.opening, &f.closing}
 }
 
 // Peek returns how far a base reaches, and the key of its stream, which is empty if the market is gone.
@@ -40,6 +47,12 @@ func (f *Fold) Restore(base []byte) error {
 	f.now, f.opening, f.closing = readPoint(&r), readPoint(&r), readPoint(&r)
 	for range f.now.Selections {
 		f.names = append(f.names, r.Text())
+	}
+	// A store may hold bases that end before the sports.
+	if len(r.Rest()) > 0 {
+		for _, p := range f.keptPoints() {
+			p.Sport = r.Text()
+		}
 	}
 	if r.Err() != nil {
 		return r.Err()

@@ -91,6 +91,10 @@ func (f *Fold) apply(r *records) (moved bool, err error) {
 
 func (f *Fold) replace(r *records) (moved bool, err error) {
 	key, source, line := Key(Streams, r.Text()), r.Text(), r.Text()
+	sport := ""
+	if r.hasSport {
+		sport = r.Text()
+	}
 	selections := make([]market.BestPrices, r.Count())
 	f.names = f.names[:0]
 	for i := range selections {
@@ -101,8 +105,9 @@ func (f *Fold) replace(r *records) (moved bool, err error) {
 	if r.Err() != nil {
 		return false, r.Err()
 	}
-	moved = source != f.now.Source || line != f.now.Line || !slices.Equal(selections, f.now.Selections)
+	moved = source != f.now.Source || line != f.now.Line || sport != f.now.Sport || !slices.Equal(selections, f.now.Selections)
 	f.live, f.now.Source, f.now.Line, f.now.Selections = true, source, line, selections
+	f.now.Sport = sport
 	f.Page.name(selections, f.names)
 	if key == f.streamKey {
 		return moved, nil

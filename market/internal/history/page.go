@@ -89,6 +89,7 @@ func (p *Page) add(point *market.Point) {
 
 func sameButForPrices(a, b *market.Point) bool {
 	return a.Status == b.Status && a.Reasons == b.Reasons && a.InPlay == b.InPlay && a.Line == b.Line && a.Source == b.Source &&
+		a.Sport == b.Sport &&
 		slices.EqualFunc(a.Selections, b.Selections, func(a, b market.BestPrices) bool { return a.Status == b.Status && a.ID == b.ID })
 }
 

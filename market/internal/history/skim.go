@@ -113,7 +113,9 @@ func (in *skimmer) appendDescription(dst []byte) []byte {
 	dst = append(dst, in.texts(1)...) // source
 	in.texts(3)
 	dst = append(dst, in.texts(1)...) // line
-	in.texts(11)
+	in.texts(4)
+	dst = append(dst, in.texts(1)...) // sport
+	in.texts(6)
 	in.numbers(2)
 	in.numbers(2 * in.count()) // cancels
 	return dst

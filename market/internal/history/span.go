@@ -42,6 +42,10 @@ type Row struct {
 	time     int64
 }
 
+// withSport is set in the kind of a record whose description has the sport. A store may hold
+// records without one.
+const withSport = 0x80
+
 // Span gathers the rows of consecutive commits.
 type Span struct {
 	// Only, unless empty, is the ID of the one market that is wanted besides the streams.
@@ -109,7 +113,11 @@ func (s *Span) add(kind market.UpdateKind, in *skimmer) (err error) {
 		return err
 	}
 	row := s.row(prefix, id)
-	records := pack.Int(pack.Uint(append(row.Records, byte(kind)), revision-row.revision), time-row.time)
+	tag := byte(kind)
+	if kind == market.QuoteReplaced {
+		tag |= withSport
+	}
+	records := pack.Int(pack.Uint(append(row.Records, tag), revision-row.revision), time-row.time)
 	row.Records, row.revision, row.time = in.appendBody(records, kind), revision, time
 	return nil
 }
@@ -136,6 +144,7 @@ func (s *Span) row(prefix string, id []byte) *Row {
 type records struct {
 	pack.Reader
 	kind     market.UpdateKind
+	hasSport bool
 	revision uint64
 	time     int64
 }
@@ -145,7 +154,9 @@ func (r *records) next() bool {
 	if len(r.Rest()) == 0 {
 		return false
 	}
-	r.kind = market.UpdateKind(r.Byte())
+	tag := r.Byte()
+	r.kind = market.UpdateKind(tag &^ withSport)
+	r.hasSport = tag&withSport != 0
 	r.revision += r.Uint()
 	r.time += r.Int()
 	return r.Err() == nil

@@ -104,7 +104,10 @@ export function flaw(): string {
   if (stake && !(/^\d{0,9}(\.\d{0,6})?$/.test(stake) && Number(stake) > 0)) return "Write the stake as a number above zero, such as 12.50.";
   if (!isMultiple()) return "";
   if (legs.some((leg) => leg.bet.side === "lay")) return "A multiple takes only back prices.";
-  return new Set(legs.map((leg) => leg.event)).size < legs.length ? "A multiple takes one selection from each event." : "";
+  const repeats = (ids: readonly string[]) => new Set(ids).size < ids.length;
+  if (repeats(legs.map((leg) => leg.event))) return "A multiple takes one selection from each event.";
+  // Matching can give a market another event between two picks.
+  return repeats(legs.map((leg) => leg.bet.market)) ? "A multiple takes one selection from each market." : "";
 }
 
 /** Puts the slip to the writer: a multiple as one check, and singles each as their own, with the stake as the size. */

@@ -36,7 +36,9 @@ async function call<T>(method: string, route: string, body: object | undefined, 
     throw new Refusal(0, method === "GET" ? "The service did not answer." : "The service did not answer. The command may still have taken effect.");
   });
   if (response.ok) return (await response.json()) as T;
-  if (response.status === 401 && sent === token.peek()) locked.value = true;
+  // After many wrong tokens, the next is refused with a 429.
+  const wrongToken = response.status === 401 || response.headers.has("WWW-Authenticate");
+  if (wrongToken && sent === token.peek()) locked.value = true;
   // A proxy's error page is no problem document.
   const { detail } = (await response.json().catch(() => ({}))) as { detail?: string };
   throw new Refusal(response.status, detail ?? `The answer was HTTP ${response.status}.`);
