@@ -14,8 +14,8 @@ type Limit struct {
 	Base, BytesEach int
 }
 
-// The limits. A market that is served takes some 5 KB, so they keep what one message of
-// 32 MiB can cost well below 2 GB.
+// The limits. A market that is served takes several kilobytes however few bytes named it, so
+// they allow about as many as 32 MB of real markets would have.
 var (
 	// Markets also counts the changes to markets.
 	Markets = Limit{"markets", 100_000, 320}
