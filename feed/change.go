@@ -26,8 +26,12 @@ type MarketChange struct {
 	// a snapshot or an Image.
 	Invalid string
 
-	Status     Optional[Status]
-	InPlay     Optional[bool]
+	Status Optional[Status]
+	InPlay Optional[bool]
+	// PlayByClock means that InPlay says only whether the scheduled start has passed.
+	PlayByClock bool
+	// UpdatedAt is when a polled provider last confirmed the prices, in Unix milliseconds, or 0.
+	UpdatedAt  int64
 	BetDelayMS Optional[int64]
 	// Deadline replaces the market's.
 	Deadline Optional[Deadline]

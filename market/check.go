@@ -199,7 +199,9 @@ const (
 	NoPrice          Outcome = "no_price"
 	PriceChanged     Outcome = "price_changed"
 	NoSize           Outcome = "no_size"
-	OK               Outcome = "ok"
+	// SameMarket refuses a leg on the same canonical market as an earlier leg.
+	SameMarket Outcome = "same_market"
+	OK         Outcome = "ok"
 )
 
 // Verdict answers a Check from the writer's durable state.

@@ -102,6 +102,8 @@ func (r *quoteReader) descriptionField(d *Description, key []byte) (err error) {
 		d.Source, err = r.d.Str()
 	case "canonical":
 		d.Canonical, err = r.d.Str()
+	case "behind_play":
+		d.BehindPlay, err = r.d.Bool()
 	case "period":
 		d.Period, err = r.d.Str()
 	case "market_type":

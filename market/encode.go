@@ -99,6 +99,9 @@ func (s *State) appendStatus(dst []byte) []byte {
 func (d *Description) appendDescription(dst []byte) []byte {
 	dst = appendTextIfAny(dst, `"source":`, d.Source)
 	dst = appendTextIfAny(dst, `"canonical":`, d.Canonical)
+	if d.BehindPlay {
+		dst = appendBool(dst, `"behind_play":`, true)
+	}
 	dst = appendText(dst, `"name":`, d.Name)
 	dst = appendText(dst, `"market_type":`, d.MarketType)
 	dst = appendTextIfAny(dst, `"line":`, d.Line)

@@ -30,6 +30,7 @@ func (u *Update) Pack(dst []byte) []byte {
 			s := &q.Selections[i]
 			dst = s.pack(pack.Text(pack.Text(pack.Text(dst, s.ID), s.Name), s.Key))
 		}
+		dst = pack.Bool(dst, q.BehindPlay)
 	case QuoteChanged:
 		dst = pack.Count(u.packHead(dst), len(u.Changed))
 		for _, i := range u.Changed {

@@ -92,6 +92,9 @@ type Description struct {
 	// Certainty is how sure the provider is of a result, or 0.
 	Certainty int
 	Cancels   []feed.Cancel
+	// BehindPlay marks a source whose prices are from before the game began, although the game
+	// is known to be in play. No canonical market follows it, and it gives no best price.
+	BehindPlay bool
 }
 
 // Equal reports whether d and other say the same.
@@ -99,7 +102,7 @@ func (d *Description) Equal(other *Description) bool {
 	return d.Feed == other.Feed && d.Source == other.Source && d.Canonical == other.Canonical &&
 		d.Name == other.Name && d.MarketType == other.MarketType && d.Period == other.Period &&
 		d.Line == other.Line && d.SizeUnit == other.SizeUnit && d.Event == other.Event &&
-		d.Certainty == other.Certainty && slices.Equal(d.Cancels, other.Cancels)
+		d.Certainty == other.Certainty && d.BehindPlay == other.BehindPlay && slices.Equal(d.Cancels, other.Cancels)
 }
 
 // Event is the game or race that a market is about.

@@ -77,6 +77,7 @@ func (r *UpdateReader) read(kind UpdateKind, in *unpacker) (known bool) {
 		for range in.Count() {
 			q.Selections = append(q.Selections, in.selection(in.word(), in.word(), in.word()))
 		}
+		q.BehindPlay = len(in.Rest()) > 0 && in.Bool()
 	case QuoteChanged:
 		in.head(u)
 		in.changedSelections(u)

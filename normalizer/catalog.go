@@ -198,6 +198,16 @@ func (c *Catalog) Link(key string) Link {
 	return Link{Event: s.Event, Fixture: c.events[s.Event].Fixture, Swapped: s.Swapped}
 }
 
+// Members returns the keys of an event's sources, in order.
+func (c *Catalog) Members(eventID string) (keys []string) {
+	if e := c.events[eventID]; e != nil {
+		for _, s := range e.sources {
+			keys = append(keys, s.key)
+		}
+	}
+	return keys
+}
+
 // Relinked returns the sources whose links or sides have changed since it was last
 // called, in order.
 func (c *Catalog) Relinked() []string {

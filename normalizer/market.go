@@ -109,6 +109,12 @@ func Shaped(marketType string) bool {
 	return kind != ""
 }
 
+// Moneyline reports whether a type is a moneyline, and the part of the game that it names, if any.
+func Moneyline(marketType string) (isMoneyline bool, period string) {
+	kind, period := typeOf(marketType)
+	return kind == moneyline, period
+}
+
 func typeOf(name string) (kind, period string) {
 	switch name {
 	case moneyline, spread, total, yesNo, teamToWin:

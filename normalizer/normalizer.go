@@ -60,6 +60,12 @@ func EventID(feed, providerID string) string {
 	return feed + ":" + providerID
 }
 
+// EventOf returns the ID of a canonical market's event: c, the shard and the event's name.
+func EventOf(canonicalID string) string {
+	parts := strings.SplitN(canonicalID, ":", 4)
+	return strings.Join(parts[:min(len(parts), 3)], ":")
+}
+
 // EventName names an event after its sides, or returns "" if one is unknown.
 func EventName(home, away string) string {
 	if home == "" || away == "" {

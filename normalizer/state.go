@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A row's key starts with one of these, which sort events before their sources.
@@ -54,19 +55,26 @@ func (c *Catalog) row(kind, name string) ([]byte, error) {
 	return nil, nil
 }
 
-// Restore takes back one row. Rows must come in the order of their keys.
+// Restore takes back one row. Rows must come in the order of their keys. Of those that were
+// written under another name for the shard, it takes only the decisions.
 func (c *Catalog) Restore(key string, value []byte) error {
 	switch name := key[min(1, len(key)):]; key[:min(1, len(key))] {
 	case decisionRow:
 		c.decisions[name] = map[string]Ruling{}
 		return json.Unmarshal(value, new(c.decisions[name]))
 	case eventRow:
+		if !c.owns(name) {
+			return nil
+		}
 		c.events[name] = &event{}
 		return json.Unmarshal(value, c.events[name])
 	case sourceRow:
 		s := &source{key: name}
 		if err := json.Unmarshal(value, s); err != nil {
 			return err
+		}
+		if !c.owns(s.Event) {
+			return nil
 		}
 		if c.events[s.Event] == nil {
 			return fmt.Errorf("the event %q is missing", s.Event)
@@ -78,4 +86,8 @@ func (c *Catalog) Restore(key string, value []byte) error {
 		return nil
 	}
 	return fmt.Errorf("unknown row %q", key)
+}
+
+func (c *Catalog) owns(eventID string) bool {
+	return strings.HasPrefix(eventID, CanonicalPrefix+c.shard+":")
 }

@@ -87,6 +87,7 @@ func (s subject) compareDescriptions(want, got *market.Description) {
 	differ(s, "feed", want.Feed, got.Feed)
 	differ(s, "source", want.Source, got.Source)
 	differ(s, "canonical", want.Canonical, got.Canonical)
+	differ(s, "behind_play", want.BehindPlay, got.BehindPlay)
 	differ(s, "name", want.Name, got.Name)
 	differ(s, "market_type", want.MarketType, got.MarketType)
 	differ(s, "line", want.Line, got.Line)

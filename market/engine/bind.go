@@ -11,14 +11,17 @@ import (
 
 // normalize gives our IDs to the markets whose descriptions have changed, and to those
 // whose events have been matched anew. A price never comes here.
-func (e *Engine) normalize() {
+// It returns those events.
+func (e *Engine) normalize() []string {
 	for _, m := range e.markets {
 		if m.refile = m.refile || e.change(m).Whole; m.refile && e.canon != nil {
 			e.file(m)
 		}
 	}
+	var relinked []string
 	if e.canon != nil {
-		for _, key := range e.canon.catalog.Relinked() {
+		relinked = e.canon.catalog.Relinked()
+		for _, key := range relinked {
 			e.refileEvent(e.canon.events[key])
 		}
 		// All give up their places before any takes one, since two may be changing places.
@@ -36,6 +39,7 @@ func (e *Engine) normalize() {
 		}
 	}
 	e.carryHolds(ties)
+	return relinked
 }
 
 func (e *Engine) refileEvent(event *sourceEvent) {
@@ -43,10 +47,8 @@ func (e *Engine) refileEvent(event *sourceEvent) {
 		return
 	}
 	for _, m := range byID(slices.Clone(event.markets)) {
-		if m.refile = true; !m.touched {
-			e.touch(m)
-			e.compare(m)
-		}
+		m.refile = true
+		e.revisit(m)
 	}
 }
 
@@ -64,10 +66,13 @@ func eventKey(m *entry) string {
 func (e *Engine) file(m *entry) {
 	key := eventKey(m)
 	if m.event != nil && m.event.key != key {
-		e.canon.unfile(m)
+		e.unfile(m)
 	}
 	if key == "" {
 		return
+	}
+	if e.canon.events[key] == nil {
+		e.forgetIfReused(key, m.Quote.Event.Start)
 	}
 	e.canon.list(m, key)
 	d := &m.Quote.Event
@@ -87,22 +92,22 @@ func (k *canon) list(m *entry, key string) {
 	m.listing, m.event.markets = len(m.event.markets), append(m.event.markets, m)
 }
 
-func (k *canon) unfile(m *entry) {
+func (e *Engine) unfile(m *entry) {
 	event := m.event
 	last := len(event.markets) - 1
 	event.markets[m.listing], event.markets[last].listing = event.markets[last], m.listing
 	event.markets[last], m.event = nil, nil
 	if event.markets = event.markets[:last]; last == 0 {
-		delete(k.events, event.key)
-		k.catalog.Forget(event.key)
+		delete(e.canon.events, event.key)
+		e.retire(event.key)
 	}
 }
 
 // release takes a market out of the canon.
-func (k *canon) release(m *entry) {
-	k.unpick(m)
+func (e *Engine) release(m *entry) {
+	e.canon.unpick(m)
 	if m.event != nil {
-		k.unfile(m)
+		e.unfile(m)
 	}
 }
 
@@ -121,7 +126,9 @@ func (k *canon) unpick(m *entry) {
 	if f == f.canonical.current && m.Closed() && f.lead() == nil {
 		f.canonical.word = market.Closed
 	}
-	m.feeder, k.touch(f.canonical).rebuild = nil, true
+	f.departed = m
+	m.feeder = nil
+	k.touch(f.canonical).rebuild = true
 }
 
 // bind makes a market a source of the canonical market that it now belongs to.
@@ -129,6 +136,7 @@ func (e *Engine) bind(m *entry) {
 	k, q := e.canon, &m.Quote
 	if m.event == nil {
 		m.Assign(e.change(m), normalizer.EventID(q.Feed, q.Event.ProviderID), "", nil)
+		m.SetBehindPlay(e.change(m), false)
 		return
 	}
 	var shape normalizer.Shape
@@ -153,7 +161,8 @@ func listingOf(q *market.Quote) normalizer.Listing {
 func (k *canon) enlist(m *entry, shape *normalizer.Shape) bool {
 	c := k.markets[shape.Market]
 	if c == nil {
-		c = &canonical{follower: k.newFollower(shape.Market), word: market.Open}
+		c = k.newCanonical(shape.Market)
+		c.word = market.Open
 		c.Quote.Market, c.slot = shape.Market, k.slots.add(c)
 		k.markets[shape.Market] = c
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
+	"github.com/oddspine/oddspine/market/internal/result"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -39,7 +40,7 @@ type canon struct {
 	// the markets that are waiting.
 	Now      int64 `json:"now"`
 	ReviewAt int64 `json:"review_at"`
-	// OrphansAt is when to drop what was inherited and never listed, in Unix milliseconds, or 0.
+	// OrphansAt is when to look for events and markets that nobody lists any more, in Unix milliseconds, or 0.
 	OrphansAt int64 `json:"orphans_at,omitempty"`
 
 	policy  failover.Policy
@@ -50,6 +51,8 @@ type canon struct {
 	waiting map[*canonical]struct{}
 	// latches are the latch rows, by market.
 	latches map[string][]byte
+	// games are keyed like events.
+	games map[string]*game
 
 	// Of the current step:
 	touched []*canonical
@@ -66,6 +69,7 @@ type sourceEvent struct {
 type canonical struct {
 	book.Published
 	follower failover.Follower
+	results  result.Ledger
 	// feeders are in order of rank. current is nil only within a step.
 	feeders []*feeder
 	current *feeder
@@ -89,7 +93,12 @@ type canonicalStep struct {
 	review, rebuild bool
 	// handedOff is set by an operator's order.
 	handedOff bool
-	change    book.Change
+	// resettled is set if what its sources say of the result has changed.
+	resettled bool
+	// A review sets outdated if the game has moved on from the prices followed, and offeredElsewhere
+	// if their provider has withdrawn a market that another still lists.
+	outdated, offeredElsewhere bool
+	change                     book.Change
 }
 
 // feeder is one source of a canonical market: a market, or several that each give one
@@ -102,6 +111,8 @@ type feeder struct {
 	picks  []pick
 	rank   int
 	health failover.Health
+	// departed is the market that it last lost, within a step.
+	departed *entry
 }
 
 // pick is a selection of a source market. It is zero for one that is missing.
@@ -136,6 +147,7 @@ func (k *canon) equip() {
 		k.catalog = normalizer.NewCatalog(k.Settings.Shard, k.Settings.Aliases)
 		k.events, k.markets, k.waiting = map[string]*sourceEvent{}, map[string]*canonical{}, map[*canonical]struct{}{}
 		k.latches = map[string][]byte{}
+		k.games = map[string]*game{}
 	}
 }
 
@@ -228,10 +240,10 @@ func (e *Engine) dropCanon() {
 	for _, id := range slices.Sorted(maps.Keys(k.markets)) {
 		e.removeCanonical(k.markets[id])
 	}
-	e.unsaved.latches = slices.AppendSeq(e.unsaved.latches, maps.Keys(k.latches))
-	e.unsaved.drop(string(catalogRow), k.catalog.Save)
+	e.shelveCanon()
 	for m := range e.slots.all() {
-		m.event, m.feeder = nil, nil
+		m.event = nil
+		m.feeder = nil
 	}
 	e.canon = nil
 	e.refileAll()
@@ -242,10 +254,10 @@ func (e *Engine) removeCanonical(c *canonical) {
 	c.watch(nil)
 	delete(k.markets, c.Quote.Market)
 	delete(k.waiting, c)
-	e.setLatch(c.Quote.Market, nil)
 	k.slots.remove(c.slot)
 	e.unsaved.addCanonical(c)
-	if c.removed = true; c.Quote.Revision != 0 {
+	c.removed = true
+	if c.Quote.Revision != 0 {
 		e.announceRemoval(&c.Quote)
 	}
 }

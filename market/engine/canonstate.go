@@ -18,7 +18,7 @@ func (u *unsaved) saveCanonical(put Rows, c *canonical) error {
 	if c.removed {
 		return put(u.key, nil)
 	}
-	follower, err := json.Marshal(&c.follower)
+	follower, err := json.Marshal(&decisions{c.follower, c.results})
 	if err != nil {
 		return err
 	}
@@ -38,10 +38,11 @@ func (u *unsaved) saveCanonical(put Rows, c *canonical) error {
 
 func (e *Engine) restoreCanonical(value []byte) error {
 	k, r := e.canon, pack.NewReader(value)
-	c := &canonical{}
-	if err := json.Unmarshal(r.Bytes(), &c.follower); err != nil {
+	var saved decisions
+	if err := json.Unmarshal(r.Bytes(), &saved); err != nil {
 		return err
 	}
+	c := &canonical{follower: saved.Follower, results: saved.Results}
 	c.Floor, c.word = r.Uint(), market.Status(r.Byte())
 	for range r.Count() {
 		f := &feeder{canonical: c, id: r.Text(), partial: r.Bool(), health: failover.UnpackHealth(&r)}

@@ -14,7 +14,7 @@ func (e *Engine) compose(c *canonical, was *feeder) {
 	q, change, lead := &c.Quote, &c.step.change, c.current.lead()
 	moved := c.current != was || c.step.handedOff
 	stamp, regenerated := e.gather(c)
-	if moved || c.step.rebuild {
+	if moved || c.step.rebuild || c.step.resettled {
 		e.describe(c)
 	}
 	if moved || c.step.rebuild || c.step.review {
@@ -85,6 +85,7 @@ func (e *Engine) describe(c *canonical) {
 			Start: cmp.Or(source.Event.Start, ours.Start), Clock: source.Event.Clock,
 		},
 	}
+	c.results.Describe(&now)
 	if !link.Swapped {
 		now.Event.Score = source.Event.Score // It is text, and cannot be turned round.
 	}
@@ -118,9 +119,23 @@ func (e *Engine) restate(c *canonical) {
 			synced = min(synced, m.Synced)
 		}
 		now.Reasons, now.InPlay, now.BetDelayMS = now.Reasons|state.Reasons, now.InPlay || state.InPlay, max(now.BetDelayMS, state.BetDelayMS)
+		now.InPlay = now.InPlay || m.Quote.BehindPlay && !c.follower.PlayWaived
+	}
+	if c.step.outdated {
+		now.Reasons |= market.ReasonStale
+	}
+	if c.current.partial && c.current.impossible() {
+		now.Reasons |= market.ReasonMismatch
+	}
+	if c.results.ImpliesWinner() {
+		now.Reasons |= market.ReasonProvider
 	}
 	switch shut, held := c.follower.Shut, c.Held.Reasons(); {
-	case c.word == market.Closed:
+	case c.results.Dissent() != nil:
+		now.Status, now.Reasons = market.Closed, market.ReasonProvider|market.ReasonMismatch
+	case c.results.Final() != nil:
+		now.Status, now.Reasons = market.Closed, market.ReasonProvider
+	case c.word == market.Closed && !c.step.offeredElsewhere:
 		now.Status = market.Closed
 	case shut.Closed:
 		now.Status, now.Reasons = market.Closed, market.ReasonProvider
@@ -150,7 +165,7 @@ func (e *Engine) copySelections(c *canonical) {
 		if changed || change.Whole || c.step.review || c.step.rebuild {
 			before := *shown
 			c.copySelection(i)
-			changed = changed || shown.Status != status || c.step.rebuild && !sameOffer(&before, shown)
+			changed = changed || shown.Status != status || (c.step.rebuild || c.step.resettled) && !sameOffer(&before, shown)
 			change.Material = change.Material || shown.Status != status
 		}
 		if changed {
@@ -174,6 +189,7 @@ func (c *canonical) copySelection(i int) {
 	if source.Status == market.SelectionActive && c.follower.Selections[i].By != "" {
 		source.Status = market.SelectionSuspended
 	}
+	c.results.Show(i, &source)
 	source.Status = c.Held.Status(source.ID, source.Status)
 	*shown = source
 }

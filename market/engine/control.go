@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,19 +10,19 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/gapdetect"
 	"github.com/oddspine/oddspine/internal/pack"
-	"github.com/oddspine/oddspine/market/internal/failover"
 )
 
 // The control state is the rows that no provider's snapshot could bring back: holds, mappings,
-// fenced epochs, spent quotas, and what a source had shut. It outlives a writer.
+// fenced epochs, spent quotas, results, which games are in play, and what a source had shut. It outlives a writer.
 //
 // A resume point is not among them. It says where a provider may carry on from the prices that
 // we hold, and so is true only beside those.
 
 // ControlPrefixes holds the first bytes of the control rows' keys.
-const ControlPrefixes = string(holdRow) + string(catalogRow) + string(legacyRow) + string(latchRow)
+const ControlPrefixes = string(holdRow) + string(catalogRow) + string(legacyRow) + string(latchRow) + string(gameRow)
 
-// orphanMS is how long an inherited event waits for its provider to list it again.
+// orphanMS is how long an event that no provider lists is remembered, at least. It is forgotten
+// within twice that.
 const orphanMS = 24 * 60 * 60 * 1000
 
 // Inheritance is another writer's control state. A Start that has one begins with that
@@ -101,14 +100,15 @@ func (e *Engine) disown() {
 	if e.feeds = map[string]*source{}; e.canon != nil {
 		e.dropCanon()
 	}
+	e.takeDormant()
 	for _, h := range e.holds.All() {
 		e.holds.Remove(h.ID)
 		e.unsaved.holds = append(e.unsaved.holds, h.ID)
 	}
 }
 
-// inherit gives the rows to feeds and a canon that are new. It leaves out what the settings
-// have no place for.
+// inherit gives the rows to feeds that are new, and leaves out those of any other feed. The
+// canon's become dormant.
 func (e *Engine) inherit(rows map[string][]byte) error {
 	for _, key := range slices.Sorted(maps.Keys(rows)) {
 		var err error
@@ -117,17 +117,13 @@ func (e *Engine) inherit(rows map[string][]byte) error {
 			err, e.unsaved.holds = e.restoreHold(value), append(e.unsaved.holds, name)
 		case key[0] == legacyRow && e.feeds[name] != nil:
 			err = e.inheritFeed(e.feeds[name], value)
-		case key[0] == catalogRow && e.canon != nil:
-			err = e.canon.catalog.Restore(name, value)
-		case key[0] == latchRow && e.canon != nil:
-			e.canon.latches[name], e.unsaved.latches = bytes.Clone(value), append(e.unsaved.latches, name)
+		case isCanonRow(key):
+			e.dormant[key] = bytes.Clone(value)
+			e.unsaved.canonRows = true
 		}
 		if err != nil {
 			return fmt.Errorf("the control state's row %q: %w", key, err)
 		}
-	}
-	if e.canon != nil {
-		e.canon.OrphansAt, e.unsaved.catalog = e.in.Time+orphanMS, true
 	}
 	return nil
 }
@@ -145,63 +141,4 @@ func (e *Engine) inheritFeed(f *source, row []byte) error {
 		return spender.Inherit(l.Spent)
 	}
 	return nil
-}
-
-// dropOrphans forgets the inherited events and markets that no provider has listed since.
-func (e *Engine) dropOrphans() {
-	k := e.canon
-	k.OrphansAt, e.unsaved.engine = 0, true
-	for _, s := range k.catalog.Sources() {
-		if k.events[s.Key] == nil {
-			k.catalog.Forget(s.Key)
-		}
-	}
-	for id := range k.latches {
-		if k.markets[id] == nil {
-			e.setLatch(id, nil)
-		}
-	}
-}
-
-// noteLatch keeps what would stay shut if a market left its source now, as it does when
-// another writer takes over. One with a single source has nowhere else to go.
-func (e *Engine) noteLatch(c *canonical, current *failover.Source) {
-	var row []byte
-	if len(c.feeders) > 1 || c.follower.Latched() {
-		if left := c.follower.Leaving(current); left.Latched() {
-			row, _ = json.Marshal(&left) // It holds only plain values.
-		}
-	}
-	e.setLatch(c.Quote.Market, row)
-}
-
-func (e *Engine) setLatch(id string, row []byte) {
-	if bytes.Equal(e.canon.latches[id], row) {
-		return
-	}
-	if e.canon.latches[id], e.unsaved.latches = row, append(e.unsaved.latches, id); row == nil {
-		delete(e.canon.latches, id)
-	}
-}
-
-// newFollower starts a canonical market with any latch that was inherited for it. One that
-// cannot be read shuts the whole market.
-func (k *canon) newFollower(id string) (f failover.Follower) {
-	if row := k.latches[id]; row != nil && json.Unmarshal(row, &f) != nil {
-		f = failover.Follower{Shut: failover.Latch{By: id}}
-	}
-	f.Born = k.Now
-	return f
-}
-
-func (u *unsaved) saveLatches(put Rows, k *canon) (err error) {
-	for _, id := range u.latches {
-		var row []byte
-		if k != nil {
-			row = k.latches[id]
-		}
-		err = errors.Join(err, put([]byte(string(latchRow)+id), row))
-	}
-	u.latches = nil
-	return err
 }

@@ -48,3 +48,9 @@ func (e *Engine) lapse(f *source) {
 		return m.deadline <= f.Now
 	})
 }
+
+// overdue reports whether a live market's deadline has come, and has not been published yet.
+func (m *entry) overdue(uptime int64) bool {
+	f := m.stream.feed
+	return m.deadline != 0 && !f.Settings.Recorded && uptime >= m.deadline+f.Offset
+}

@@ -16,7 +16,7 @@ import (
 )
 
 // Version rises whenever the same inputs could give other quotes.
-const Version = 1
+const Version = 2
 
 // Decoders makes the decoder for a kind of feed.
 type Decoders func(kind string, recorded bool) (feed.Decoder, error)
@@ -29,8 +29,10 @@ type Engine struct {
 	slots     slots[entry]
 	// canon is nil while matching is off.
 	canon *canon
-	holds hold.Set
-	term  uint64
+	// dormant has the control rows of a canon that is turned off.
+	dormant map[string][]byte
+	holds   hold.Set
+	term    uint64
 
 	// Of the current step:
 	in      *Input
@@ -49,7 +51,7 @@ type Engine struct {
 // New returns an engine with no feeds. Its first input is a Start, which may
 // follow Restore.
 func New(decoders Decoders) *Engine {
-	return &Engine{decoders: decoders, feeds: map[string]*source{}}
+	return &Engine{decoders: decoders, feeds: map[string]*source{}, dormant: map[string][]byte{}}
 }
 
 // Step applies one input. It keeps no reference to it.

@@ -37,7 +37,7 @@ func (b *bookmaker) render(id string) string {
 	}
 	first := map[bool]string{true: "suspended", false: "active"}[o.homeShut]
 	return fmt.Sprintf(`{"id":%q,%s,"status":%q,"event":{"id":"e%d","sport":"rugby","home":%q,"away":%q,"start":%d},`+
-		`"selections":[{"id":"x","name":%q,"status":%q,"price":%d},{"id":"y","name":%q,"price":%d}]}`,
+		`"selections":[{"id":"x","name":%q,"status":%q,"price":1.%05d},{"id":"y","name":%q,"price":1.%05d}]}`,
 		id, kind, o.status, o.game, sides[0], sides[1], startTime, selections[0], first, o.price, selections[1], o.price+1)
 }
 
@@ -90,8 +90,6 @@ type follower struct {
 	moves, holds int
 }
 
-const providersWord = market.ReasonProvider | market.ReasonAbsent
-
 func (f *follower) audit(*engine.Output) {
 	for id, q := range f.served {
 		if q.Source != "" {
@@ -130,14 +128,14 @@ func (f *follower) auditMove(q, old *market.Quote) {
 		if f.moves++; q.Generation <= old.Generation {
 			f.tb.Fatalf("%s moved within generation %d", id, q.Generation)
 		}
-		if left.Reasons.Has(providersWord) {
+		if left.Reasons.Has(market.ReasonProvider) {
 			f.shutBy[id] = old.Source
 		} else if f.shutBy[id] == q.Source || f.seen[id] {
 			f.shutBy[id] = ""
 		}
 		f.seen[id] = false
 	}
-	switch shut := f.served[q.Source].Reasons.Has(providersWord); {
+	switch shut := f.served[q.Source].Reasons.Has(market.ReasonProvider); {
 	case f.shutBy[id] == "":
 	case shut:
 		f.seen[id] = true
@@ -195,13 +193,20 @@ func (f *follower) stir(providers []*bookmaker, rng *rand.Rand) {
 	}
 }
 
-// wantSettledOnTheFirst ends the faults. Every source then suspends and reopens, which
-// lifts whatever was inherited.
+// wantSettledOnTheFirst ends the faults. Every source then suspends, reopens and moves its
+// prices, which lifts whatever was inherited.
 func (f *follower) wantSettledOnTheFirst(providers []*bookmaker) {
 	for _, status := range []string{"suspended", "open"} {
 		for _, b := range providers {
 			for _, o := range b.markets {
 				o.status, o.line = status, 0
+			}
+			b.snapshot(f.rig, "")
+		}
+		f.wait(1)
+		for _, b := range providers {
+			for _, o := range b.markets {
+				o.price += 2
 			}
 			b.snapshot(f.rig, "")
 		}

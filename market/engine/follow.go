@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
+	"github.com/oddspine/oddspine/market/internal/result"
 )
 
 // faults are the reasons that call for another source.
@@ -33,12 +35,16 @@ func (e *Engine) noteHealth(s *stream) {
 func (e *Engine) follow() {
 	k := e.canon
 	for _, m := range e.markets {
-		if f := m.feeder; f != nil && m.Quote.Revision == e.in.Position {
-			change := e.change(m)
-			if restated := change.Restated || change.Material; restated || f == f.canonical.current {
-				step := k.touch(f.canonical)
-				step.review = step.review || restated
-			}
+		f := m.feeder
+		if f == nil || m.Quote.Revision != e.in.Position {
+			continue
+		}
+		change := e.change(m)
+		restated := change.Restated || change.Material || f.canonical.results.Of(f.id) != nil ||
+			f.partial && (f.health.Faulty || f.impossible())
+		if restated || f == f.canonical.current {
+			step := k.touch(f.canonical)
+			step.review = step.review || restated
 		}
 	}
 	if k.Now >= k.ReviewAt {
@@ -61,10 +67,12 @@ func (e *Engine) follow() {
 
 func (e *Engine) settle(c *canonical) {
 	if c.step.rebuild {
+		e.noteDepartures(c)
 		e.canon.arrange(c)
 		e.unsaved.addCanonical(c)
 	}
 	if len(c.feeders) == 0 {
+		e.keepResults(c)
 		e.removeCanonical(c)
 		return
 	}
@@ -85,27 +93,58 @@ func (e *Engine) review(c *canonical) {
 			e.unsaved.addCanonical(c)
 		}
 	}
-	current := slices.IndexFunc(c.feeders, func(f *feeder) bool { return f.id == c.follower.Source })
-	if current < 0 {
-		current = failover.Best(sources)
-		c.follower.Move(&failover.Source{ID: c.follower.Source, Status: c.word, Selections: c.lastStatuses()}, &sources[current])
+	before := c.follower
+	current := e.canon.findCurrent(c, sources)
+	if sources[current].Withdrawn {
+		e.noteWithdrawal(c, c.feeders[current].lead())
 	}
-	// Clients see the suspension in one revision, and the move in a later one.
-	mayMove := !sources[current].Health.Faulty || c.Quote.Revision == 0 || !e.revises(c.feeders[current])
+	c.follower.Forget(sources, current)
 	// What the source has just reopened is lifted before any move, and a new source's own
 	// suspension is noted after it.
-	lifted := c.follower.Watch(&sources[current])
-	current, next := c.follower.Review(k.Now, sources, &k.policy, mayMove)
-	if c.follower.Watch(&sources[current]) || lifted || c.word != sources[current].Status {
+	changed := c.follower.Watch(&sources[current])
+	e.hearResults(c, sources)
+	next := int64(failover.Never)
+	if c.results.Final() == nil {
+		// Clients see the suspension in one revision, and the move in a later one.
+		mayMove := !sources[current].Health.Faulty || c.Quote.Revision == 0 || !e.revises(c.feeders[current])
+		current, next = c.follower.Review(k.Now, sources, &k.policy, mayMove)
+		c.follower.Forget(sources, current)
+	}
+	changed = c.follower.Watch(&sources[current]) || changed
+	if changed || !c.follower.SameChoice(&before) || c.word != sources[current].Status {
 		e.unsaved.addCanonical(c)
 	}
-	c.current, c.word = c.feeders[current], sources[current].Status
+	c.current = c.feeders[current]
+	c.word = sources[current].Status
+	c.step.outdated = c.follower.Outdated(&sources[current])
+	c.step.offeredElsewhere = sources[current].Withdrawn && slices.ContainsFunc(sources, func(s failover.Source) bool {
+		return !s.Withdrawn && s.Status != market.Closed
+	})
 	e.noteLatch(c, &sources[current])
 	if k.ReviewAt = min(k.ReviewAt, next); next == failover.Never || len(c.feeders) == 1 {
 		delete(k.waiting, c)
 	} else {
 		k.waiting[c] = struct{}{}
 	}
+}
+
+// findCurrent returns the index of the source followed, and picks one if there is none.
+func (k *canon) findCurrent(c *canonical, sources []failover.Source) int {
+	f := &c.follower
+	current := slices.IndexFunc(sources, func(s failover.Source) bool { return s.ID == f.Source })
+	if current >= 0 && f.Tentative && sources[0].Rank < sources[current].Rank {
+		c.results.Drop(func(r *result.Report) bool { return r.Void })
+		c.step.resettled = true
+		*f = failover.Follower{Born: f.Born, Source: sources[0].ID, Tentative: true}
+		return 0
+	}
+	if current < 0 {
+		isNew := f.Source == "" && k.latches[c.Quote.Market] == nil
+		current = f.Best(sources)
+		f.Move(&failover.Source{ID: f.Source, Status: c.word, Selections: c.lastStatuses()}, &sources[current])
+		f.Tentative = isNew
+	}
+	return current
 }
 
 func (c *canonical) lastStatuses() (statuses []market.SelectionStatus) {
@@ -127,8 +166,9 @@ func (e *Engine) revises(f *feeder) bool {
 
 // assess describes a feeder, and notes how its markets' health has changed.
 func (k *canon) assess(f *feeder) failover.Source {
-	source := failover.Source{ID: f.id, Rank: f.rank, Status: market.Open}
-	faulty, present, closed := false, 0, 0
+	source := failover.Source{ID: f.id, Rank: f.rank, Status: market.Open, ConfirmedAt: Never}
+	faulty := f.partial && f.impossible()
+	present, closed := 0, 0
 	var streams failover.Health
 	for _, p := range f.parts() {
 		m := p.market
@@ -144,6 +184,9 @@ func (k *canon) assess(f *feeder) failover.Source {
 		if m.Quote.Reasons.Has(providersWord) {
 			source.Status = market.Suspended
 		}
+		source.Withdrawn = source.Withdrawn || m.Quote.Reasons.Has(market.ReasonAbsent)
+		source.BehindPlay = source.BehindPlay || m.Quote.BehindPlay
+		source.ConfirmedAt = min(source.ConfirmedAt, m.ConfirmedAt)
 	}
 	if closed == present {
 		source.Status, faulty = market.Closed, false
@@ -158,6 +201,23 @@ func (k *canon) assess(f *feeder) failover.Source {
 		source.Selections = append(source.Selections, status)
 	}
 	return source
+}
+
+// impossible reports whether the markets that make one source add up to an impossible book,
+// which none of them can tell by itself.
+func (f *feeder) impossible() bool {
+	sum := 0.0
+	for _, p := range f.picks {
+		if p.market == nil || p.market.Closed() || p.market.ProviderStatus(p.index) != market.SelectionActive {
+			return false
+		}
+		probability := book.ImpliedProbability(&p.market.Quote.Selections[p.index])
+		if probability == 0 {
+			return false
+		}
+		sum += probability
+	}
+	return book.ImpossibleSum(sum)
 }
 
 func (e *Engine) reportMoves() {

@@ -116,10 +116,7 @@ func (e *Engine) followMerge(h *market.Hold, was market.Scope) {
 	e.reheld = append(e.reheld, *h)
 	e.followReach(h, was)
 	for _, m := range byID(append(e.sourcesIn(was), e.sourcesIn(h.Canonical)...)) {
-		if !m.touched {
-			e.touch(m)
-			e.compare(m)
-		}
+		e.revisit(m)
 	}
 }
 

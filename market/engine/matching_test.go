@@ -27,6 +27,7 @@ import (
 //	down FEED, wait D, show, look
 //	check MARKET SELECTION PRICE
 //	                  at the revision noted by look
+//	multiple MARKET...
 //	handoff [market=M] [from=FEED] [to=FEED]
 //	queue, accept, reject
 //	                  the review queue, and a ruling on its first suggestion
@@ -34,6 +35,7 @@ import (
 //	hold, release [market=M] [selection=S] [event=E] [feed=F] [everything] [all]
 //	reload without=FEED
 //	takeover          a new engine, with nothing but the control state
+//	control           the keys of the control state
 //	all               every quote, the sources' too
 //	sources           each source market's event, canonical market and keys
 //
@@ -98,6 +100,10 @@ func (s *story) run(t *testing.T, d *datadriven.TestData) string {
 		id := s.canonical(words[0])
 		v := s.engine.Check(&market.Check{Market: id, Selection: words[1], Price: words[2], Revision: s.looked[id].Revision}, s.uptime())
 		fmt.Fprintln(&s.out, v.Reason)
+	case "multiple":
+		s.checkMultiple(words)
+	case "control":
+		fmt.Fprintln(&s.out, slices.Sorted(maps.Keys(s.controlRows())))
 	case "takeover":
 		s.takeOver()
 	case "all":
@@ -116,6 +122,16 @@ func (s *story) run(t *testing.T, d *datadriven.TestData) string {
 		return ""
 	}
 	return s.out.String()
+}
+
+// checkMultiple has a leg on the first selection of each market.
+func (s *story) checkMultiple(markets []string) {
+	var check market.Check
+	for _, name := range markets {
+		q := s.served[s.canonical(name)]
+		check.Legs = append(check.Legs, market.Check{Market: q.Market, Selection: q.Selections[0].ID, Revision: q.Revision, Policy: market.Any})
+	}
+	fmt.Fprintln(&s.out, s.engine.Check(&check, s.uptime()).Reason)
 }
 
 func (s *story) open(t *testing.T) {
@@ -143,8 +159,7 @@ func (s *story) reopen() {
 }
 
 func (s *story) operate(d *datadriven.TestData, words []string) {
-	mappings, err := s.engine.Mappings()
-	s.must(err)
+	mappings, _ := s.engine.Mappings() // There are none while matching is off.
 	var command engine.Command
 	scope := market.Scope{
 		Market: s.canonical(s.args["market"]), Selection: s.args["selection"], Event: s.args["event"], Feed: s.args["feed"],
@@ -211,6 +226,15 @@ func (s *story) line(q *market.Quote) {
 	if q.Reasons != 0 {
 		status += "(" + q.Reasons.String() + ")"
 	}
+	if q.InPlay {
+		status += " in-play"
+	}
+	if q.BehindPlay {
+		status += " behind-play"
+	}
+	if q.Certainty != 0 {
+		status += fmt.Sprint(" certainty=", q.Certainty)
+	}
 	fmt.Fprintf(&s.out, "%s %s gen=%d from %s: %s\n", short(q.Market), status, q.Generation, cmp.Or(q.Source, "itself"), describeSelections(q))
 }
 
@@ -234,8 +258,8 @@ func (s *story) printCanonical(out *engine.Output) {
 		fmt.Fprintln(&s.out, "refused:", out.Refusal)
 	}
 	for _, n := range out.Notices {
-		if n.Kind == engine.NoticeFailover {
-			fmt.Fprintf(&s.out, "! at %d ms %s\n", s.now, n.Detail)
+		if n.Kind == engine.NoticeFailover || n.Kind == engine.NoticeDisputed {
+			fmt.Fprintf(&s.out, "! at %d ms %s\n", s.now, short(n.Detail))
 		}
 	}
 	for _, id := range s.revised {

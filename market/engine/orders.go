@@ -67,10 +67,15 @@ func (k *canon) handoff(order *Follow) error {
 			continue
 		}
 		found = true
-		if f := k.target(c, order.To); f != nil {
-			c.follower.Handoff(f.id, order.To != "")
-			step := k.touch(c)
-			step.review, step.handedOff, moved = true, true, true
+		// An order for a whole feed is no judgement on any one game.
+		named := order.Market != "" || order.Event != ""
+		f := k.target(c, order.To)
+		if f == nil {
+			continue
+		}
+		moved = true
+		if named || c.results.Final() == nil {
+			k.handOver(c, f, order.To != "", named)
 		}
 	}
 	switch {
@@ -80,6 +85,19 @@ func (k *canon) handoff(order *Follow) error {
 		return fmt.Errorf("no market that fits has the source %.80q", order.To)
 	}
 	return nil
+}
+
+// handOver moves a market on an operator's word. To overrule is to take the new source's word
+// against any other's on the result and on whether play has begun.
+func (k *canon) handOver(c *canonical, to *feeder, pinned, overrule bool) {
+	c.follower.Handoff(to.id, pinned)
+	step := k.touch(c)
+	step.review = true
+	step.handedOff = true
+	if overrule {
+		c.follower.PlayWaived = true
+		c.results.Overrule(to.id)
+	}
 }
 
 // target returns the best of a market's feeders that a feed or an ID names, or nil.
@@ -96,5 +114,5 @@ func (k *canon) target(c *canonical, to string) *feeder {
 	if len(feeders) == 0 {
 		return nil
 	}
-	return feeders[failover.Best(sources)]
+	return feeders[c.follower.Best(sources)]
 }

@@ -51,6 +51,7 @@ const (
 	NoticeLate       NoticeKind = "late"
 	NoticeBacklog    NoticeKind = "backlog"
 	NoticeFailover   NoticeKind = "failover"
+	NoticeDisputed   NoticeKind = "disputed"
 	NoticeDrift      NoticeKind = "drift"
 	NoticeRemark     NoticeKind = "remark"
 	NoticeWildSeq    NoticeKind = "wild_seq"

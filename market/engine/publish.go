@@ -17,7 +17,10 @@ func (e *Engine) publish() {
 	for _, m := range e.markets {
 		e.compare(m)
 	}
-	e.normalize()
+	relinked := e.normalize()
+	if e.canon != nil {
+		e.judgePlay(relinked)
+	}
 	e.applyHolds()
 	for _, s := range e.streams {
 		e.publishStream(s)
@@ -38,6 +41,9 @@ func (e *Engine) compare(m *entry) {
 	e.touchStream(s)
 	s.feed.schedule(m, m.Lapse(s.feed.Now))
 	change := e.publisher.Publish(m.Market)
+	if e.canon != nil {
+		e.confirm(m, &change)
+	}
 	if m.Crossed() && !s.crossed.has(m) {
 		m.crossedAt = e.in.Uptime
 	}

@@ -66,6 +66,14 @@ func (e *Engine) touch(m *entry) {
 	}
 }
 
+// revisit is touch for the stages that come after the step's markets have been compared.
+func (e *Engine) revisit(m *entry) {
+	if !m.touched {
+		e.touch(m)
+		e.compare(m)
+	}
+}
+
 func (e *Engine) register(m *entry, s *stream) {
 	m.slot = e.slots.add(m)
 	s.feed.markets[m.ProviderID()] = m
@@ -79,7 +87,7 @@ func (e *Engine) remove(m *entry) {
 	m.stream.leave(m)
 	e.slots.remove(m.slot)
 	if e.canon != nil {
-		e.canon.release(m)
+		e.release(m)
 	}
 	m.removed = true
 	e.unsaved.addMarket(m)

@@ -229,6 +229,9 @@ func describeSelections(q *market.Quote) string {
 		if s.Volume.Stated() {
 			text += " volume=" + s.Volume.String()
 		}
+		if s.DeadHeatFactor.Stated() {
+			text += " dead_heat=" + s.DeadHeatFactor.String()
+		}
 		all = append(all, text)
 	}
 	return strings.Join(all, ", ")

@@ -56,8 +56,12 @@ func (e *Engine) start(settings *Settings) error {
 		}
 	}
 	e.restartCanon(settings)
-	if e.unsaved.engine = true; inherited != nil {
-		return e.inherit(inherited)
+	e.unsaved.engine = true
+	if err := e.inherit(inherited); err != nil {
+		return err
+	}
+	if e.canon != nil && len(e.dormant) > 0 {
+		return e.wakeCanon()
 	}
 	return nil
 }

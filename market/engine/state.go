@@ -27,6 +27,7 @@ const (
 	canonicalRow = 'h'
 	legacyRow    = 'k'
 	latchRow     = 'l'
+	gameRow      = 'm'
 )
 
 // StreamKey returns the key of the row that the state has for as long as a stream exists.
@@ -44,15 +45,16 @@ type engineState struct {
 
 // unsaved lists what has changed since the last Save.
 type unsaved struct {
-	// catalog is set if all of its rows are.
-	engine, catalog bool
-	latches         []string
-	dropped         []string
-	holds           []string
-	feeds           []*source
-	streams         []*stream
-	markets         []*entry
-	canonicals      []*canonical
+	engine bool
+	// canonRows is set if all of the canon's control rows are.
+	canonRows      bool
+	latches, games []string
+	dropped        []string
+	holds          []string
+	feeds          []*source
+	streams        []*stream
+	markets        []*entry
+	canonicals     []*canonical
 
 	key, value []byte
 }
@@ -140,13 +142,7 @@ func (e *Engine) Save(put Rows) error {
 			err = u.saveCanonical(put, c)
 		}
 	}
-	if e.canon != nil && err == nil {
-		err = putUnder(put, string(catalogRow), e.canon.catalog.Save, false)
-	}
-	if e.canon != nil && err == nil && u.catalog {
-		err = putUnder(put, string(catalogRow), e.canon.catalog.Save, true)
-	}
-	err, u.catalog = errors.Join(err, u.saveLatches(put, e.canon)), false
+	err = errors.Join(err, e.saveCanonRows(put))
 	clear(u.markets)
 	u.canonicals = nil
 	u.engine, u.dropped, u.feeds, u.streams, u.markets = false, nil, u.feeds[:0], u.streams[:0], u.markets[:0]
@@ -198,13 +194,7 @@ func (e *Engine) Checkpoint(put Rows) error {
 			err = e.unsaved.saveCanonical(put, c)
 		}
 	}
-	if e.canon != nil && err == nil {
-		err = putUnder(put, string(catalogRow), e.canon.catalog.Save, true)
-		for id, row := range e.canon.latches {
-			err = errors.Join(err, put([]byte(string(latchRow)+id), row))
-		}
-	}
-	return err
+	return errors.Join(err, e.putCanonRows(put))
 }
 
 func (f *source) save(put Rows, all bool) error {
@@ -270,14 +260,12 @@ func (e *Engine) Restore(key, value []byte) error {
 		err = e.restoreShape(value)
 	case key[0] == marketRow:
 		err = e.restoreMarket(e.findMarket(name), value)
-	case key[0] == catalogRow && e.canon != nil:
-		err = e.canon.catalog.Restore(name, value)
+	case isCanonRow(string(key)):
+		err = e.restoreCanonRow(string(key), value)
 	case key[0] == canonicalRow && e.canon != nil:
 		err = e.restoreCanonical(value)
 	case key[0] == legacyRow && e.feeds[name] != nil:
 		err = json.Unmarshal(value, &e.feeds[name].savedLegacy)
-	case key[0] == latchRow && e.canon != nil:
-		e.canon.latches[name], err = slices.Clone(value), nil
 	case key[0] == decoderRow:
 		if feedName, key, _ := strings.Cut(name, "/"); e.feeds[feedName] != nil {
 			err = e.feeds[feedName].decoder.Restore(key, value)

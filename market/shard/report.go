@@ -22,7 +22,7 @@ var noticeKinds = []engine.NoticeKind{
 	engine.NoticeSnapshot, engine.NoticeGap, engine.NoticeEarly, engine.NoticeRepeat,
 	engine.NoticeFenced, engine.NoticeForeign, engine.NoticeNewEpoch, engine.NoticeHeld, engine.NoticeUnreadable,
 	engine.NoticeInvalid, engine.NoticeMismatch, engine.NoticeSilent, engine.NoticeLate, engine.NoticeBacklog,
-	engine.NoticeFailover, engine.NoticeDrift, engine.NoticeRemark, engine.NoticeWildSeq, engine.NoticeRenumbered,
+	engine.NoticeFailover, engine.NoticeDisputed, engine.NoticeDrift, engine.NoticeRemark, engine.NoticeWildSeq, engine.NoticeRenumbered,
 	engine.NoticeUnknownKey,
 }
 

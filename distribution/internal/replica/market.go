@@ -56,13 +56,14 @@ type kind struct {
 	feed, stream, marketType, period, sizeUnit string
 	certainty                                  int
 	// inPlay is as of the shape's revision. A change to it comes as a whole quote.
-	inPlay bool
+	inPlay     bool
+	behindPlay bool
 }
 
 func newShape(u *market.Update) *shape {
 	q := u.Quote
 	return &shape{
-		kind:  unique.Make(kind{q.Feed, u.StreamID, q.MarketType, q.Period, q.SizeUnit, q.Certainty, q.InPlay}),
+		kind:  unique.Make(kind{q.Feed, u.StreamID, q.MarketType, q.Period, q.SizeUnit, q.Certainty, q.InPlay, q.BehindPlay}),
 		event: unique.Make(q.Event), name: q.Name, line: q.Line, source: q.Source, canonical: q.Canonical,
 		roster: newRoster(q.Selections), cancels: q.Cancels, reclassified: u.Reclassified,
 	}
@@ -73,7 +74,7 @@ func (s *shape) description() market.Description {
 	return market.Description{
 		Feed: k.feed, Name: s.name, MarketType: k.marketType, Line: s.line, SizeUnit: k.sizeUnit,
 		Source: s.source, Canonical: s.canonical, Period: k.period,
-		Event: s.event.Value(), Certainty: k.certainty, Cancels: s.cancels,
+		Event: s.event.Value(), Certainty: k.certainty, Cancels: s.cancels, BehindPlay: k.behindPlay,
 	}
 }
 

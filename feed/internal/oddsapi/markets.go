@@ -78,10 +78,13 @@ func (b *builder) addOutcome(e *event, book *bookmaker, m *market, o *outcome) {
 		c := b.envelope.AddMarket()
 		c.ID = append(c.ID, b.id...)
 		c.InPlay = feed.Some(e.startMS != 0 && e.startMS <= b.nowMS)
+		c.PlayByClock = true
+		c.UpdatedAt = m.updatedMS
 		c.Details = describeMarket(b.details, book.title, key, o.player, b.line)
 		b.weight += 1 + (len(b.id)+len(c.Details.Name.Value))/longTextBytes
 	}
 	c := &b.envelope.Markets[i]
+	c.UpdatedAt = min(c.UpdatedAt, m.updatedMS)
 	b.limitAge(c, m.updatedMS, e.startMS)
 	if err := cmp.Or(lineErr, b.addPrice(c, o, isLay)); err != nil && c.Invalid == "" {
 		c.Invalid = err.Error()

@@ -17,7 +17,11 @@ func (m *Market) Apply(c *feed.MarketChange, env *feed.Envelope) (keysChanged bo
 	a.keysChanged = c.Roster || c.Status.Set && (c.Status.Value == feed.Closed) != (m.status == feed.Closed)
 	a.applyFlags(c)
 	c.Status.CopyTo(&m.status)
-	c.InPlay.CopyTo(&m.inPlay)
+	if c.InPlay.Set {
+		m.inPlay = c.InPlay.Value
+		m.playByClock = c.PlayByClock
+	}
+	m.updatedAt = max(m.updatedAt, c.UpdatedAt)
 	c.BetDelayMS.CopyTo(&m.betDelayMS)
 	if c.Details != nil {
 		a.describe(c.Details)

@@ -38,11 +38,15 @@ type Published struct {
 // Market is one provider's market.
 type Market struct {
 	Published
+	// ConfirmedAt is when the provider last showed that it stands by the prices, in Unix
+	// milliseconds, or 0: by changing one, or by dating them in a poll.
+	ConfirmedAt int64
 
-	status     feed.Status
-	inPlay     bool
-	betDelayMS int64
-	absent     bool
+	status      feed.Status
+	inPlay      bool
+	playByClock bool
+	betDelayMS  int64
+	absent      bool
 	// faults are the reasons that only an image lifts.
 	faults     market.Reasons
 	deadline   feed.Deadline
@@ -52,10 +56,15 @@ type Market struct {
 	selections []selection
 	index      map[string]int
 	crossed    int
+	// impossible is set while the prices add up to too little. twoWay is set once two
+	// selections have made a whole book, which shows that no draw is missing.
+	impossible, twoWay bool
 
 	// Since the last Publish:
-	draft    *market.Description
-	reshaped bool
+	draft *market.Description
+	// updatedAt is the provider's own date on the prices, or 0.
+	updatedAt int64
+	reshaped  bool
 	// keepsNames gives a selection that comes back the name that the quote shows.
 	keepsNames bool
 }
@@ -91,12 +100,22 @@ func (m *Market) Lapse(now int64) (next int64) {
 	return m.deadline.At
 }
 
-// Crossed reports whether the published book is crossed.
-func (m *Market) Crossed() bool { return m.crossed > 0 && !m.Closed() }
+// Crossed reports whether the published prices contradict each other: a back price has
+// reached its lay price, or the book is impossible.
+func (m *Market) Crossed() bool { return (m.crossed > 0 || m.impossible) && !m.Closed() }
+
+// AfterDeadline returns the outcome of a check once the deadline that is to come has passed.
+func (m *Market) AfterDeadline() market.Outcome {
+	if m.deadline.Then == feed.Closes {
+		return market.MarketClosed
+	}
+	return market.MarketSuspended
+}
 
 // Clear forgets all that the provider has said, and takes its defaults from env.
 func (m *Market) Clear(env *feed.Envelope) {
 	m.status, m.inPlay, m.betDelayMS = feed.Suspended, false, 0
+	m.playByClock = false
 	if env.OpenByDefault {
 		m.status = feed.Open
 	}

@@ -26,12 +26,46 @@ func (m *Market) PackState(dst []byte) []byte {
 	dst = pack.Uint(dst, m.Floor)
 	dst = pack.Uint(pack.Bool(append(dst, byte(m.status)), m.absent), uint64(m.faults))
 	dst = pack.Bool(append(pack.Int(dst, m.deadline.At), byte(m.deadline.Then)), m.lapsed)
-	dst = pack.Bool(pack.Bool(dst, m.notOdds), m.mirrored)
+	dst = m.packFlags(pack.Bool(dst, m.notOdds))
 	for i := range m.selections {
 		dst = m.selections[i].pack(dst)
 	}
 	head := market.Update{Kind: market.QuoteChanged, Quote: &m.Quote, Synced: m.Synced}
 	return head.Pack(dst)
+}
+
+// The bits of a market's flags.
+const (
+	mirroredFlag = 1 << iota
+	twoWayFlag
+	playByClockFlag
+	// confirmedFlag says that the time of the last confirmation follows.
+	confirmedFlag
+)
+
+func (m *Market) packFlags(dst []byte) []byte {
+	flags := flag(m.mirrored, mirroredFlag) | flag(m.twoWay, twoWayFlag) | flag(m.playByClock, playByClockFlag)
+	if m.ConfirmedAt == 0 {
+		return append(dst, flags)
+	}
+	return pack.Int(append(dst, flags|confirmedFlag), m.ConfirmedAt)
+}
+
+func flag(set bool, bit byte) byte {
+	if set {
+		return bit
+	}
+	return 0
+}
+
+func (m *Market) unpackFlags(r *pack.Reader) {
+	flags := r.Byte()
+	m.mirrored = flags&mirroredFlag != 0
+	m.twoWay = flags&twoWayFlag != 0
+	m.playByClock = flags&playByClockFlag != 0
+	if flags&confirmedFlag != 0 {
+		m.ConfirmedAt = r.Int()
+	}
 }
 
 func (s *selection) pack(dst []byte) []byte {
@@ -91,13 +125,15 @@ func (p *Publisher) RestoreState(m *Market, data []byte) error {
 	r := pack.NewReader(data)
 	m.Floor, m.status, m.absent, m.faults = r.Uint(), feed.Status(r.Byte()), r.Bool(), market.Reasons(r.Uint())
 	m.deadline, m.lapsed = feed.Deadline{At: r.Int(), Then: feed.Lapse(r.Byte())}, r.Bool()
-	m.notOdds, m.mirrored = r.Bool(), r.Bool()
+	m.notOdds = r.Bool()
+	m.unpackFlags(&r)
 	for i := range m.selections {
 		s, shown := &m.selections[i], &m.Quote.Selections[i]
 		s.id, s.name = shown.ID, shown.Name
 		s.unpack(&r)
 		p.publishSelection(m, i, allParts, &Change{})
 	}
+	m.noteImpossible()
 	head, err := p.read(r.Rest(), market.QuoteChanged)
 	if err != nil {
 		return err

@@ -21,6 +21,8 @@ type Change struct {
 	// Restated is set if its state changed, and Regenerated if that opened a generation
 	// of its own.
 	Restated, Regenerated bool
+	// Repriced is set if a best price changed.
+	Repriced bool
 	// Selections holds the indexes of those that changed.
 	Selections []int
 }
@@ -49,13 +51,19 @@ func (p *Publisher) Publish(m *Market) (c Change) {
 		always = allParts
 	}
 	first := len(p.indexes)
+	var anyDirty parts
 	for i := range m.selections {
-		if dirty := m.selections[i].dirty | always; dirty != 0 && p.publishSelection(m, i, dirty, &c) {
+		dirty := m.selections[i].dirty | always
+		anyDirty |= dirty
+		if dirty != 0 && p.publishSelection(m, i, dirty, &c) {
 			p.indexes = append(p.indexes, i)
 		}
 	}
 	m.draft, m.reshaped, m.keepsNames = nil, false, false
 	c.Selections = p.indexes[first:]
+	if c.Whole || c.Repriced || anyDirty&statusPart != 0 {
+		m.noteImpossible()
+	}
 	m.publishState(&c)
 	c.Visible = c.Visible || c.Whole || len(c.Selections) > 0
 	return c
@@ -98,7 +106,9 @@ func (m *Market) Review() { m.reshaped = true }
 func (m *Market) publishDescription(c *Change) {
 	now, was := m.draft, &m.Quote.Description
 	// What Assign gave stands until it is called again.
-	if now.Canonical = was.Canonical; now.Event.ProviderID == was.Event.ProviderID {
+	now.Canonical = was.Canonical
+	now.BehindPlay = was.BehindPlay
+	if now.Event.ProviderID == was.Event.ProviderID {
 		now.Event.ID = was.Event.ID
 	}
 	if now.Equal(was) {
@@ -108,7 +118,7 @@ func (m *Market) publishDescription(c *Change) {
 	c.Reclassified = now.MarketType != was.MarketType || now.Event.ID != was.Event.ID ||
 		now.Event.Sport != was.Event.Sport || now.Event.League != was.Event.League
 	event := now.Event
-	event.Score, event.Clock = was.Event.Score, was.Event.Clock
+	event.Clock = was.Event.Clock // The clock runs on, but a score makes it another bet.
 	c.Material = c.Reclassified || event != was.Event || now.Line != was.Line || now.Period != was.Period
 	*was = *now
 }
@@ -149,6 +159,7 @@ func (m *Market) publishRoster(c *Change) {
 func (p *Publisher) publishSelection(m *Market, i int, dirty parts, c *Change) (changed bool) {
 	s, shown := &m.selections[i], &m.Quote.Selections[i]
 	s.dirty = 0
+	wasBest := bestPrices(shown)
 	if m.notOdds {
 		changed = len(shown.Back)+len(shown.Lay) > 0
 		shown.Back, shown.Lay = nil, nil
@@ -167,7 +178,18 @@ func (p *Publisher) publishSelection(m *Market, i int, dirty parts, c *Change) (
 		shown.Status, c.Material, changed = status, true, true
 	}
 	m.noteCrossed(s, shown)
+	c.Repriced = c.Repriced || changed && bestPrices(shown) != wasBest
 	return changed
+}
+
+func bestPrices(s *market.Selection) (best [2]odds.Price) {
+	if len(s.Back) > 0 {
+		best[feed.Back] = s.Back[0].Price
+	}
+	if len(s.Lay) > 0 {
+		best[feed.Lay] = s.Lay[0].Price
+	}
+	return best
 }
 
 func (m *Market) showFigures(s *selection, shown *market.Selection) (changed bool) {
@@ -235,7 +257,7 @@ func (m *Market) verdict() (market.Status, market.Reasons) {
 	if m.notOdds {
 		reasons |= market.ReasonInvalid
 	}
-	if m.crossed > 0 {
+	if m.crossed > 0 || m.impossible {
 		reasons |= market.ReasonMismatch
 	}
 	if reasons != 0 {

@@ -37,6 +37,19 @@ type Source struct {
 	Status market.Status
 	// Selections has the status of each of the canonical market's.
 	Selections []market.SelectionStatus
+	// Withdrawn is set if the provider has stopped listing it, without closing it.
+	Withdrawn bool
+	// BehindPlay is set if its prices are from before a game that has begun.
+	BehindPlay bool
+	// ConfirmedAt is when its provider last stood by its prices, in Unix milliseconds.
+	ConfirmedAt int64
+}
+
+// HasEnded reports whether the provider has given any selection a result.
+func (s *Source) HasEnded() bool {
+	return slices.ContainsFunc(s.Selections, func(status market.SelectionStatus) bool {
+		return status != market.SelectionActive && status != market.SelectionSuspended
+	})
 }
 
 // Follower is one canonical market's choice.
@@ -45,6 +58,12 @@ type Follower struct {
 	Born   int64  `json:"born,omitempty"`
 	// Pinned keeps an operator's choice for as long as that source is healthy.
 	Pinned bool `json:"pinned,omitempty"`
+	// PlayWaived is set while an operator has it follow a source that is behind the play.
+	PlayWaived bool `json:"play_waived,omitempty"`
+	// Tentative is set while its first source is one that was closed when it came. That source
+	// may be followed only because it was the quickest to be listed.
+	Tentative  bool       `json:"tentative,omitempty"`
+	Withdrawal Withdrawal `json:"withdrawal,omitzero"`
 	// Shut is what earlier sources had shut, for the market and for its selections by index.
 	Shut       Latch         `json:"shut,omitzero"`
 	Selections map[int]Latch `json:"selections,omitempty"`
@@ -78,17 +97,21 @@ func (f *Follower) Review(now int64, sources []Source, p *Policy, mayMove bool) 
 
 func (f *Follower) choose(now int64, sources []Source, current int, p *Policy) (follow int, next int64) {
 	s := &sources[current]
-	if s.Status == market.Closed || p.Manual && (now >= f.Born+settleMS || s.Health.Faulty) {
+	switch {
+	case p.Manual && (now >= f.Born+settleMS || s.Health.Faulty):
 		return current, Never
-	}
-	if s.Health.Faulty || s.Health.flapping(now) && s.Status == market.Open && !f.Pinned {
-		return escape(now, sources, current, p)
+	case s.Status == market.Closed && !s.Withdrawn:
+		return current, Never
+	case s.Withdrawn || f.Outdated(s):
+		return f.replace(now, sources, current), Never
+	case s.Health.Faulty || s.Health.flapping(now) && s.Status == market.Open && !f.Pinned:
+		return f.escape(now, sources, current, p)
 	}
 	next = Never
 	// Going back to a source that is shut, or from one, would let a provider's suspension
 	// cause a move.
 	for i := 0; sources[i].Rank < s.Rank && !f.Pinned && s.Status == market.Open; i++ {
-		if better := &sources[i]; better.Status == market.Open && better.Health.calm(now) {
+		if better := &sources[i]; better.Status == market.Open && better.Health.calm(now) && f.followable(better) {
 			return i, Never
 		} else if !better.Health.Faulty && now < better.Health.CalmAt {
 			next = min(next, better.Health.CalmAt)
@@ -99,7 +122,7 @@ func (f *Follower) choose(now int64, sources []Source, current int, p *Policy) (
 
 // escape leaves a source that is faulty or flaps. Only one that is calm is better than
 // one that flaps but works.
-func escape(now int64, sources []Source, current int, p *Policy) (follow int, next int64) {
+func (f *Follower) escape(now int64, sources []Source, current int, p *Policy) (follow int, next int64) {
 	health := sources[current].Health
 	healthy, next := current, int64(Never)
 	if due := health.Since + p.DelayMS; now < due && !health.flapping(now) {
@@ -107,7 +130,7 @@ func escape(now int64, sources []Source, current int, p *Policy) (follow int, ne
 	}
 	for i := range sources {
 		switch s := &sources[i]; {
-		case i == current || s.Health.Faulty || s.Status == market.Closed:
+		case i == current || !f.followable(s):
 		case s.Health.calm(now):
 			return i, Never
 		default:
@@ -124,31 +147,38 @@ func escape(now int64, sources []Source, current int, p *Policy) (follow int, ne
 	return current, min(next, health.CalmAt)
 }
 
-// Best returns the first source that is healthy and not closed, or else the first.
-func Best(sources []Source) int {
-	return max(slices.IndexFunc(sources, func(s Source) bool { return !s.Health.Faulty && s.Status != market.Closed }), 0)
-}
-
 // Restart is for a new clock, on which the market is not new.
 func (f *Follower) Restart() { f.Born = -settleMS }
 
-// Move changes source, and holds shut what the old one had shut.
+// Move changes source, and holds shut what the old one had shut. A withdrawal shuts nothing.
 func (f *Follower) Move(from, to *Source) {
-	f.Source, f.Pinned = to.ID, false
-	f.Shut = f.Shut.moved(from.ID, to.ID, from.Status != market.Open, from.Status == market.Closed)
+	binding := !f.Withdrawal.Pending
+	f.Tentative = false
+	f.Source = to.ID
+	f.Pinned = false
+	f.PlayWaived = false
+	f.Withdrawal.Pending = false
+	f.Shut = f.Shut.moved(from.ID, to.ID, binding && from.Status != market.Open, from.Status == market.Closed)
 	for i, status := range from.Selections {
 		// A market that is shut as a whole shuts its selections with it on many feeds.
-		shut := status != market.SelectionActive && from.Status == market.Open
+		shut := binding && status != market.SelectionActive && from.Status == market.Open
 		f.setLatch(i, f.Selections[i].moved(from.ID, to.ID, shut, false))
 	}
 }
 
+// SameChoice reports whether two Followers differ at most in what they hold shut.
+func (f *Follower) SameChoice(other *Follower) bool {
+	return f.Source == other.Source && f.PlayWaived == other.PlayWaived && f.Tentative == other.Tentative && f.Withdrawal == other.Withdrawal
+}
+
 // Latched reports whether anything is held shut.
-func (f *Follower) Latched() bool { return f.Shut.By != "" || len(f.Selections) > 0 }
+func (f *Follower) Latched() bool {
+	return f.Shut.By != "" || len(f.Selections) > 0 || f.Withdrawal.ConfirmAfter != 0
+}
 
 // Leaving returns the Follower as it would be on its way from a source to none yet.
 func (f *Follower) Leaving(from *Source) Follower {
-	left := Follower{Shut: f.Shut, Selections: maps.Clone(f.Selections)}
+	left := Follower{Withdrawal: f.Withdrawal, Shut: f.Shut, Selections: maps.Clone(f.Selections)}
 	left.Move(from, &Source{})
 	return left
 }
@@ -161,7 +191,8 @@ func (f *Follower) Handoff(to string, pinned bool) {
 // Watch lifts what the source followed has shut and reopened, and reports whether the
 // Follower changed.
 func (f *Follower) Watch(s *Source) (changed bool) {
-	trusted := !s.Health.Faulty
+	f.Tentative = f.Tentative && s.Status == market.Closed
+	trusted := !s.Health.Faulty && !s.Withdrawn
 	if next := f.Shut.watched(s.Status == market.Open, trusted); next != f.Shut {
 		f.Shut, changed = next, true
 	}

@@ -84,7 +84,6 @@ b:m1 in b:e1 is alone: 1= 2=
 
 restart
 ----
-hull.spurs:moneyline2 suspended(restart) gen=1 from b:m1: home 2, away 2
 tottenham.hull:moneyline2 suspended(restart) gen=1 from a:m1: home 2, away 2
 
 # A start that is hours out may be another game.

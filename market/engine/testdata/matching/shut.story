@@ -100,17 +100,17 @@ down a
 wait 2m
 ----
 ! at 60000 ms canonical markets moved from feed a to feed b: 1
-leeds-united.hull-city:moneyline3 closed(provider) gen=2 from b:x9: home 2.2, draw 4.2, away 3.2
+leeds-united.hull-city:moneyline3 closed(provider) gen=2 from b:x9: home(won) 2.2, draw 4.2, away 3.2
 
 send b
 {"id":"x9","selections":[{"id":"r","price":"1.5"}]}
 ----
-leeds-united.hull-city:moneyline3 closed(provider) gen=2 from b:x9: home 1.5, draw 4.2, away 3.2
+leeds-united.hull-city:moneyline3 closed(provider) gen=2 from b:x9: home(won) 1.5, draw 4.2, away 3.2
 
 send b
 {"id":"x9","status":"closed"}
 ----
-leeds-united.hull-city:moneyline3 closed(provider) gen=2 from b:x9: home 1.5, draw 4.2, away 3.2
+leeds-united.hull-city:moneyline3 closed(provider) gen=2 from b:x9: home(won) 1.5, draw 4.2, away 3.2
 
 wait 2m
 ----

@@ -1,0 +1,75 @@
+package book
+
+import (
+	"slices"
+
+	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/normalizer"
+)
+
+// Bounds on the sum of a book's implied probabilities. They allow for the rounding of floats.
+const (
+	// Below leastPossibleSum, backing every outcome would win a quarter of the stakes for sure.
+	// No provider means that, so a price is mistyped.
+	leastPossibleSum = 0.8 - 1e-9
+	// From wholeSum on, the outcomes that are priced leave no room for another.
+	wholeSum = 0.98
+)
+
+// ImpliedProbability returns that of a selection's best back price, or 0 if it has none.
+func ImpliedProbability(s *market.Selection) float64 {
+	if len(s.Back) == 0 {
+		return 0
+	}
+	numerator, denominator := s.Back[0].Price.Ratio()
+	return float64(denominator) / float64(numerator)
+}
+
+// ImpossibleSum reports whether a complete book's implied probabilities cannot add up to sum.
+func ImpossibleSum(sum float64) bool { return sum < leastPossibleSum }
+
+// noteImpossible judges the published prices of a market in which exactly one outcome wins.
+func (m *Market) noteImpossible() {
+	m.impossible = false
+	sum, complete := m.impliedSum()
+	switch {
+	case !complete:
+	case sum >= wholeSum:
+		m.twoWay = len(m.selections) == 2
+	case ImpossibleSum(sum):
+		m.impossible = normalizer.Shaped(m.Quote.MarketType) && !m.mayLackDraw()
+	}
+}
+
+// impliedSum adds up the best back prices. A book is complete if every outcome is active and has one.
+func (m *Market) impliedSum() (sum float64, complete bool) {
+	for i := range m.selections {
+		probability := ImpliedProbability(&m.Quote.Selections[i])
+		if probability == 0 || m.selections[i].status != feed.SelectionActive {
+			return 0, false
+		}
+		sum += probability
+	}
+	return sum, len(m.selections) >= 2
+}
+
+// drawSports are those in which a moneyline on the whole game may have a draw.
+var drawSports = []string{
+	"boxing", "chess", "cricket", "field_hockey", "football", "futsal", "handball", "ice_hockey", "mixed_martial_arts", "mma",
+	"rugby", "rugby_league", "rugby_union", "soccer", "water_polo",
+}
+
+// mayLackDraw reports whether the market could be a three-way moneyline that is listed without
+// its draw. One whose two prices once made a whole book is not.
+func (m *Market) mayLackDraw() bool {
+	q := &m.Quote
+	isMoneyline, period := normalizer.Moneyline(q.MarketType)
+	if !isMoneyline || len(m.selections) != 2 || m.twoWay {
+		return false
+	}
+	if q.Period == "including_overtime" {
+		return false
+	}
+	return period != "" || q.Period != "" || slices.Contains(drawSports, normalizer.Sport(q.Event.Sport))
+}
