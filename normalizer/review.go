@@ -102,13 +102,27 @@ func (c *Catalog) Unlink(key string) error {
 	return nil
 }
 
+// detach parts a source from the others of its event. If the event is named after that source
+// alone, the others move instead: its ID and its teams would otherwise stand for another game.
 func (c *Catalog) detach(s *source) {
-	for _, member := range c.events[s.Event].sources {
-		if member != s {
-			c.record(s.key, member.key, Different)
-		}
+	event := c.events[s.Event]
+	others := slices.DeleteFunc(slices.Clone(event.sources), func(member *source) bool { return member == s })
+	for _, other := range others {
+		c.record(s.key, other.key, Different)
 	}
-	c.found(s)
+	if !event.namedAfter(s) || slices.ContainsFunc(others, event.namedAfter) {
+		c.found(s)
+		return
+	}
+	first, firstSwapped := others[0], others[0].Swapped
+	c.found(first)
+	for _, other := range others[1:] {
+		c.joinSource(other, first, other.Swapped != firstSwapped)
+	}
+}
+
+func (e *event) namedAfter(s *source) bool {
+	return e.Fixture.Home == s.Fixture.Home && e.Fixture.Away == s.Fixture.Away && e.Fixture.Start == s.Fixture.Start
 }
 
 // ErrUnknown means that a command names a source, suggestion or market that is not there.

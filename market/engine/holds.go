@@ -78,7 +78,7 @@ func (e *Engine) HoldOutcome() HoldOutcome {
 		return outcome
 	}
 	if placed := e.holds.Get(e.reheld[0].ID); placed != nil {
-		outcome.Holds[0] = *placed
+		outcome.Holds[0] = placed.Hold
 	}
 	scope := e.reheld[0].Scope
 	e.named(scope, func(m *book.Published) {
@@ -132,7 +132,7 @@ func (e *Engine) placeHold(by string, order *Hold) error {
 	if err := e.holds.Add(h); err != nil {
 		return err
 	}
-	e.rehold(h)
+	e.rehold(e.holds.Get(h.ID))
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (e *Engine) releaseHolds(order *Release) error {
 		holds = e.holds.Placed(e.meant(order.Scope))
 	}
 	if h := e.holds.Get(order.ID); h != nil {
-		holds = []market.Hold{*h}
+		holds = []market.Hold{h.Hold}
 	}
 	switch {
 	case len(holds) == 0 && order.ID != "":
@@ -171,8 +171,8 @@ func (e *Engine) releaseHolds(order *Release) error {
 		return fmt.Errorf("%d holds match: release one by its ID, or all with --all: %s", len(holds), describeHolds(holds))
 	}
 	for _, h := range holds {
+		e.rehold(e.holds.Get(h.ID))
 		e.holds.Remove(h.ID)
-		e.rehold(h)
 	}
 	return nil
 }
@@ -202,8 +202,8 @@ func (u *unsaved) saveHolds(put Rows, holds *hold.Set) (err error) {
 }
 
 func (e *Engine) restoreHold(value []byte) error {
-	var h market.Hold
-	err := json.Unmarshal(value, &h)
+	h := &hold.Record{}
+	err := json.Unmarshal(value, h)
 	e.holds.Restore(h)
 	return err
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/normalizer"
@@ -25,6 +26,11 @@ type Map struct {
 	Decisions []normalizer.Decision `json:"decisions,omitempty"`
 	// Unlink is a provider's event, as FEED:PROVIDER_ID.
 	Unlink string `json:"unlink,omitempty"`
+}
+
+// moves reports whether the order names a provider's event as the one to move.
+func (order *Map) moves(key string) bool {
+	return order.Unlink == key || slices.ContainsFunc(order.Decisions, func(d normalizer.Decision) bool { return d.Source == key })
 }
 
 // Mappings says how providers' events are matched.

@@ -55,6 +55,7 @@ func (e *Engine) start(settings *Settings) error {
 			e.touch(m)
 		}
 	}
+	e.enrolAll()
 	e.restartCanon(settings)
 	e.unsaved.engine = true
 	if err := e.inherit(inherited); err != nil {

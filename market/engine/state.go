@@ -184,7 +184,7 @@ func (e *Engine) Checkpoint(put Rows) error {
 		}
 	}
 	for _, h := range e.holds.All() {
-		err = errors.Join(err, putJSON(put, string(holdRow)+h.ID, h))
+		err = errors.Join(err, putJSON(put, string(holdRow)+h.ID, e.holds.Get(h.ID)))
 	}
 	for m := range e.slots.all() {
 		if err == nil {

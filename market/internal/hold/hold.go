@@ -3,8 +3,8 @@
 // A hold names its scope by ID, so it covers markets that appear later. One on a
 // provider's market, selection or event also covers the canonical one, and one on a
 // canonical market covers its sources. It goes no further: to hold one provider's
-// market leaves another's open. If a canonical market or event gets another ID, its
-// holds cover that too.
+// market leaves another's open. What a hold has once covered stays covered when its provider
+// changes its line, its names or its ID, and while matching is off.
 package hold
 
 import (
@@ -28,25 +28,55 @@ var ErrNone = errors.New("no such hold")
 // ID names the hold placed at a position. Positions never repeat, so neither do IDs.
 func ID(position uint64) string { return "h-" + strconv.FormatUint(position, 36) }
 
+// Record is a hold as it is stored.
+type Record struct {
+	market.Hold
+	Sources []*source `json:"sources,omitempty"`
+}
+
+// Scopes returns all that the hold names, without selections.
+func (h *Record) Scopes() []market.Scope {
+	scopes := []market.Scope{h.Scope, h.Canonical}
+	for _, src := range h.Sources {
+		scopes = append(scopes, src.Scope, src.Canonical)
+	}
+	var distinct []market.Scope
+	for _, scope := range scopes {
+		scope.Selection = ""
+		if scope != (market.Scope{}) && !slices.Contains(distinct, scope) {
+			distinct = append(distinct, scope)
+		}
+	}
+	return distinct
+}
+
 // Set is the holds in force. The zero Set is empty.
 type Set struct {
-	byID map[string]*market.Hold
-	// placed lists the holds by scope, a selection's under its market. reached does the
-	// same by Canonical.
-	placed, reached index
+	byID map[string]*Record
+	// placed lists the holds by scope, and reached by Canonical.
+	placed, reached                            index[Record]
+	sources, sourcesByCanonical, sourcesByGame index[source]
 }
 
-type index map[market.Scope][]*market.Hold
+// index files a selection's scope under its market.
+type index[T any] map[market.Scope][]*T
 
-func (x index) add(scope market.Scope, h *market.Hold) {
-	if scope.Selection = ""; scope != (market.Scope{}) {
-		x[scope] = append(x[scope], h)
-	}
-}
-
-func (x index) remove(scope market.Scope, h *market.Hold) {
+func (x *index[T]) add(scope market.Scope, item *T) {
 	scope.Selection = ""
-	if x[scope] = slices.DeleteFunc(x[scope], func(other *market.Hold) bool { return other == h }); len(x[scope]) == 0 {
+	if scope == (market.Scope{}) {
+		return
+	}
+	if *x == nil {
+		*x = index[T]{}
+	}
+	(*x)[scope] = append((*x)[scope], item)
+}
+
+func (x index[T]) remove(scope market.Scope, item *T) {
+	scope.Selection = ""
+	if rest := slices.DeleteFunc(x[scope], func(other *T) bool { return other == item }); len(rest) > 0 {
+		x[scope] = rest
+	} else {
 		delete(x, scope)
 	}
 }
@@ -55,15 +85,15 @@ func (x index) remove(scope market.Scope, h *market.Hold) {
 func (s *Set) Len() int { return len(s.byID) }
 
 // Get returns the hold with an ID, or nil.
-func (s *Set) Get(id string) *market.Hold { return s.byID[id] }
+func (s *Set) Get(id string) *Record { return s.byID[id] }
 
 // All returns copies of the holds, oldest first.
 func (s *Set) All() []market.Hold { return sorted(slices.Collect(maps.Values(s.byID))) }
 
-func sorted(holds []*market.Hold) []market.Hold {
+func sorted(holds []*Record) []market.Hold {
 	copies := make([]market.Hold, len(holds))
 	for i, h := range holds {
-		copies[i] = *h
+		copies[i] = h.Hold
 	}
 	slices.SortFunc(copies, func(a, b market.Hold) int { return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID)) })
 	return slices.Compact(copies)
@@ -74,18 +104,22 @@ func (s *Set) Add(h market.Hold) error {
 	if s.Len() >= maxHolds && (!h.Everything || s.Everything()) {
 		return fmt.Errorf("%d holds are in force, which is the most: release some, or hold everything", s.Len())
 	}
-	s.Restore(h)
+	s.Restore(&Record{Hold: h})
 	return nil
 }
 
 // Restore is Add for a hold that was in force before.
-func (s *Set) Restore(h market.Hold) {
+func (s *Set) Restore(h *Record) {
 	if s.byID == nil {
-		s.byID, s.placed, s.reached = map[string]*market.Hold{}, index{}, index{}
+		s.byID = map[string]*Record{}
 	}
-	s.byID[h.ID] = &h
-	s.placed.add(h.Scope, &h)
-	s.reached.add(h.Canonical, &h)
+	s.byID[h.ID] = h
+	s.placed.add(h.Scope, h)
+	s.reached.add(h.Canonical, h)
+	for _, src := range h.Sources {
+		src.hold = h
+		s.index(src)
+	}
 }
 
 // Remove lifts a hold that is in force.
@@ -94,6 +128,9 @@ func (s *Set) Remove(id string) {
 	delete(s.byID, id)
 	s.placed.remove(h.Scope, h)
 	s.reached.remove(h.Canonical, h)
+	for _, src := range h.Sources {
+		s.unindex(src)
+	}
 }
 
 // Placed returns the holds placed on a scope, with those on a market's selections.
@@ -112,14 +149,14 @@ func (s *Set) Feed(name string) bool { return len(s.placed[market.Scope{Feed: na
 // Over returns every hold that bears on a quote, oldest first.
 func (s *Set) Over(q *market.Quote) []market.Hold {
 	holds := slices.Concat(s.placed[market.Scope{Everything: true}], s.placed[market.Scope{Feed: q.Feed}])
-	s.visit(q, func(h *market.Hold, _ string) { holds = append(holds, h) })
+	s.visit(q, func(h *Record, _ string) { holds = append(holds, h) })
 	return sorted(holds)
 }
 
 // Cover says what the holds on markets, selections and events make of a quote: whether it
 // is held whole, and the sorted IDs of the selections that are.
 func (s *Set) Cover(q *market.Quote) (whole bool, selections []string) {
-	s.visit(q, func(_ *market.Hold, selection string) {
+	s.visit(q, func(_ *Record, selection string) {
 		if whole = whole || selection == ""; selection != "" {
 			selections = append(selections, selection)
 		}
@@ -129,7 +166,7 @@ func (s *Set) Cover(q *market.Quote) (whole bool, selections []string) {
 }
 
 // visit gives each hold on a quote's market or event, with the selection that it is for, if any.
-func (s *Set) visit(q *market.Quote, visit func(h *market.Hold, selection string)) {
+func (s *Set) visit(q *market.Quote, visit func(h *Record, selection string)) {
 	ownMarket, ownEvent := market.Scope{Market: q.Market}, market.Scope{Event: q.Event.ID}
 	for _, h := range slices.Concat(s.placed[ownMarket], s.placed[ownEvent], s.placed[providersEvent(q)]) {
 		visit(h, h.Selection)
@@ -138,6 +175,12 @@ func (s *Set) visit(q *market.Quote, visit func(h *market.Hold, selection string
 		for _, h := range slices.Concat(s.reached[ownMarket], s.reached[ownEvent]) {
 			visit(h, h.Canonical.Selection)
 		}
+		for _, src := range slices.Concat(s.sourcesByCanonical[ownMarket], s.sourcesByCanonical[ownEvent]) {
+			visit(src.hold, src.Canonical.Selection)
+		}
+	}
+	for _, src := range s.sourcesOf(q) {
+		visit(src.hold, src.Selection)
 	}
 	for _, t := range s.Ties(q) {
 		visit(t.hold, t.own.Selection)
@@ -146,15 +189,6 @@ func (s *Set) visit(q *market.Quote, visit func(h *market.Hold, selection string
 
 func providersEvent(q *market.Quote) market.Scope {
 	return market.Scope{Event: normalizer.EventID(q.Feed, q.Event.ProviderID)}
-}
-
-// Reach brings up to date the Canonical of the holds that name a source market or its event.
-// It tells moved of each that changes, with what it was. A source that has no canonical
-// market leaves it as last known.
-func (s *Set) Reach(q *market.Quote, moved func(h *market.Hold, was market.Scope)) {
-	for _, h := range slices.Concat(s.placed[market.Scope{Market: q.Market}], s.placed[providersEvent(q)]) {
-		s.Follow(Tie{hold: h, own: h.Scope}, q, moved)
-	}
 }
 
 func canonical(scope market.Scope, source *market.Quote) market.Scope {

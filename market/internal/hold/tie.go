@@ -1,6 +1,7 @@
 package hold
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,9 +13,14 @@ type Tie struct {
 	// Through is the canonical market or event.
 	Through market.Scope
 
-	hold *market.Hold
+	hold *Record
 	// own is what is held, in the source's own IDs.
 	own market.Scope
+}
+
+// sourceScope is own, or the market if its provider gives it no event.
+func (t Tie) sourceScope(q *market.Quote) market.Scope {
+	return cmp.Or(t.own, market.Scope{Market: q.Market})
 }
 
 // Ours reports whether a scope is a canonical market, selection or event.
@@ -55,17 +61,19 @@ func ownScope(q *market.Quote, through market.Scope, key string) (own market.Sco
 	return market.Scope{Market: q.Market, Selection: q.Selections[i].ID}, true
 }
 
-// Follow points a tie's hold at what the source belongs to now, and tells moved if that is news.
-func (s *Set) Follow(t Tie, source *market.Quote, moved func(h *market.Hold, was market.Scope)) {
+// Follow points a tie's hold at what the source belongs to now. A source that has no canonical
+// market leaves it as last known.
+func (s *Set) Follow(t Tie, source *market.Quote, changed Changed) {
 	h := t.hold
 	now, was := canonical(t.own, source), h.Canonical
-	if now == was || now == (market.Scope{}) {
+	if now == was || now == (market.Scope{}) || now == h.Scope && was == (market.Scope{}) {
 		return
 	}
 	s.reached.remove(was, h)
-	if h.Canonical = now; now == h.Scope {
+	h.Canonical = now
+	if now == h.Scope {
 		h.Canonical = market.Scope{}
 	}
 	s.reached.add(h.Canonical, h)
-	moved(h, was)
+	changed(&h.Hold, was, now)
 }
