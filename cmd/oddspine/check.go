@@ -211,6 +211,7 @@ func describeVerdict(c *market.Check, v market.Verdict) string {
 		market.NoPrice:          fmt.Sprintf("there is no %s price", cmp.Or(c.Side, market.Back)),
 		market.PriceChanged:     fmt.Sprintf("%s is not on offer; the best is %s", c.Price, v.Price),
 		market.NoSize:           fmt.Sprintf("less than %s is on offer at %s", c.Size, v.Price),
+		market.SameMarket:       "an earlier leg is on the same canonical market",
 	}[v.Reason]
 	if !known {
 		return "rejected: " + string(v.Reason)

@@ -51,7 +51,7 @@ func stateOf(shard *fanout.ShardStats) string {
 // outcomes have their series from the start, so that the first of each shows as a rise.
 var outcomes = []market.Outcome{
 	market.UnknownMarket, market.UnknownSelection, market.MarketClosed, market.MarketSuspended, market.Expired,
-	market.StaleRevision, market.NoPrice, market.PriceChanged, market.NoSize, market.OK, outcomeInvalid, outcomeUnavailable,
+	market.StaleRevision, market.NoPrice, market.PriceChanged, market.NoSize, market.SameMarket, market.OK, outcomeInvalid, outcomeUnavailable,
 }
 
 // metrics reads the hub's own counts when it is scraped, which costs the path of

@@ -547,6 +547,7 @@ components:
         line: {$ref: '#/components/schemas/Line'}
         period: {$ref: '#/components/schemas/Period'}
         size_unit: {type: string, description: 'Of sizes and volumes, or empty', examples: [GBP]}
+        behind_play: {type: boolean, description: "On a source whose prices are from before the start, although its game is known to be in play. No canonical market follows it, and it gives no best price"}
         certainty: {type: integer, description: How sure the provider is of a result}
         cancels:
           description: Spans of time in which the provider has cancelled bets. One that lacks an end is open on that side
@@ -918,9 +919,10 @@ components:
             | `expired` | The feed has shown no sign of life in time |
             | `stale_revision` | More than prices has changed since that revision, or it is not one of this market's |
             | `no_price`, `price_changed`, `no_size` | That side is empty, fails the policy, or offers too little |
+            | `same_market` | An earlier leg is on the same canonical market, under another ID |
             | `ok` | Accepted |
           type: string
-          enum: [unknown_market, unknown_selection, closed, suspended, expired, stale_revision, no_price, price_changed, no_size, ok]
+          enum: [unknown_market, unknown_selection, closed, suspended, expired, stale_revision, no_price, price_changed, no_size, same_market, ok]
         revision: {$ref: '#/components/schemas/Position', description: The market's current one}
         price: {$ref: '#/components/schemas/Price', description: 'The price that matched, or else the best on that side if there is one'}
         bet_delay_ms: {type: integer, format: int64}

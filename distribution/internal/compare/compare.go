@@ -90,6 +90,7 @@ func Compare(canonical *market.Quote, sources []*market.Quote, view market.View,
 		m.Selections = append(m.Selections, &Selection{ID: s.ID, Name: s.Name, Status: s.Status, Prices: []*Prices{}})
 	}
 	for _, source := range m.Sources {
+		source.Usable = source.Usable && !source.overtaken(q)
 		m.add(source, keys, view)
 	}
 	m.BestMargin = m.bestMargin()
@@ -129,7 +130,7 @@ func (m *Market) add(source *Source, keys map[string]bool, view market.View) {
 func (s *Selection) add(source *Source, p pick, view market.View) *Prices {
 	prices := &Prices{
 		Origin: Origin{source.ID, p.quote.Market, p.ID, p.quote.Revision},
-		Status: p.Status, Usable: source.Usable && p.Status == market.SelectionActive,
+		Status: p.Status, Usable: source.Usable && p.Status == market.SelectionActive && s.Status != market.SelectionLost,
 		Back: ladder(p.Back, view), Lay: ladder(p.Lay, view),
 	}
 	s.Prices = append(s.Prices, prices)

@@ -64,9 +64,13 @@ func TestOnlyUsablePricesCount(t *testing.T) {
 		edit func(quotes)
 		want string
 	}{
-		"all usable": {func(quotes) {}, "a:1=0.12 b:1=0.20 k:GAME=0.05 best=-0.10 2.5@b:1/1 2.2@a:1/0 2@k:A/0 1.3@b:1/0"},
-		"suspended":  {func(q quotes) { q.b.Status = market.Suspended }, withoutB},
-		"expired":    {func(q quotes) { q.b.ExpiresAt = 1000 }, withoutB},
+		"all usable":      {func(quotes) {}, "a:1=0.12 b:1=0.20 k:GAME=0.05 best=-0.10 2.5@b:1/1 2.2@a:1/0 2@k:A/0 1.3@b:1/0"},
+		"suspended":       {func(q quotes) { q.b.Status = market.Suspended }, withoutB},
+		"expired":         {func(q quotes) { q.b.ExpiresAt = 1000 }, withoutB},
+		"behind the play": {func(q quotes) { q.b.BehindPlay = true }, withoutB},
+		"a winner": {
+			func(q quotes) { q.canonical.Selections[0].Status = market.SelectionWon }, "a:1=none b:1=none k:GAME=none best=none",
+		},
 		"inactive selection": {
 			func(q quotes) { q.b.Selections[1].Status = market.SelectionSuspended },
 			"a:1=0.12 b:1=none k:GAME=0.05 best=0.00 2@a:1/0 2.2@a:1/0 2@k:A/0 1.3@b:1/0",

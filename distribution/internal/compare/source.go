@@ -71,6 +71,18 @@ func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
 	return sources
 }
 
+// overtaken reports whether the game has moved on from the source's prices: it has begun without
+// them, or has a winner. An operator may have the canonical market follow such prices all the same.
+func (s *Source) overtaken(canonical *market.Quote) bool {
+	won := func(selection market.Selection) bool { return selection.Status == market.SelectionWon }
+	disputed := canonical.Status == market.Closed && canonical.Reasons.Has(market.ReasonMismatch)
+	if disputed || slices.ContainsFunc(canonical.Selections, won) {
+		return true
+	}
+	waived := s.ID == canonical.Source && canonical.Status == market.Open
+	return !waived && slices.ContainsFunc(s.quotes, func(q *market.Quote) bool { return q.BehindPlay })
+}
+
 // pick is a selection in the quote that has it.
 type pick struct {
 	quote *market.Quote

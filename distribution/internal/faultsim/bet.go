@@ -64,6 +64,7 @@ func (p *writer) check(b *bet) {
 			w.checkAccepted(p, b, price, queued)
 			w.checkPriceOfRevision(b.Market, v.Revision, b.side, price)
 			w.checkNotHeld("a check", b.Market, price, func(h *promisedHold) bool { return h.acknowledged < b.asked })
+			w.checkForward("a check", b.Market, price, p, func(s *sighting) bool { return s.at < b.asked })
 			w.acceptedAt = w.now
 		}
 	})

@@ -3,6 +3,7 @@ package faultsim
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
@@ -140,12 +141,24 @@ func (w *world) isRight(q *market.Quote, holds []market.Hold) bool {
 	if place < 0 || markets[place].status == "closed" {
 		return q.Status == market.Closed
 	}
+	if leader := w.truth.gameLeader; leader != nil && place == 0 && q.Source != "" {
+		if leader.view.markets[0].stage == settled {
+			return q.Status == market.Closed && q.Selections[0].Status == market.SelectionWon
+		}
+		if issued.stage != inPlay {
+			return false
+		}
+	}
 	var want, may market.Reasons
 	if markets[place].status != "open" {
 		want |= market.ReasonProvider
 	}
 	if slices.ContainsFunc(holds, func(h market.Hold) bool { return h.Market == issued.market }) {
 		want |= market.ReasonOperator
+	}
+	// A hold goes on to a market that takes the held one's place, if its writer saw that happen.
+	if slices.ContainsFunc(holds, func(h market.Hold) bool { return strings.HasPrefix(h.Market, fmt.Sprint(issued.provider.name, ":m", place)) }) {
+		may |= market.ReasonOperator
 	}
 	// A canonical market keeps shut what another of its sources has shut, or is held in.
 	if q.Source != "" && w.truth.everShut[place] {

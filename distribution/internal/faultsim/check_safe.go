@@ -143,6 +143,7 @@ func (w *world) checkQuote(c *client, q *market.Quote) {
 	content := contentOf(q)
 	w.checkContentOfRevision(q.Market, q.Revision, content)
 	w.published(w.writerOf(q.Revision), q.Revision)
+	w.noteStage(q)
 	if q.Status != market.Open {
 		w.countReasons(q.Reasons)
 		return
@@ -155,6 +156,7 @@ func (w *world) checkQuote(c *client, q *market.Quote) {
 		w.count("canonical market follows the second feed")
 	}
 	w.checkEpoch(q, content.prices[0])
+	w.checkForward(c.name, q.Market, content.prices[0], w.writerOf(q.Revision), func(s *sighting) bool { return s.revision <= q.Revision })
 	w.checkNotHeld(c.name, q.Market, content.prices[0], func(h *promisedHold) bool { return h.position <= q.Revision })
 }
 

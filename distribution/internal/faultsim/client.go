@@ -207,6 +207,7 @@ func (c *client) renew(m *protocol.Message) {
 		}
 	}
 	c.cursor, c.covered, c.atCursor = m.Cursor, protocol.ParseCursor(m.Cursor).Shards[0], append(c.atCursor[:0], c.quotes...)
+	c.w.checkForwardAt(c, c.covered.From)
 }
 
 // forget is a client's restart.

@@ -34,6 +34,7 @@ const (
 	wildSeq          fault = "provider sends a wild sequence number"
 	steppedProvider  fault = "provider's clock is stepped"
 	lateFeed         fault = "provider runs late"
+	laggingSource    fault = "second source lags the game"
 	powerCut         fault = "power is cut"
 	killedWriter     fault = "writer is killed"
 	pausedWriter     fault = "writer is paused"

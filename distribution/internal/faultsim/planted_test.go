@@ -83,6 +83,18 @@ var plantedBugs = []struct {
 		"case key[0] == holdRow:", "case key[0] == holdRow && !PLANTED:",
 	},
 	{
+		"pre-match prices are followed in play", ForwardOnly, "market/internal/failover/forward.go",
+		"return s.BehindPlay && !waived", "return s.BehindPlay && !PLANTED && !waived",
+	},
+	{
+		"only the source followed can settle a market", ForwardOnly, "market/engine/results.go",
+		"; trusted {", "; trusted && (!PLANTED || f.id == c.follower.Source) {",
+	},
+	{
+		"what is known of a game is not inherited", ForwardOnly, "market/engine/control.go",
+		"case isCanonRow(key):", "case isCanonRow(key) && (!PLANTED || key[0] == catalogRow):",
+	},
+	{
 		"a verdict is sent without a second look at the lease", OneWriter, "distribution/relay/answer.go",
 		"if a.Leads() {", "if a.Leads() || PLANTED {",
 	},

@@ -20,6 +20,7 @@ var teams = [listed][2]string{{"Leeds", "Hull"}, {"Derby", "Stoke"}, {"Luton", "
 type state struct {
 	id, status string
 	prices     [2]odds.Price
+	stage      stage
 }
 
 // view is all that a provider listed at one seq.
@@ -33,6 +34,8 @@ type truth struct {
 	prices map[odds.Price]issue
 	// everShut holds the places in the list at which some market has not always been open.
 	everShut [listed]bool
+	// gameLeader is the provider that is first with news of the game, or nil until there is some.
+	gameLeader *provider
 }
 
 // issue says what a price was made for.
@@ -40,6 +43,8 @@ type issue struct {
 	provider *provider
 	market   string
 	epoch    uint64
+	// stage is that of the provider's first game.
+	stage stage
 }
 
 // provider is a native feed. Every writer that connects gets the same messages, with faults of its own.
@@ -81,13 +86,13 @@ func (w *world) startProviders() {
 }
 
 func (p *provider) newMarket(id string) state {
-	return state{id, "open", [2]odds.Price{p.newPrice(id), p.newPrice(id)}}
+	return state{id, "open", [2]odds.Price{p.newPrice(id), p.newPrice(id)}, preMatch}
 }
 
 func (p *provider) newPrice(id string) odds.Price {
-	price, err := odds.Fixed(uint64(101+len(p.w.truth.prices)), 2)
+	price, err := odds.Fixed(uint64(10_001+len(p.w.truth.prices)), 4)
 	p.w.must(err)
-	p.w.truth.prices[price] = issue{p, p.name + ":" + id, p.view.epoch}
+	p.w.truth.prices[price] = issue{p, p.name + ":" + id, p.view.epoch, p.view.markets[0].stage}
 	return price
 }
 
@@ -100,6 +105,9 @@ func (p *provider) speak() time.Duration {
 		return w.between(300*ms, time.Second)
 	}
 	next, place, side := *p.view, w.rand.IntN(listed), w.rand.IntN(2)
+	if next.markets[place].stage == settled {
+		place++
+	}
 	next.seq++
 	m, change := &next.markets[place], ""
 	switch was := m.status; {
@@ -125,10 +133,11 @@ func (p *provider) speak() time.Duration {
 
 func (s *state) describe(place int) string {
 	home, away := teams[place][0], teams[place][1]
-	return fmt.Sprintf(`{"id":%q,"status":%q,"market_type":"moneyline",`+
+	marketFields, homeFields := s.stage.fields()
+	return fmt.Sprintf(`{"id":%q,"status":%q,%s"market_type":"moneyline",`+
 		`"event":{"id":"e%d","sport":"soccer","league":"EFL","home":%q,"away":%q,"start":1800090000000},`+
-		`"selections":[{"id":"h","name":%q,"price":"%s"},{"id":"a","name":%q,"price":"%s"}]}`,
-		s.id, s.status, place, home, away, home, s.prices[0], away, s.prices[1])
+		`"selections":[{"id":"h",%s"name":%q,"price":"%s"},{"id":"a","name":%q,"price":"%s"}]}`,
+		s.id, s.status, marketFields, place, home, away, homeFields, home, s.prices[0], away, s.prices[1])
 }
 
 func (p *provider) snapshot(v *view) message { return p.message("snapshot", v, v.describe()) }

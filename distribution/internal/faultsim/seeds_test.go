@@ -69,6 +69,7 @@ func simulate(t *testing.T, first uint64, count int) (reached map[string]int) {
 // states must each be reached, or some checker has had nothing to judge.
 var states = []string{
 	"price is usable", "revision is rebuilt", "replay passes a checkpoint", "canonical market follows the second feed",
+	"client sees a source that is behind the play",
 	"client sees the reason gap", "client sees the reason stale", "client sees the reason disconnected",
 	"client sees the reason restart", "client sees the reason operator", "client sees the reason provider",
 	"check is answered ok", "check is answered suspended", "check is answered price_changed", "check is answered stale_revision",

@@ -18,6 +18,7 @@ var blows = []blow{
 	{steppedProvider, 2, func(w *world) { pick(w, w.providers).stepClock() }},
 	{lateFeed, 1, func(w *world) { pick(w, w.providers).runLate() }},
 	{steppedClock, 1, func(w *world) { w.setClock(pick(w, w.hosts()), w.clockError()) }},
+	{laggingSource, 4, (*world).advanceGame},
 	{powerCut, 2, onWriter((*writer).cutPower)},
 	{killedWriter, 2, onWriter((*writer).crash)},
 	{pausedWriter, 2, onWriter((*writer).pause)},

@@ -34,6 +34,7 @@ const (
 	Live         Checker = "Live"
 	HoldsKept    Checker = "Holds kept"
 	OneWriter    Checker = "One writer"
+	ForwardOnly  Checker = "Forward only"
 	Sound        Checker = "Sound"
 )
 
@@ -72,6 +73,7 @@ type world struct {
 	fenced  fencedChecker
 	holds   holdsChecker
 	leases  leaseChecker
+	forward forwardChecker
 
 	// acceptedAt is when a check was last accepted.
 	acceptedAt time.Duration

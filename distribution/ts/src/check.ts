@@ -29,7 +29,7 @@ export type Check = (Bet | Multiple) & { readonly ref?: string };
 
 export type Outcome =
   | "unknown_market" | "unknown_selection" | "closed" | "suspended" | "expired"
-  | "stale_revision" | "no_price" | "price_changed" | "no_size" | "ok";
+  | "stale_revision" | "no_price" | "price_changed" | "no_size" | "same_market" | "ok";
 
 /** The writer's answer, with the market's current revision, price and delay. */
 export interface Verdict {

@@ -71,6 +71,8 @@ export interface Quote {
   readonly line?: string;
   readonly period?: string;
   readonly size_unit: string;
+  /** Set on a source whose prices are from before the start of a game that is known to be in play. */
+  readonly behind_play?: boolean;
   readonly certainty?: number;
   readonly cancels?: readonly { readonly start?: number; readonly end?: number }[];
   readonly event: MarketEvent;

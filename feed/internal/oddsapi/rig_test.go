@@ -2,6 +2,7 @@ package oddsapi_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,7 +42,7 @@ func newRig(t *testing.T, recorded bool) *rig {
 
 func (r *rig) step(in engine.Input) []string {
 	r.position++
-	in.Position, in.Time, in.Uptime, in.Feed = r.position, noonMS+r.now, r.now, "o"
+	in.Position, in.Time, in.Uptime, in.Feed = r.position, noonMS+r.now, r.now, cmp.Or(in.Feed, "o")
 	twin := r.restored()
 	got := transcript(r.engine, &in)
 	if again := transcript(twin, &in); !slices.Equal(got, again) {

@@ -21,7 +21,7 @@ import (
 
 // Format is the version of everything that the store holds. It rises with any
 // change that an older program would misread.
-const Format = 1
+const Format = 2
 
 // A key's first byte says what it holds. Journal and outbox have one row per
 // commit, under the commit's last position. The price history has 'h' and 'H'.
@@ -116,16 +116,22 @@ func (s *Store) identify() error {
 	if err != nil {
 		return err
 	}
-	id := identity{Format: Format, ID: rand.Text()}
-	if stored == nil {
-		if stored, err = json.Marshal(id); err == nil {
-			err = s.db.Set([]byte(identityKey), stored, pebble.Sync)
+	id := identity{ID: rand.Text()}
+	if stored != nil {
+		if id, err = parseIdentity(stored); err != nil {
+			return err
 		}
-	} else {
-		id, err = parseIdentity(stored)
 	}
 	s.id = id.ID
-	return err
+	current, err := json.Marshal(identity{Format: Format, ID: id.ID})
+	switch {
+	case err != nil || id.Format == Format:
+		return err
+	case stored == nil:
+		return s.db.Set([]byte(identityKey), current, pebble.Sync)
+	}
+	// An older store takes the new format with its next commit, so that reading it changes nothing.
+	return s.batch.Set([]byte(identityKey), current, nil)
 }
 
 func parseIdentity(stored []byte) (id identity, err error) {

@@ -20,6 +20,7 @@ const OUTCOMES: Partial<Record<string, string>> = {
   no_price: "nothing is on offer",
   price_changed: "the price has changed",
   no_size: "less than your stake is on offer",
+  same_market: "another leg is on the same market",
 } satisfies Record<Outcome, string>;
 
 export function Slip() {

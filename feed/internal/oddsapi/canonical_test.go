@@ -1,0 +1,108 @@
+package oddsapi_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/providers"
+	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/engine"
+)
+
+// newMatchingRig has the polled feed o and the native feed n, in that order of priority.
+func newMatchingRig(t *testing.T) *rig {
+	r := &rig{t: t, engine: engine.New(providers.NewDecoder), stream: "baseball_mlb", topic: "odds_format=decimal"}
+	r.step(engine.Input{Kind: engine.Start, Settings: &engine.Settings{
+		Version: engine.Version, Matching: &engine.Matching{Shard: "main", DelayMS: 100, QuietMS: 30_000},
+		Feeds: []engine.FeedSettings{
+			{Name: "o", Kind: "oddsapi", TTLMS: 1 << 40, MaxWaitMS: 1000}, {Name: "n", Kind: "native", TTLMS: 1 << 40, MaxWaitMS: 1000},
+		},
+	}})
+	r.step(engine.Input{Kind: engine.LinkUp, Payload: feed.Payload{Stream: r.stream}})
+	return r
+}
+
+func (r *rig) sendNative(message string) {
+	r.step(engine.Input{Kind: engine.Message, Feed: "n", Payload: feed.Payload{Data: []byte(message)}})
+}
+
+// pollUpdatedAt polls a moneyline whose last_update is so long after noon.
+func (r *rig) pollUpdatedAt(d time.Duration) {
+	updated := time.UnixMilli(noonMS).Add(d).UTC().Format(time.RFC3339)
+	r.poll(strings.Replace(games(offer("h2h", "Owls 1.9", "Foxes 1.9")), "2026-08-08T12:00:00Z", updated, 1))
+}
+
+func (r *rig) wantCanonical(source string, status market.Status) {
+	r.t.Helper()
+	for q := range r.engine.Quotes() {
+		if q.Source != "" && (q.Source != source || q.Status != status) {
+			r.t.Errorf("%s is %s (%s) on %s, want %s on %s", q.Market, q.Status, q.Reasons, q.Source, status, source)
+		}
+	}
+}
+
+func TestPlayByTheClockCountsOnlyForPricesConfirmedInPlay(t *testing.T) {
+	const start, polled = 6 * time.Hour, "o:e/b/h2h"
+	r := newMatchingRig(t)
+	r.now = (start + time.Minute).Milliseconds()
+	r.pollUpdatedAt(start + time.Minute)
+	r.sendNative(`{"type":"snapshot","seq":1,"markets":[{"id":"m","market_type":"moneyline",` +
+		`"event":{"id":"g","sport":"baseball","home":"Owls","away":"Foxes","start":"2026-08-08T18:00:00Z"},` +
+		`"selections":[{"id":"h","name":"Owls","price":2},{"id":"a","name":"Foxes","price":2}]}]}`)
+	for q := range r.engine.Quotes() {
+		if q.BehindPlay {
+			t.Errorf("a start that is merely due has put %s behind the play", q.Market)
+		}
+	}
+	r.wantCanonical(polled, market.Open)
+
+	r.now += time.Minute.Milliseconds()
+	r.sendNative(`{"type":"delta","seq":2,"markets":[{"id":"m","in_play":true}]}`)
+	r.wantCanonical("n:m", market.Open)
+
+	r.now += time.Minute.Milliseconds()
+	r.pollUpdatedAt(start + 90*time.Second)
+	r.wantCanonical("n:m", market.Open)
+	r.pollUpdatedAt(start + 150*time.Second)
+	r.wantCanonical(polled, market.Open)
+}
+
+func TestACanonicalLineIsOpenWhileAnyBookmakerOffersItBeforePlay(t *testing.T) {
+	paths, bodies := inPlayPolls(t)
+	e := engine.New(providers.NewDecoder)
+	e.Step(&engine.Input{Kind: engine.Start, Position: 1, Settings: &engine.Settings{
+		Version: engine.Version, Matching: &engine.Matching{Shard: "main", DelayMS: 100, QuietMS: 30_000},
+		Feeds: []engine.FeedSettings{{Name: "o", Kind: "oddsapi", Recorded: true}},
+	}})
+	type kind struct {
+		marketType string
+		inPlay     bool
+	}
+	offered, shut := map[kind]int{}, map[kind]int{}
+	for i, body := range bodies {
+		e.Step(&engine.Input{Kind: engine.Message, Position: uint64(i + 2), Feed: "o", Payload: feed.Payload{File: paths[i], Data: body}})
+		open := map[string]kind{}
+		for q := range e.Quotes() {
+			if q.Canonical != "" && q.Status == market.Open {
+				open[q.Canonical] = kind{q.MarketType, q.InPlay}
+			}
+		}
+		for q := range e.Quotes() {
+			if k, isOffered := open[q.Market]; isOffered {
+				offered[k]++
+				if q.Status != market.Open {
+					shut[k]++
+				}
+			}
+		}
+	}
+	for _, marketType := range []string{"total", "spread", "moneyline"} {
+		before, during := kind{marketType, false}, kind{marketType, true}
+		t.Logf("%s: shut in %d of %d before play, and %d of %d in play", marketType, shut[before], offered[before], shut[during], offered[during])
+		if offered[before] < 100 || shut[before]*200 >= offered[before] {
+			t.Errorf("before play, a %s is shut in %d of the %d cases in which a bookmaker is open", marketType, shut[before], offered[before])
+		}
+	}
+}
