@@ -166,6 +166,13 @@ groups:
           summary: "Our state of feed {{ $labels.feed }} differed from the provider's."
           runbook: docs/operations.md#oddspinefeeddrift
 
+      - alert: OddspineResultDisputed
+        expr: sum by (job, instance, feed) (increase(oddspine_feed_notices_total{kind="disputed"}[10m])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "Sources disagree on the result of a market of feed {{ $labels.feed }}."
+          runbook: docs/operations.md#oddspineresultdisputed
+
   - name: oddspine-gateways
     rules:
       - alert: OddspineGatewayNotLoaded

@@ -312,6 +312,23 @@ tests:
               summary: Our state of feed acme differed from the provider's.
               runbook: docs/operations.md#oddspinefeeddrift
 
+  - name: "OddspineResultDisputed: zenith's dispute is an old one"
+    interval: 1m
+    input_series:
+      - series: 'oddspine_feed_notices_total{job="oddspine", instance="a", feed="acme", kind="disputed"}'
+        values: 0x4 1x5
+      - series: 'oddspine_feed_notices_total{job="oddspine", instance="a", feed="zenith", kind="disputed"}'
+        values: 1x10
+    alert_rule_test:
+      - {alertname: OddspineResultDisputed, eval_time: 4m, exp_alerts: []}
+      - alertname: OddspineResultDisputed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: page, job: oddspine, instance: a, feed: acme}
+            exp_annotations:
+              summary: Sources disagree on the result of a market of feed acme.
+              runbook: docs/operations.md#oddspineresultdisputed
+
   - name: "OddspineGatewayNotLoaded: b takes a minute to load"
     interval: 1m
     input_series:

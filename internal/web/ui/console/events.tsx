@@ -20,6 +20,7 @@ const KINDS: Partial<Record<string, readonly [label: string, tone: Tone]>> = {
   link_up: ["Link opened", "neutral"],
   link_down: ["Link lost", "bad"],
   drift: ["Drift", "bad"],
+  disputed: ["Result disputed", "bad"],
   mismatch: ["Checksum mismatch", "bad"],
   unreadable: ["Unreadable message", "bad"],
   invalid: ["Invalid value", "bad"],
