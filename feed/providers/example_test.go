@@ -53,5 +53,5 @@ func ExampleOpen() {
 		log.Fatal(err)
 	}
 	fmt.Println(provider.Target, provider.TTL, provider.Recorded)
-	// Output: wss://pricing.example/odds?key=*** 10s false
+	// Output: wss://pricing.example/***?key=*** 10s false
 }

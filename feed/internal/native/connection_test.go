@@ -131,7 +131,7 @@ func TestConnectionOverWebSocketOutlastsRefusals(t *testing.T) {
 	host := server.Listener.Addr().String()
 	connection, sink := runConnection(t, "ws://"+host+"/odds?key=s3cret")
 
-	sink.expect(t, "down: cannot connect to ws://"+host+"/odds?key=***: the WebSocket handshake was answered with HTTP 503 Service Unavailable", "up")
+	sink.expect(t, "down: cannot connect to ws://"+host+"/***?key=***: the WebSocket handshake was answered with HTTP 503 Service Unavailable", "up")
 	connection.Ask(feed.Request{})
 	sink.expect(t, "snapshot_request")
 }
