@@ -148,7 +148,7 @@ func TestRetentionSettings(t *testing.T) {
 	for section, want := range map[string]string{
 		"{journal: {age: forever, size: unlimited}, outbox: {age: 30d}, min_free: off}": "",
 		"{journal: {age: 0s}}":    "is no age",
-		"{journal: {age: 1.5d}}":  "is no age",
+		"{journal: {age: 1w}}":    "is no age",
 		"{journal: {size: 20}}":   "is no size",
 		"{outbox: {age: 8d}}":     "retention.outbox is above retention.journal",
 		"{log: {age: forever}}":   "retention.log must have limits",
