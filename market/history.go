@@ -66,8 +66,8 @@ type Point struct {
 	// Line and Source are as in the quote.
 	Line, Source string
 	// Sport is the event's, or empty if it had none or none was stored.
-	Sport string
-	Selections   []BestPrices
+	Sport      string
+	Selections []BestPrices
 }
 
 // BestPrices is a selection in a Point. A price is zero where there was none.

@@ -99,7 +99,7 @@ func (e *Engine) unfile(m *entry) {
 	event.markets[last], m.event = nil, nil
 	if event.markets = event.markets[:last]; last == 0 {
 		delete(e.canon.events, event.key)
-		e.retire(event.key)
+		e.retire(event.key, m.stream.feed.Settings.DropAfterMS)
 	}
 }
 

@@ -40,8 +40,10 @@ type canon struct {
 	// the markets that are waiting.
 	Now      int64 `json:"now"`
 	ReviewAt int64 `json:"review_at"`
-	// OrphansAt is when to look for events and markets that nobody lists any more, in Unix milliseconds, or 0.
+	// OrphansAt is when to drop what was inherited and never listed, in Unix milliseconds, or 0.
 	OrphansAt int64 `json:"orphans_at,omitempty"`
+	// ForgetAt is likewise for the games whose markets have all been dropped.
+	ForgetAt int64 `json:"forget_at,omitempty"`
 
 	policy  failover.Policy
 	catalog *normalizer.Catalog

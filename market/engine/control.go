@@ -21,8 +21,7 @@ import (
 // ControlPrefixes holds the first bytes of the control rows' keys.
 const ControlPrefixes = string(holdRow) + string(catalogRow) + string(legacyRow) + string(latchRow) + string(gameRow)
 
-// orphanMS is how long an event that no provider lists is remembered, at least. It is forgotten
-// within twice that.
+// orphanMS is how long an inherited event waits for its provider to list it again.
 const orphanMS = 24 * 60 * 60 * 1000
 
 // Inheritance is another writer's control state. A Start that has one begins with that

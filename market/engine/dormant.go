@@ -74,7 +74,7 @@ func (e *Engine) wakeCanon() error {
 		}
 	}
 	e.unsaved.canonRows = true
-	e.planOrphanSweep()
+	e.canon.OrphansAt = e.in.Time + orphanMS
 	return nil
 }
 

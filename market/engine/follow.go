@@ -60,8 +60,12 @@ func (e *Engine) follow() {
 		e.settle(c)
 		c.step = canonicalStep{}
 	}
-	if e.reportMoves(); k.OrphansAt != 0 && e.in.Time >= k.OrphansAt {
+	e.reportMoves()
+	if k.OrphansAt != 0 && e.in.Time >= k.OrphansAt {
 		e.dropOrphans()
+	}
+	if k.ForgetAt != 0 && e.in.Time >= k.ForgetAt {
+		e.forgetGames()
 	}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/oddspine/oddspine/market/internal/book"
@@ -8,6 +9,13 @@ import (
 
 // otherGameMS is how far a provider's event must have moved to be another game under a used ID.
 const otherGameMS = 12 * 60 * 60 * 1000
+
+// A game is remembered after its last market for keepFactor times its feed's drop_after, up to
+// orphanMS. It is forgotten within forgetEveryMS of that.
+const (
+	keepFactor    = 24
+	forgetEveryMS = 60 * 60 * 1000
+)
 
 // game is what one provider's event has made known of its game. It outlasts the event's markets,
 // and keeps the event in the catalog, so that a provider who lists the game late opens nothing.
@@ -19,7 +27,8 @@ type game struct {
 	// back, since a provider may leave the flag off its others. Since is when it first said so.
 	Witness string `json:"witness,omitempty"`
 	Since   int64  `json:"since,omitempty"`
-	// KeepUntil is set when the event loses its last market.
+	// These are set when the event loses its last market.
+	KeepMS    int64 `json:"keep_ms,omitempty"`
 	KeepUntil int64 `json:"keep_until,omitempty"`
 }
 
@@ -169,16 +178,17 @@ func (k *canon) behindPlay(m *entry) bool {
 }
 
 // retire is for a provider's event that has lost its last market.
-func (e *Engine) retire(key string) {
+func (e *Engine) retire(key string, dropAfterMS int64) {
 	k := e.canon
 	g := k.games[key]
 	if g == nil {
 		k.catalog.Forget(key)
 		return
 	}
-	g.KeepUntil = e.in.Time + orphanMS
+	g.KeepMS = min(cmp.Or(keepFactor*dropAfterMS, orphanMS), orphanMS)
+	g.KeepUntil = e.in.Time + g.KeepMS
 	e.unsaved.games = append(e.unsaved.games, key)
-	e.planOrphanSweep()
+	e.planForgetting(g.KeepMS)
 }
 
 // forgetIfReused is for a provider's event that is listed again after it lost its last market.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 
 	"github.com/oddspine/oddspine/market/internal/failover"
@@ -29,9 +30,6 @@ func (e *Engine) noteLatch(c *canonical, current *failover.Source) {
 // keepResults is for a market that has lost its last source.
 func (e *Engine) keepResults(c *canonical) {
 	e.setLatch(c.Quote.Market, &decisions{Results: c.results})
-	if len(c.results.Reports) > 0 {
-		e.planOrphanSweep()
-	}
 }
 
 func (e *Engine) setLatch(id string, latch *decisions) {
@@ -64,38 +62,43 @@ func (k *canon) newCanonical(id string) *canonical {
 	return &canonical{follower: latch.Follower, results: latch.Results}
 }
 
-func (e *Engine) planOrphanSweep() {
-	if e.canon.OrphansAt == 0 {
-		e.canon.OrphansAt = e.in.Time + orphanMS
-		e.unsaved.engine = true
-	}
-}
-
-// dropOrphans forgets the events and latches that no provider lists and that can shut nothing more.
+// dropOrphans forgets the inherited events and latches that no provider has listed since.
 func (e *Engine) dropOrphans() {
 	k := e.canon
 	k.OrphansAt = 0
 	e.unsaved.engine = true
 	for _, s := range k.catalog.Sources() {
-		switch {
-		case k.events[s.Key] != nil:
-		case k.stillBears(s.Key, e.in.Time):
-			e.planOrphanSweep()
-		default:
-			e.forgetEvent(s.Key)
+		if k.events[s.Key] == nil && k.games[s.Key] == nil {
+			k.catalog.Forget(s.Key)
 		}
 	}
-	for key := range k.games {
-		if k.catalog.Link(key).Event == "" {
+	e.forgetGames()
+}
+
+// planForgetting has the games that nobody lists looked at within so many milliseconds.
+func (e *Engine) planForgetting(withinMS int64) {
+	if at := e.in.Time + min(withinMS, forgetEveryMS); e.canon.ForgetAt == 0 || at < e.canon.ForgetAt {
+		e.canon.ForgetAt = at
+		e.unsaved.engine = true
+	}
+}
+
+// forgetGames drops the games and latches that no provider lists and that can shut nothing more.
+func (e *Engine) forgetGames() {
+	k := e.canon
+	k.ForgetAt = 0
+	e.unsaved.engine = true
+	for key, g := range k.games {
+		switch {
+		case k.events[key] != nil:
+		case k.stillBears(key, e.in.Time) || g.KeepUntil == 0 && k.OrphansAt != 0:
+			e.planForgetting(cmp.Or(g.KeepMS, forgetEveryMS))
+		default:
 			e.forgetEvent(key)
 		}
 	}
 	for id := range k.latches {
-		switch {
-		case k.markets[id] != nil:
-		case len(k.catalog.Members(normalizer.EventOf(id))) > 0:
-			e.planOrphanSweep()
-		default:
+		if k.markets[id] == nil && len(k.catalog.Members(normalizer.EventOf(id))) == 0 {
 			e.setLatch(id, &decisions{})
 		}
 	}

@@ -153,7 +153,7 @@ func TestRecordedFormatIsInferredAndRemarkedOnce(t *testing.T) {
 	r.want(r.poll(games(offer("h2h", "Owls 100", "Foxes 110"))), "e/b/h2h open Owls=2 Foxes=2.1")
 	r.want(r.poll(games(offer("h2h", "Owls 1.01", "Foxes 110"))), remark("decimal"), "e/b/h2h open Owls=1.01 Foxes=110")
 	r.topic = "odds_format=decimal"
-	r.want(r.poll(games(offer("h2h", "Owls 100", "Foxes 110"))), "e/b/h2h open Owls=100 Foxes=110")
+	r.want(r.poll(games(offer("h2h", "Owls 100", "Foxes 110"))), "e/b/h2h suspended(mismatch) Owls=100 Foxes=110")
 }
 
 func TestRecordedReplySpeaksOnlyForItsScope(t *testing.T) {

@@ -78,12 +78,19 @@ list b
 ----
 leeds.hull:moneyline3 closed(provider) certainty=1 gen=1 from b:m: home(won) 2.6, draw(lost) 3.5, away(lost) 2.8
 
-# Two days after the last provider has dropped it, nothing of it is left.
+# Some time after the last provider has dropped it, nothing of it is left.
 send b quiet
 {"id":"m","status":"closed"}
 ----
 
-wait 49h quiet
+wait 1h quiet
+----
+
+list c3 quiet
+{"id":"other"}
+----
+
+wait 1h quiet
 ----
 
 list c3 quiet
