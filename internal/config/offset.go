@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/oddspine/oddspine/internal/duration"
 )
 
 // Offset is a difference between two times, such as 30s or -5m.
@@ -12,7 +14,7 @@ type Offset time.Duration
 
 // Set implements flag.Value.
 func (o *Offset) Set(text string) error {
-	parsed, err := time.ParseDuration(text)
+	parsed, err := duration.Parse(text)
 	if err != nil {
 		return fmt.Errorf("invalid offset %.40q: write it with its unit, such as 30s or -5m", text)
 	}
