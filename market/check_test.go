@@ -39,11 +39,13 @@ func TestAMalformedMultipleIsRefused(t *testing.T) {
 		`{"legs":[]}`:                           "market is missing",
 		`{"market":"a:1","legs":[` + leg + `]}`: "no bet of its own",
 		`{"legs":[` + leg + `,{"market":"a:1","selection":"h"}]}`: "leg 2: price is missing",
-		`{"legs":[null]}`:                                      "leg 1: market is missing",
-		`{"legs":[{"legs":[` + leg + `]}]}`:                    "leg 1: a leg has no legs",
-		`{"legs":[{"ref":"x",` + leg[1:] + `]}`:                "leg 1: a leg has no legs or ref",
-		`{"legs":[` + strings.Repeat(leg+",", 64) + leg + `]}`: "64 legs",
-		`{"ref":"` + strings.Repeat("x", 129) + `",` + leg[1:]: "128 bytes",
+		`{"legs":[` + leg + `,` + leg + `]}`:                      "legs 1 and 2 are both in",
+		`{"reference":"r",` + leg[1:]:                             `nearest known key is "ref"`,
+		`{"legs":[null]}`:                                         "leg 1: market is missing",
+		`{"legs":[{"legs":[` + leg + `]}]}`:                       "leg 1: a leg has no legs",
+		`{"legs":[{"ref":"x",` + leg[1:] + `]}`:                   "leg 1: a leg has no legs or ref",
+		`{"legs":[` + strings.Repeat(leg+",", 64) + leg + `]}`:    "64 legs",
+		`{"ref":"` + strings.Repeat("x", 129) + `",` + leg[1:]:    "128 bytes",
 	} {
 		if _, err := readCheck(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s gives %v, want %q", text, err, want)

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
@@ -51,6 +52,11 @@ func TestACheckWithAnUnknownKeyIsRefused(t *testing.T) {
 		r.expect("POST /v1/check "+body, nil, 400, part)
 	}
 	r.expect(`POST /v1/check {`+bet+`,"_note":{"mine":1},"\u0072ef":"bet-1"}`, nil, 200, `"accepted":true`)
+
+	reply := must(r.nats.Request("oddspine.ask.main.check", []byte(`{`+bet+`,"reference":"bet-1"}`), patience))
+	if !strings.Contains(string(reply.Data), `unknown key "reference"`) {
+		t.Errorf("over NATS the reply is %q", reply.Data)
+	}
 }
 
 func TestAMultipleWithTwoLegsInOneMarketIsRefused(t *testing.T) {
