@@ -157,7 +157,9 @@ func (w *world) isRight(q *market.Quote, holds []market.Hold) bool {
 		want |= market.ReasonOperator
 	}
 	// A hold goes on to a market that takes the held one's place, if its writer saw that happen.
-	if slices.ContainsFunc(holds, func(h market.Hold) bool { return strings.HasPrefix(h.Market, fmt.Sprint(issued.provider.name, ":m", place)) }) {
+	if slices.ContainsFunc(holds, func(h market.Hold) bool {
+		return strings.HasPrefix(h.Market, fmt.Sprint(issued.provider.name, ":m", place))
+	}) {
 		may |= market.ReasonOperator
 	}
 	// A canonical market keeps shut what another of its sources has shut, or is held in.
