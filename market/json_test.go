@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/quotetest"
 )
 
 const documented = `{"market":"acme:m1","revision":1798171200009120,"generation":3,"status":"open","reasons":[],"in_play":false,
@@ -60,12 +61,12 @@ func TestDeltaHoldsOnlyWhatChanged(t *testing.T) {
 
 func TestQuotesAndDeltasReadBack(t *testing.T) {
 	for seed := range uint64(1000) {
-		m := newMaker(seed)
-		prev := m.quote()
+		m := quotetest.NewMaker(seed)
+		prev := m.Quote()
 		if text := prev.AppendJSON(nil, market.View{Format: odds.Fractional}); !json.Valid(text) || !reflect.DeepEqual(parse(t, string(text), odds.Fractional), prev) {
 			t.Fatalf("seed %d: %s does not read back as %+v", seed, text, prev)
 		}
-		view, next := market.View{Format: odds.Format(m.IntN(4)), Depth: m.IntN(4)}, m.next(prev)
+		view, next := market.View{Format: odds.Format(m.IntN(4)), Depth: m.IntN(4)}, m.Next(prev)
 		before, delta := string(prev.AppendJSON(nil, view)), next.AppendDelta(nil, prev, view)
 		held := parse(t, before, view.Format)
 		got, err := held.WithDelta(delta, view.Format)

@@ -1,8 +1,5 @@
 // Package market holds what users read: the Quote of a market, the Reasons for
 // which it is not open, and the Check of a price with its Verdict.
-//
-// It also defines the Update, in which quotes travel from a writer to its
-// replicas, so that both sides work out a served quote by one rule.
 package market
 
 import (

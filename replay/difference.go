@@ -12,6 +12,7 @@ import (
 	"github.com/go-faster/jx"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -49,10 +50,10 @@ func differ(field, stored, rebuilt string) Difference {
 }
 
 // about names what an update concerns.
-func (d Difference) about(u *market.Update) Difference {
+func (d Difference) about(u *record.Update) Difference {
 	switch u.Kind {
-	case market.Marked:
-	case market.StreamChanged:
+	case record.Marked:
+	case record.StreamChanged:
 		d.Stream = u.Stream.ID
 		d.Feed, _, _ = strings.Cut(d.Stream, "/")
 	default:
@@ -64,35 +65,35 @@ func (d Difference) about(u *market.Update) Difference {
 }
 
 // subject tells an update from the others of its input.
-func subject(u *market.Update) string {
+func subject(u *record.Update) string {
 	switch u.Kind {
-	case market.StreamChanged:
+	case record.StreamChanged:
 		return "s" + u.Stream.ID
-	case market.Marked:
+	case record.Marked:
 		return "m"
-	case market.QuoteRemoved:
+	case record.QuoteRemoved:
 		return "r" + u.Quote.Market
 	}
 	return "q" + u.Quote.Market
 }
 
-func kindOf(u *market.Update) string {
-	return map[market.UpdateKind]string{
-		market.StreamChanged: "a stream's state", market.QuoteReplaced: "a whole quote",
-		market.QuoteChanged: "a change", market.QuoteRemoved: "a removal", market.Marked: "a marker",
+func kindOf(u *record.Update) string {
+	return map[record.Kind]string{
+		record.StreamChanged: "a stream's state", record.QuoteReplaced: "a whole quote",
+		record.QuoteChanged: "a change", record.QuoteRemoved: "a removal", record.Marked: "a marker",
 	}[u.Kind] + " with revision " + strconv.FormatUint(u.Revision(), 10)
 }
 
 // compareUpdates names what differs in two updates of one subject that pack differently.
 // The rebuilt one has its whole quote, whatever its kind.
-func compareUpdates(stored, rebuilt *market.Update) Difference {
+func compareUpdates(stored, rebuilt *record.Update) Difference {
 	var a, b []field
 	switch {
-	case stored.Kind != rebuilt.Kind || stored.Kind == market.QuoteRemoved || stored.Kind == market.Marked:
+	case stored.Kind != rebuilt.Kind || stored.Kind == record.QuoteRemoved || stored.Kind == record.Marked:
 		a, b = []field{{"update", kindOf(stored)}}, []field{{"update", kindOf(rebuilt)}}
-	case stored.Kind == market.StreamChanged:
+	case stored.Kind == record.StreamChanged:
 		a, b = streamFields(stored.Stream), streamFields(rebuilt.Stream)
-	case stored.Kind == market.QuoteReplaced:
+	case stored.Kind == record.QuoteReplaced:
 		a, b = quoteFields(stored.Quote), quoteFields(rebuilt.Quote)
 	default:
 		a = append(quoteFields(overlay(stored, rebuilt.Quote)), field{"selections changed", fmt.Sprint(stored.Changed)})
@@ -105,7 +106,7 @@ func compareUpdates(stored, rebuilt *market.Update) Difference {
 }
 
 // overlay returns base as a QuoteChanged would leave it.
-func overlay(u *market.Update, base *market.Quote) *market.Quote {
+func overlay(u *record.Update, base *market.Quote) *market.Quote {
 	q := base.Clone()
 	q.Stamp, q.State = u.Quote.Stamp, u.Quote.State
 	for _, i := range u.Changed {
@@ -164,7 +165,7 @@ func quoteFields(q *market.Quote) (fields []field) {
 	return append(appendFields(fields, "", head.AppendJSON(nil, market.View{})), field{"order of selections", fmt.Sprintf("%q", ids)})
 }
 
-func streamFields(s *market.Stream) []field {
+func streamFields(s *record.Stream) []field {
 	return []field{
 		{"reasons", "[" + s.Reasons.String() + "]"}, {"lost", "[" + s.Lost.String() + "]"}, {"lost_at", fmt.Sprint(s.LostAt)},
 		{"generation", fmt.Sprint(s.Generation)}, {"revision", fmt.Sprint(s.Revision)}, {"epoch", fmt.Sprint(s.Epoch)},

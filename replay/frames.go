@@ -3,8 +3,8 @@ package replay
 import (
 	"context"
 
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Frame is a step of a range in the form that a gateway plays. It converts to a gateway.Frame,
@@ -80,20 +80,20 @@ func (f *framer) feeds() (names []string) {
 	return names
 }
 
-func (f *framer) pack(u *market.Update) {
+func (f *framer) pack(u *record.Update) {
 	switch q := u.Quote; {
-	case u.Kind == market.StreamChanged:
-	case u.Kind == market.Marked:
+	case u.Kind == record.StreamChanged:
+	case u.Kind == record.Marked:
 		return
 	case f.sel.takes(q):
-		if u.Kind == market.QuoteRemoved {
+		if u.Kind == record.QuoteRemoved {
 			delete(f.shown, q.Market)
 		} else if f.sel.Feed != "" && isCanonical(q.Market) {
 			f.shown[q.Market] = true
 		}
 	case f.shown[q.Market]:
 		delete(f.shown, q.Market)
-		u = &market.Update{Kind: market.QuoteRemoved, Quote: q}
+		u = &record.Update{Kind: record.QuoteRemoved, Quote: q}
 	default:
 		return
 	}

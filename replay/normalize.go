@@ -132,9 +132,9 @@ func (s *sink) step(kind engine.InputKind, p *feed.Payload) *engine.Output {
 	return s.engine.Step(&s.input)
 }
 
-func (s *sink) report(notices []engine.Notice, at Origin) error {
+func (s *sink) report(notices []feed.Notice, at Origin) error {
 	for _, n := range notices {
-		if s.Strict && (n.Kind == engine.NoticeUnreadable || n.Kind == engine.NoticeInvalid) {
+		if s.Strict && (n.Kind == feed.NoticeUnreadable || n.Kind == feed.NoticeInvalid) {
 			return fmt.Errorf("%s: %s: %s", at, n.Kind, n.Detail)
 		}
 		if n.Detail != "" && s.Warn != nil {

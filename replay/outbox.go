@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // outbox compares the updates of one commit with those rebuilt, input by input.
@@ -14,14 +14,14 @@ type outbox struct {
 	rest []byte
 	// Once they have not, loose holds it instead: packed updates by revision and subject.
 	loose   map[uint64]map[string][]byte
-	reader  market.UpdateReader
+	reader  record.Reader
 	rebuilt []byte
 }
 
 func (o *outbox) reset(updates []byte) { o.rest, o.loose = updates, nil }
 
 // match takes the updates that the input at a position made.
-func (o *outbox) match(position uint64, updates []market.Update, found func(Difference, *market.Update)) {
+func (o *outbox) match(position uint64, updates []record.Update, found func(Difference, *record.Update)) {
 	if o.loose == nil {
 		o.rebuilt = o.rebuilt[:0]
 		for i := range updates {
@@ -47,7 +47,7 @@ func (o *outbox) match(position uint64, updates []market.Update, found func(Diff
 	o.surplus(position, found)
 }
 
-func (o *outbox) loosen(found func(Difference, *market.Update)) {
+func (o *outbox) loosen(found func(Difference, *record.Update)) {
 	o.loose = map[uint64]map[string][]byte{}
 	o.reader.Reset(o.rest)
 	for u := o.reader.Next(); u != nil; u = o.reader.Next() {
@@ -65,7 +65,7 @@ func (o *outbox) loosen(found func(Difference, *market.Update)) {
 }
 
 // finish reports the updates up to a position that no input has made.
-func (o *outbox) finish(position uint64, found func(Difference, *market.Update)) {
+func (o *outbox) finish(position uint64, found func(Difference, *record.Update)) {
 	if len(o.rest) > 0 {
 		o.loosen(found)
 	}
@@ -74,7 +74,7 @@ func (o *outbox) finish(position uint64, found func(Difference, *market.Update))
 	}
 }
 
-func (o *outbox) surplusUpTo(position uint64, found func(Difference, *market.Update)) {
+func (o *outbox) surplusUpTo(position uint64, found func(Difference, *record.Update)) {
 	for _, revision := range slices.Sorted(maps.Keys(o.loose)) {
 		if revision <= position {
 			o.surplus(revision, found)
@@ -82,7 +82,7 @@ func (o *outbox) surplusUpTo(position uint64, found func(Difference, *market.Upd
 	}
 }
 
-func (o *outbox) surplus(revision uint64, found func(Difference, *market.Update)) {
+func (o *outbox) surplus(revision uint64, found func(Difference, *record.Update)) {
 	for _, key := range slices.Sorted(maps.Keys(o.loose[revision])) {
 		u := o.read(o.loose[revision][key])
 		found(differ("update", kindOf(u), nothing).about(u), u)
@@ -90,7 +90,7 @@ func (o *outbox) surplus(revision uint64, found func(Difference, *market.Update)
 	delete(o.loose, revision)
 }
 
-func (o *outbox) read(packed []byte) *market.Update {
+func (o *outbox) read(packed []byte) *record.Update {
 	o.reader.Reset(packed)
 	return o.reader.Next()
 }

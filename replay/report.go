@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // The bounds of a Report.
@@ -107,7 +107,7 @@ func (r *Report) add(d Difference, apart bool) {
 // suspects gathers the streams that differ. Most updates name only their market.
 type suspects struct{ streams, markets map[string]bool }
 
-func (s *suspects) add(d *Difference, u *market.Update) {
+func (s *suspects) add(d *Difference, u *record.Update) {
 	if s.streams == nil {
 		s.streams, s.markets = map[string]bool{}, map[string]bool{}
 	}
@@ -125,7 +125,7 @@ func (s *suspects) add(d *Difference, u *market.Update) {
 func (s *suspects) list(e *engine.Engine) []string {
 	if len(s.markets) > 0 {
 		for u := range published(e) {
-			if u.Kind == market.QuoteReplaced && s.markets[u.Quote.Market] {
+			if u.Kind == record.QuoteReplaced && s.markets[u.Quote.Market] {
 				s.streams[u.StreamID] = true
 			}
 		}

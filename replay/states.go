@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/normalizer"
 )
@@ -82,7 +82,7 @@ func (w *walk) compareState(ctx context.Context, in string, saved rows) (compare
 // fingerprint spares two states that agree the memory that it takes to say how they differ.
 func (w *walk) fingerprint(ctx context.Context, e *engine.Engine, seed maphash.Seed, partial map[string]bool) (sum uint64, err error) {
 	for u := range published(e) {
-		if u.Kind != market.StreamChanged {
+		if u.Kind != record.StreamChanged {
 			break
 		}
 		sum += maphash.Bytes(seed, u.Pack(nil))
@@ -99,7 +99,7 @@ func (w *walk) fingerprint(ctx context.Context, e *engine.Engine, seed maphash.S
 // comparePublished returns the markets that differ.
 func (w *walk) comparePublished(in string, stored *engine.Engine) (named map[string]bool) {
 	named, theirs := map[string]bool{}, map[string][]byte{}
-	found := func(d Difference, u *market.Update) { named[d.Market] = true; w.found(in, d, u) }
+	found := func(d Difference, u *record.Update) { named[d.Market] = true; w.found(in, d, u) }
 	for u := range published(stored) {
 		theirs[subject(u)] = u.Pack(nil)
 	}
@@ -153,10 +153,10 @@ func (w *walk) compareRows(in string, stored *engine.Engine, partial, named map[
 
 // published yields the streams and then the whole quotes of an engine, as a replica loads them.
 // Each is valid until the next.
-func published(e *engine.Engine) iter.Seq[*market.Update] {
-	return func(yield func(*market.Update) bool) {
+func published(e *engine.Engine) iter.Seq[*record.Update] {
+	return func(yield func(*record.Update) bool) {
 		var (
-			reader market.UpdateReader
+			reader record.Reader
 			page   []byte
 		)
 		for at, more := uint64(0), true; more; more = at != 0 {

@@ -19,7 +19,7 @@ const maxWaiting = 200_000
 type tracer struct {
 	*walk
 	envelopes []feed.Envelope
-	// streams are keyed as a market.Stream is.
+	// streams are keyed as a record.Stream is.
 	streams map[string]*waiting
 	chains  []*chain
 	// released is what took effect with the last input. partial is set if more may have,
@@ -105,9 +105,9 @@ func (t *tracer) follow(in *engine.Input, out *engine.Output) error {
 	return nil
 }
 
-func (t *tracer) observe(in *engine.Input, env *feed.Envelope, notices []engine.Notice) {
-	noticed := func(kinds ...engine.NoticeKind) bool {
-		return slices.ContainsFunc(notices, func(n engine.Notice) bool { return slices.Contains(kinds, n.Kind) })
+func (t *tracer) observe(in *engine.Input, env *feed.Envelope, notices []feed.Notice) {
+	noticed := func(kinds ...feed.NoticeKind) bool {
+		return slices.ContainsFunc(notices, func(n feed.Notice) bool { return slices.Contains(kinds, n.Kind) })
 	}
 	m := t.messageOf(in, env)
 	if env.Kind == feed.Aside {
@@ -115,7 +115,7 @@ func (t *tracer) observe(in *engine.Input, env *feed.Envelope, notices []engine.
 		return
 	}
 	// A notice does not say which of several envelopes it is about. They then all count.
-	dropped := len(t.envelopes) == 1 && noticed(engine.NoticeRepeat, engine.NoticeFenced, engine.NoticeForeign, engine.NoticeHeld)
+	dropped := len(t.envelopes) == 1 && noticed(feed.NoticeRepeat, feed.NoticeFenced, feed.NoticeForeign, feed.NoticeHeld)
 	if dropped || env.Kind == feed.Unreadable || env.Kind == feed.Loss {
 		return
 	}
@@ -125,10 +125,10 @@ func (t *tracer) observe(in *engine.Input, env *feed.Envelope, notices []engine.
 		s = &waiting{epoch: env.Epoch}
 		t.streams[id] = s
 	}
-	switch early := noticed(engine.NoticeEarly); {
+	switch early := noticed(feed.NoticeEarly); {
 	case early && env.Kind == feed.Delta:
 		s.keep(m)
-	case env.Kind == feed.Snapshot && !noticed(engine.NoticeSnapshot):
+	case env.Kind == feed.Snapshot && !noticed(feed.NoticeSnapshot):
 		if env.Part != len(s.parts)+1 {
 			s.parts = nil
 		}

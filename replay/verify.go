@@ -12,6 +12,7 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -56,7 +57,7 @@ func (w *walk) doubt(trimmed bool) Doubt {
 	return ""
 }
 
-func (w *walk) count(updates []market.Update, compared bool) {
+func (w *walk) count(updates []record.Update, compared bool) {
 	for i := range updates {
 		if q := updates[i].Quote; q != nil && w.sel.takes(q) || q == nil && w.sel.Feed+w.sel.Market == "" {
 			if w.seen = true; compared {
@@ -94,7 +95,7 @@ func (w *walk) foundLoss(loss shard.Loss) {
 	}
 }
 
-func (w *walk) foundInOutbox(d Difference, u *market.Update) {
+func (w *walk) foundInOutbox(d Difference, u *record.Update) {
 	// An update that no input has made is noticed only at a later one.
 	if u != nil && u.Revision() > w.commitAfter && u.Revision() < w.position {
 		d.Position = u.Revision()
@@ -102,7 +103,7 @@ func (w *walk) foundInOutbox(d Difference, u *market.Update) {
 	w.found("outbox", d, u)
 }
 
-func (w *walk) found(in string, d Difference, u *market.Update) {
+func (w *walk) found(in string, d Difference, u *record.Update) {
 	d.In, d.Position, d.Time = in, cmp.Or(d.Position, w.position), w.time
 	// No version's rules excuse a hole in the journal.
 	apart := w.foreign() && in != "journal"

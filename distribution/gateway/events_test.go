@@ -8,6 +8,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -106,7 +107,7 @@ func TestEventComparesItsSources(t *testing.T) {
 	r.expect("GET /v1/events/c:main:other", nil, 404, "c:main:other")
 
 	w.publish(func(s *scripted.Writer) {
-		s.Next().SetStream("g", func(s *market.Stream) { s.Reasons = market.ReasonGap })
+		s.Next().SetStream("g", func(s *record.Stream) { s.Reasons = market.ReasonGap })
 	})
 	r.awaitMetric(`replica_position{shard="main"} 12`)
 	r.expect(get, nil, 200, `"status":"suspended","reasons":["gap"],"revision":12,"expires_at":1003000,"usable":false,"size_unit":"GBP","margin":null`)

@@ -9,6 +9,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const subscribeToAll = `{"op":"subscribe","id":"a"}`
@@ -25,7 +26,7 @@ func TestStreamFromLoadToShutdown(t *testing.T) {
 
 	w.publish(func(s *scripted.Writer) {
 		s.Next().Set(scripted.Quote("f:1", 210))
-		s.Next().SetStream("f", func(s *market.Stream) { s.Reasons = market.ReasonGap })
+		s.Next().SetStream("f", func(s *record.Stream) { s.Reasons = market.ReasonGap })
 	})
 	c.expect("delta", `"revision":12,"prev":11`, `"back":[["2.1","25"]]`)
 	c.expect("delta", `"revision":13,"prev":12`, `"status":"suspended","reasons":["gap"]`)
@@ -59,7 +60,7 @@ func TestLastSuspensionArrivesBeforeTheClose(t *testing.T) {
 	c.expect("synced")
 	// The other markets keep the gateway busy with this record when it is stopped.
 	w.publish(func(s *scripted.Writer) {
-		s.Next().SetStream("f", func(s *market.Stream) { s.Reasons = market.ReasonDisconnected })
+		s.Next().SetStream("f", func(s *record.Stream) { s.Reasons = market.ReasonDisconnected })
 		for i := range 300 {
 			s.Set(scripted.Quote(fmt.Sprint("g:", i), 200))
 		}

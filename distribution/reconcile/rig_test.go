@@ -22,6 +22,7 @@ import (
 	"github.com/oddspine/oddspine/internal/broker"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -49,7 +50,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 // corruption returns what the log gets in place of an update, which it may change.
-type corruption func(*market.Update) []*market.Update
+type corruption func(*record.Update) []*record.Update
 
 // badLog is a real log behind a corruption.
 type badLog struct {
@@ -70,20 +71,20 @@ func (l *badLog) Append(ctx context.Context, topic log.Topic, message []byte, fe
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	record := must(log.ParseMessage(message)).Record
-	var updates market.UpdateReader
-	updates.Reset(record.Updates)
-	record.Updates = nil
+	logged := must(log.ParseMessage(message)).Record
+	var updates record.Reader
+	updates.Reset(logged.Updates)
+	logged.Updates = nil
 	for u := updates.Next(); u != nil; u = updates.Next() {
-		logged := []*market.Update{u}
-		if l.corrupt != nil && u.Kind != market.Marked {
-			logged = l.corrupt(u)
+		kept := []*record.Update{u}
+		if l.corrupt != nil && u.Kind != record.Marked {
+			kept = l.corrupt(u)
 		}
-		for _, u := range logged {
-			record.Updates = u.Pack(record.Updates)
+		for _, u := range kept {
+			logged.Updates = u.Pack(logged.Updates)
 		}
 	}
-	return l.Shard.Append(ctx, topic, record.Messages()[0], fence)
+	return l.Shard.Append(ctx, topic, logged.Messages()[0], fence)
 }
 
 // rig is a real writer, with one feed that the test speaks for. It is a reconcile.Writer.
@@ -220,11 +221,11 @@ func (r *rig) Open(_ context.Context, cut reconcile.Cut) (io.ReadCloser, error) 
 }
 
 func (r *rig) Release(ctx context.Context, cut reconcile.Cut) error {
-	_, err := r.shard.Mark(ctx, market.Marker{Release: cut.Position})
+	_, err := r.shard.Mark(ctx, record.Marker{Release: cut.Position})
 	return err
 }
 
 func (r *rig) Reload(ctx context.Context, instances []string) (uint64, error) {
 	r.reloaded = append(r.reloaded, instances...)
-	return r.shard.Mark(ctx, market.Marker{Reload: instances})
+	return r.shard.Mark(ctx, record.Marker{Reload: instances})
 }

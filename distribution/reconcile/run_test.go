@@ -11,21 +11,22 @@ import (
 	"github.com/oddspine/oddspine/distribution/reconcile"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
-func alter(change func(*market.Update)) corruption {
-	return func(u *market.Update) []*market.Update { change(u); return []*market.Update{u} }
+func alter(change func(*record.Update)) corruption {
+	return func(u *record.Update) []*record.Update { change(u); return []*record.Update{u} }
 }
 
-func lose(*market.Update) []*market.Update { return nil }
+func lose(*record.Update) []*record.Update { return nil }
 
 // invent adds a copy of an update under another market's ID.
-func invent(kind market.UpdateKind, id string) corruption {
-	return func(u *market.Update) []*market.Update {
+func invent(kind record.Kind, id string) corruption {
+	return func(u *record.Update) []*record.Update {
 		extra := *u
 		extra.Kind, extra.Quote = kind, u.Quote.Clone()
 		extra.Quote.Market = id
-		return []*market.Update{u, &extra}
+		return []*record.Update{u, &extra}
 	}
 }
 
@@ -50,27 +51,27 @@ func TestPlantedDifferencesAreFoundAndMended(t *testing.T) {
 		// clients were given one that the writer never made.
 		missed, rewound bool
 	}{
-		"missing selection": {delta: added, corrupt: alter(func(u *market.Update) { u.Quote.Selections = u.Quote.Selections[:1] }),
+		"missing selection": {delta: added, corrupt: alter(func(u *record.Update) { u.Quote.Selections = u.Quote.Selections[:1] }),
 			want: []string{"acme:m3 active_selections: 2 / 1", "acme:m3 a selection: present / missing"}},
 		"old revision": {delta: repriced, corrupt: lose, missed: true,
 			want: []string{"acme:m1 revision", "acme:m1 h back: 2.5 / 2"}},
 		"wrong status": {delta: `{"id":"m1","status":"suspended"}`,
-			corrupt: alter(func(u *market.Update) { u.Quote.Status, u.Quote.Reasons = market.Open, 0 }),
+			corrupt: alter(func(u *record.Update) { u.Quote.Status, u.Quote.Reasons = market.Open, 0 }),
 			want:    []string{"acme:m1 status: suspended / open", "acme:m1 reasons: provider / none"}},
-		"wrong selection status": {delta: repriced, corrupt: alter(func(u *market.Update) { u.Quote.Selections[0].Status = market.SelectionVoid }),
+		"wrong selection status": {delta: repriced, corrupt: alter(func(u *record.Update) { u.Quote.Selections[0].Status = market.SelectionVoid }),
 			want: []string{"acme:m1 active_selections: 2 / 1", "acme:m1 h status: active / void"}},
-		"wrong price": {delta: repriced, corrupt: alter(func(u *market.Update) { u.Quote.Selections[0].Back[0].Price = must(odds.Ratio(9, 1)) }),
+		"wrong price": {delta: repriced, corrupt: alter(func(u *record.Update) { u.Quote.Selections[0].Back[0].Price = must(odds.Ratio(9, 1)) }),
 			want: []string{"acme:m1 h back: 2.5 / 9"}},
-		"wrong size": {delta: repriced, corrupt: alter(func(u *market.Update) { u.Quote.Selections[0].Back[0].Size = odds.Millionths(7_000_000) }),
+		"wrong size": {delta: repriced, corrupt: alter(func(u *record.Update) { u.Quote.Selections[0].Back[0].Size = odds.Millionths(7_000_000) }),
 			want: []string{"acme:m1 h back: 2.5 / 2.5 for 7"}},
-		"wrong generation": {delta: repriced, corrupt: alter(func(u *market.Update) { u.Quote.Generation = 5 }),
+		"wrong generation": {delta: repriced, corrupt: alter(func(u *record.Update) { u.Quote.Generation = 5 }),
 			want: []string{"acme:m1 generation: 1 / 5"}},
 		"missing market": {delta: added, corrupt: lose, missed: true, want: []string{"acme:m3 market: present / missing"}},
-		"extra market": {delta: added, corrupt: invent(market.QuoteReplaced, "acme:m0"), missed: true,
+		"extra market": {delta: added, corrupt: invent(record.QuoteReplaced, "acme:m0"), missed: true,
 			want: []string{"acme:m0 market: missing / present"}},
-		"invented removal": {delta: repriced, corrupt: invent(market.QuoteRemoved, "acme:m2"), missed: true, rewound: true,
+		"invented removal": {delta: repriced, corrupt: invent(record.QuoteRemoved, "acme:m2"), missed: true, rewound: true,
 			want: []string{"acme:m2 market: present / missing"}},
-		"invented revision": {delta: repriced, corrupt: invent(market.QuoteChanged, "acme:m2"), missed: true, rewound: true,
+		"invented revision": {delta: repriced, corrupt: invent(record.QuoteChanged, "acme:m2"), missed: true, rewound: true,
 			want: []string{"acme:m2 revision", "acme:m2 h back: 3 / 2.5"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,10 @@ import (
 
 const apiFile = "testdata/api.txt"
 
+// frozen lists the packages that users import. Any other is public only because Go's internal
+// rule cannot share it between top-level folders, and may change.
+var frozen = []string{"merge", "feed/odds", "market", "distribution/client", "distribution/reconcile", "pages"}
+
 var update = flag.Bool("update", false, "rewrite "+apiFile)
 
 func TestPublicAPIIsAsListed(t *testing.T) {
@@ -35,12 +39,12 @@ func TestPublicAPIIsAsListed(t *testing.T) {
 	}
 }
 
-// loadPublic reads the compiler's view of the packages that other modules can import.
+// loadPublic reads the compiler's view of the frozen packages.
 func loadPublic(t *testing.T) (pkgs []*types.Package) {
 	t.Helper()
 	var paths []string
 	for _, p := range loadGraph(t).own() {
-		if len(p.files) > 0 && !matches(p.path, "cmd/...") && !slices.Contains(strings.Split(p.path, "/"), "internal") {
+		if slices.Contains(frozen, p.path) {
 			paths = append(paths, module+"/"+p.path)
 		}
 	}

@@ -20,6 +20,7 @@ var plan = []string{
 	"gapdetect",
 	"normalizer",
 	"market",
+	"market/record",
 	"market/internal/...",
 	"market/engine",
 	"market/internal/store/...",

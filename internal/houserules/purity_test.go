@@ -13,7 +13,8 @@ import (
 // they depend on nothing but their inputs.
 var pure = []string{
 	"gapdetect/...", "normalizer/...", "market/engine/...",
-	"market/internal/book/...", "market/internal/hold/...", "market/internal/failover/...",
+	"market/record/...",
+	"market/internal/book/...", "market/internal/hold/...", "market/internal/failover/...", "market/internal/result/...",
 }
 
 var (

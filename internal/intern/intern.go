@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 )
 
-const slots, maxBytes = 1 << 14, 96
+const slots, maxBytes = 1 << 14, 192
 
 var (
 	seed   = maphash.MakeSeed()
@@ -22,7 +22,7 @@ func Bytes(text []byte) string {
 	if len(text) <= 1 || len(text) > maxBytes { // The runtime has the strings of one byte.
 		return string(text)
 	}
-	return shared(maphash.Bytes(seed, text), text)
+	return *shared(maphash.Bytes(seed, text), text)
 }
 
 // String returns text, or an equal string that it has lately returned.
@@ -30,15 +30,23 @@ func String(text string) string {
 	if len(text) == 0 || len(text) > maxBytes {
 		return text
 	}
-	return shared(maphash.String(seed, text), text)
+	return *shared(maphash.String(seed, text), text)
 }
 
-func shared[T string | []byte](hash uint64, text T) string {
+// Pointer is Bytes for a holder that has room for one word only.
+func Pointer(text []byte) *string {
+	if len(text) > maxBytes {
+		return new(string(text))
+	}
+	return shared(maphash.Bytes(seed, text), text)
+}
+
+func shared[T string | []byte](hash uint64, text T) *string {
 	slot := &recent[hash%slots]
 	if held := slot.Load(); held != nil && *held == string(text) {
-		return *held
+		return held
 	}
 	kept := string(text)
 	slot.Store(&kept)
-	return kept
+	return &kept
 }

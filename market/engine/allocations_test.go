@@ -8,6 +8,7 @@ import (
 	"github.com/oddspine/oddspine/internal/testenv"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 func TestStepOnAPriceUpdateAllocatesNothing(t *testing.T) {
@@ -43,7 +44,7 @@ func TestStepOnAPriceUpdateAllocatesNothing(t *testing.T) {
 			allocations := testing.AllocsPerRun(1, func() {
 				for _, line := range lines[:batch] {
 					out := send(line)
-					if len(out.Updates) != 1 || out.Updates[0].Kind != market.QuoteChanged || out.Updates[0].Quote.Status != market.Open {
+					if len(out.Updates) != 1 || out.Updates[0].Kind != record.QuoteChanged || out.Updates[0].Quote.Status != market.Open {
 						t.Fatalf("%s changed no open quote: %+v", line, out)
 					}
 				}

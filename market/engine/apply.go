@@ -61,7 +61,7 @@ func (e *Engine) applyAside(f *source, env *feed.Envelope) {
 
 func (e *Engine) applySnapshot(s *stream, env *feed.Envelope, restates bool) {
 	if env.Part >= env.Parts {
-		e.notice(NoticeSnapshot, "")
+		e.notice(feed.NoticeSnapshot, "")
 	}
 	s.Forgot = false
 	for i := range env.Markets {
@@ -127,7 +127,7 @@ func (e *Engine) applyChange(s *stream, env *feed.Envelope, c *feed.MarketChange
 		s.keyset.Set = false
 	}
 	if problem != "" {
-		e.notice(NoticeInvalid, fmt.Sprintf("market %q: %s", m.ProviderID(), problem))
+		e.notice(feed.NoticeInvalid, fmt.Sprintf("market %q: %s", m.ProviderID(), problem))
 	}
 }
 
@@ -155,7 +155,7 @@ func (e *Engine) find(s *stream, env *feed.Envelope, c *feed.MarketChange) (m *e
 		err = fmt.Errorf("the feed already has %d", maxMarkets)
 	}
 	if err != nil {
-		e.notice(NoticeInvalid, "ignored a market: "+err.Error())
+		e.notice(feed.NoticeInvalid, "ignored a market: "+err.Error())
 		return nil, false
 	}
 	m = &entry{Market: book.New(f.Settings.Name, string(id))}
@@ -191,7 +191,7 @@ func (e *Engine) verifyKeyset(s *stream, env *feed.Envelope) {
 		}))
 	}
 	if s.keyset != env.Keyset {
-		e.notice(NoticeMismatch, fmt.Sprintf("at seq %d the provider's keyset is %08x and ours %08x",
+		e.notice(feed.NoticeMismatch, fmt.Sprintf("at seq %d the provider's keyset is %08x and ours %08x",
 			env.Seq, env.Keyset.Value, s.keyset.Value))
 		e.lose(s, market.ReasonMismatch)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // auditor checks what must hold after every input, whatever the provider sent.
@@ -122,17 +123,17 @@ func asJSON(q *market.Quote) []byte {
 
 // replica knows only what packed updates have told it.
 type replica struct {
-	streams map[string]market.Stream
-	markets map[string]*market.Update
+	streams map[string]record.Stream
+	markets map[string]*record.Update
 }
 
 func newReplica() replica {
-	return replica{streams: map[string]market.Stream{}, markets: map[string]*market.Update{}}
+	return replica{streams: map[string]record.Stream{}, markets: map[string]*record.Update{}}
 }
 
 // apply takes the updates of the input at a position, or with 0 a page.
 func (r replica) apply(packed []byte, position uint64) error {
-	var reader market.UpdateReader
+	var reader record.Reader
 	reader.Reset(packed)
 	seen := map[string]bool{}
 	for u := reader.Next(); u != nil; u = reader.Next() {
@@ -145,18 +146,18 @@ func (r replica) apply(packed []byte, position uint64) error {
 	return reader.Err()
 }
 
-func (r replica) take(u *market.Update) (subject string) {
+func (r replica) take(u *record.Update) (subject string) {
 	switch u.Kind {
-	case market.StreamChanged:
+	case record.StreamChanged:
 		if r.streams[u.Stream.ID] = *u.Stream; u.Stream.Ended {
 			delete(r.streams, u.Stream.ID)
 		}
 		return "stream " + u.Stream.ID
-	case market.QuoteRemoved:
+	case record.QuoteRemoved:
 		delete(r.markets, u.Quote.Market)
-	case market.QuoteReplaced:
-		r.markets[u.Quote.Market] = &market.Update{Quote: u.Quote.Clone(), StreamID: u.StreamID, Synced: u.Synced}
-	case market.QuoteChanged:
+	case record.QuoteReplaced:
+		r.markets[u.Quote.Market] = &record.Update{Quote: u.Quote.Clone(), StreamID: u.StreamID, Synced: u.Synced}
+	case record.QuoteChanged:
 		held := r.markets[u.Quote.Market]
 		held.Quote.Stamp, held.Quote.State, held.Synced = u.Quote.Stamp, u.Quote.State, u.Synced
 		for _, i := range u.Changed {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -37,7 +38,7 @@ func (e *Engine) compose(c *canonical, was *feeder) {
 	c.Stamp(change, stamp)
 	update := c.Update(c.streamID)
 	if !change.Whole {
-		update.Kind, update.Changed = market.QuoteChanged, change.Selections
+		update.Kind, update.Changed = record.QuoteChanged, change.Selections
 	}
 	e.out.Updates = append(e.out.Updates, update)
 	// A mere price of a single market is not saved: it is restored from that market.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -21,13 +22,13 @@ const (
 	slabBytes = 64 << 10
 )
 
-// markCut handles an input of the kind Cut, whose payload is a market.Marker in JSON.
+// markCut handles an input of the kind Cut, whose payload is a record.Marker in JSON.
 func (e *Engine) markCut() error {
-	marker := &market.Marker{Position: e.in.Position}
+	marker := &record.Marker{Position: e.in.Position}
 	if err := json.Unmarshal(e.in.Payload.Data, marker); err != nil {
 		return fmt.Errorf("unreadable marker: %w", err)
 	}
-	e.out.Updates = append(e.out.Updates, market.Update{Kind: market.Marked, Marker: marker})
+	e.out.Updates = append(e.out.Updates, record.Update{Kind: record.Marked, Marker: marker})
 	return nil
 }
 
@@ -37,7 +38,7 @@ func (e *Engine) markCut() error {
 // The zero Copy is ready for Gather.
 type Copy struct {
 	own, canonical shelves
-	streams        map[string]market.Stream
+	streams        map[string]record.Stream
 	// slab is room for packed quotes.
 	slab           []byte
 	passes, copied int
@@ -70,7 +71,7 @@ func (e *Engine) Gather(c *Copy) (ready bool) {
 
 // Seal makes c the state after the last input.
 func (e *Engine) Seal(c *Copy) {
-	c.own.next, c.canonical.next, c.streams = 0, 0, map[string]market.Stream{}
+	c.own.next, c.canonical.next, c.streams = 0, 0, map[string]record.Stream{}
 	for !e.refresh(c, gatherWork) {
 	}
 	for _, f := range e.feeds {
@@ -139,7 +140,7 @@ func (c *Copy) Read(visit func(*market.Quote) error) error {
 		}
 	}
 	slices.SortFunc(rows, func(a, b *copyRow) int { return strings.Compare(a.id, b.id) })
-	var reader market.UpdateReader
+	var reader record.Reader
 	for _, row := range rows {
 		reader.Reset(row.packed)
 		u := reader.Next()

@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // busyEngine is an engine on a simulated provider, a millisecond to a message.
@@ -58,7 +59,7 @@ func (e *busyEngine) trade(deltas int) {
 // sweep drops the closed markets, and returns how many.
 func (e *busyEngine) sweep() (removed int) {
 	for _, u := range e.step(engine.Input{Kind: engine.Tick, Feed: "acme"}).Updates {
-		if u.Kind == market.QuoteRemoved {
+		if u.Kind == record.QuoteRemoved {
 			removed++
 		}
 	}

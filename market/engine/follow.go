@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
@@ -231,7 +232,7 @@ func (e *Engine) reportMoves() {
 	}
 	for _, feeds := range slices.SortedFunc(maps.Keys(k.moves), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		detail := fmt.Sprintf("canonical markets moved from feed %s to feed %s: %d", feeds[0], feeds[1], k.moves[feeds])
-		e.out.Notices = append(e.out.Notices, Notice{Kind: NoticeFailover, Feed: feeds[0], Detail: detail})
+		e.out.Notices = append(e.out.Notices, feed.Notice{Kind: feed.NoticeFailover, Feed: feeds[0], Detail: detail})
 	}
 	k.moves = nil
 }

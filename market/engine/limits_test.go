@@ -89,7 +89,7 @@ func TestOversizedMessagesAreUnreadable(t *testing.T) {
 					t.Fatal("modest nesting was refused")
 				}
 				out := r.step(engine.Input{Kind: engine.Message, Payload: payload})
-				if r.quote("m").Reasons != market.ReasonGap || out.Notices[0].Kind != engine.NoticeUnreadable {
+				if r.quote("m").Reasons != market.ReasonGap || out.Notices[0].Kind != feed.NoticeUnreadable {
 					t.Errorf("%s, with the notices %.200q", describe(r.quote("m")), out.Notices)
 				}
 			})

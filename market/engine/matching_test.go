@@ -13,6 +13,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -258,7 +259,7 @@ func (s *story) printCanonical(out *engine.Output) {
 		fmt.Fprintln(&s.out, "refused:", out.Refusal)
 	}
 	for _, n := range out.Notices {
-		if n.Kind == engine.NoticeFailover || n.Kind == engine.NoticeDisputed {
+		if n.Kind == feed.NoticeFailover || n.Kind == feed.NoticeDisputed {
 			fmt.Fprintf(&s.out, "! at %d ms %s\n", s.now, short(n.Detail))
 		}
 	}
@@ -268,7 +269,7 @@ func (s *story) printCanonical(out *engine.Output) {
 		}
 	}
 	for _, u := range out.Updates {
-		if u.Kind == market.QuoteRemoved && strings.HasPrefix(u.Quote.Market, "c:") {
+		if u.Kind == record.QuoteRemoved && strings.HasPrefix(u.Quote.Market, "c:") {
 			fmt.Fprintln(&s.out, short(u.Quote.Market), "removed")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/market/internal/health"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // source is one feed. In it and in stream, the exported fields are those saved.
@@ -41,7 +42,7 @@ type source struct {
 // stream is what one sequence counts.
 type stream struct {
 	// Shared is as last published.
-	Shared   market.Stream      `json:"shared"`
+	Shared   record.Stream      `json:"shared"`
 	Detector gapdetect.Detector `json:"detector"`
 	Pulse    health.Pulse       `json:"pulse"`
 	Asker    health.Asker       `json:"asker"`

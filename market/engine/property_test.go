@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const usualSeeds = 16
@@ -219,7 +220,7 @@ func (l *faultyLink) verify(out *engine.Output) {
 		l.seen["notice "+string(n.Kind)]++
 	}
 	for _, u := range out.Updates {
-		if u.Kind == market.QuoteRemoved {
+		if u.Kind == record.QuoteRemoved {
 			l.seen["removal"]++
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // publish turns what the step touched into updates. The markets are compared
@@ -71,7 +73,7 @@ func (e *Engine) publishStream(s *stream) {
 	shared := &s.Shared
 	if s.removed {
 		shared.Stamp, shared.Ended = e.stamp(s), true
-		e.out.Updates = append(e.out.Updates, market.Update{Kind: market.StreamChanged, Stream: shared})
+		e.out.Updates = append(e.out.Updates, record.Update{Kind: record.StreamChanged, Stream: shared})
 		return
 	}
 	var reasons market.Reasons
@@ -85,7 +87,7 @@ func (e *Engine) publishStream(s *stream) {
 		reasons |= market.ReasonOperator
 	}
 	if s.step.restated && s.step.changed > 0 {
-		e.notice(NoticeDrift, fmt.Sprintf("the snapshot at seq %d differs from what we held there, as in %s; markets that differ: %d",
+		e.notice(feed.NoticeDrift, fmt.Sprintf("the snapshot at seq %d differs from what we held there, as in %s; markets that differ: %d",
 			s.Detector.Position.Applied, s.step.example, s.step.changed))
 	}
 	opens := s.step.snapshot == newGeneration || s.step.snapshot == newGenerationIfChanged && s.step.changed > 0
@@ -96,7 +98,7 @@ func (e *Engine) publishStream(s *stream) {
 			s.TopGeneration++
 			shared.Generation = s.TopGeneration
 		}
-		e.out.Updates = append(e.out.Updates, market.Update{Kind: market.StreamChanged, Stream: shared})
+		e.out.Updates = append(e.out.Updates, record.Update{Kind: record.StreamChanged, Stream: shared})
 		s.step.revised = true
 	}
 	if e.canon != nil {
@@ -127,7 +129,7 @@ func (e *Engine) publishMarket(m *entry) {
 	m.reshaped = m.reshaped || change.Whole
 	update := m.Update(s.Shared.ID)
 	if !change.Whole {
-		update.Kind, update.Changed = market.QuoteChanged, change.Selections
+		update.Kind, update.Changed = record.QuoteChanged, change.Selections
 	}
 	e.out.Updates = append(e.out.Updates, update)
 	if m.Closed() {

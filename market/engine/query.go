@@ -5,6 +5,7 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // canonicalPages is where the pages of canonical markets start.
@@ -59,7 +60,7 @@ func (e *Engine) Revised() iter.Seq[*market.Quote] {
 	return served(func(yield func(*book.Published, *stream) bool) {
 		for i := range e.out.Updates {
 			u := &e.out.Updates[i]
-			if (u.Kind == market.QuoteChanged || u.Kind == market.QuoteReplaced) && !yield(e.lookUp(u.Quote.Market)) {
+			if (u.Kind == record.QuoteChanged || u.Kind == record.QuoteReplaced) && !yield(e.lookUp(u.Quote.Market)) {
 				return
 			}
 		}
@@ -108,7 +109,7 @@ func (e *Engine) AppendPage(dst []byte, at uint64, maxBytes int) (page []byte, n
 	if at == 0 {
 		for _, f := range e.feeds {
 			for _, s := range f.streams {
-				update := market.Update{Kind: market.StreamChanged, Stream: &s.Shared}
+				update := record.Update{Kind: record.StreamChanged, Stream: &s.Shared}
 				dst = update.Pack(dst)
 			}
 		}

@@ -18,7 +18,7 @@ func (e *Engine) receive(f *source) {
 	}
 	envelopes, err := f.decoder.Decode(&e.payload)
 	if e.payload.Data = nil; err != nil {
-		e.notice(NoticeUnreadable, err.Error())
+		e.notice(feed.NoticeUnreadable, err.Error())
 	}
 	for i := range envelopes {
 		env := &envelopes[i]
@@ -31,10 +31,10 @@ func (e *Engine) receive(f *source) {
 			e.sequence(f.stream(env.Stream), env)
 		}
 		if env.Remark != "" {
-			e.notice(NoticeRemark, env.Remark)
+			e.notice(feed.NoticeRemark, env.Remark)
 		}
 		if env.HasUnknownKeys {
-			e.notice(NoticeUnknownKey, "")
+			e.notice(feed.NoticeUnknownKey, "")
 		}
 		for _, r := range env.Requests {
 			e.request(f, r)
@@ -71,7 +71,7 @@ func (e *Engine) observe(s *stream, env *feed.Envelope) {
 	before := s.Detector.Position
 	result := s.Detector.Observe(env)
 	if result.NewEpoch {
-		e.notice(NoticeNewEpoch, fmt.Sprintf("epoch %d fences epoch %d", env.Epoch, before.Epoch))
+		e.notice(feed.NoticeNewEpoch, fmt.Sprintf("epoch %d fences epoch %d", env.Epoch, before.Epoch))
 		s.Asker = health.Asker{}
 		s.Pulse.Relink(e.in.Uptime)
 	}
@@ -119,7 +119,7 @@ func (e *Engine) takePulse(s *stream, env *feed.Envelope, released []*feed.Envel
 	s.Pulse.Live(now, age, settings.TTLMS)
 	e.out.EventTime = env.Time - settings.ClockOffsetMS
 	if s.Pulse.Late && !wasLate {
-		e.notice(NoticeLate, fmt.Sprintf("messages are %v old when they arrive; if the provider's clock is wrong instead, set clock_offset",
+		e.notice(feed.NoticeLate, fmt.Sprintf("messages are %v old when they arrive; if the provider's clock is wrong instead, set clock_offset",
 			time.Duration(age)*time.Millisecond))
 	}
 }
@@ -128,26 +128,26 @@ func (e *Engine) takePulse(s *stream, env *feed.Envelope, released []*feed.Envel
 func (e *Engine) report(s *stream, env *feed.Envelope, verdict gapdetect.Verdict, before *gapdetect.Position) {
 	switch verdict {
 	case gapdetect.Early:
-		e.notice(NoticeEarly, "")
+		e.notice(feed.NoticeEarly, "")
 		if s.Detector.Position.Based && before.Highest <= before.Applied {
-			e.notice(NoticeGap, fmt.Sprintf("seq %d came after %d", env.Seq, before.Applied))
+			e.notice(feed.NoticeGap, fmt.Sprintf("seq %d came after %d", env.Seq, before.Applied))
 		}
 	case gapdetect.Repeat:
-		e.notice(NoticeRepeat, "")
+		e.notice(feed.NoticeRepeat, "")
 		// On a new link, no reordering explains it.
 		if env.Kind == feed.Snapshot && env.Part <= 1 && env.Seq < before.Applied && s.Lost.Has(linkReasons) {
-			e.notice(NoticeRenumbered, describeRenumbering(s, env, before.Applied))
+			e.notice(feed.NoticeRenumbered, describeRenumbering(s, env, before.Applied))
 		}
 	case gapdetect.Fenced:
-		e.notice(NoticeFenced, fmt.Sprintf("dropped a message of epoch %d, as epoch %d has begun; to go back, run: %s",
+		e.notice(feed.NoticeFenced, fmt.Sprintf("dropped a message of epoch %d, as epoch %d has begun; to go back, run: %s",
 			env.Epoch, before.Epoch, handoffCommand(s, env)))
 	case gapdetect.Foreign:
-		e.notice(NoticeForeign, fmt.Sprintf("dropped a message of provider %q, as the feed follows %q; to change, run: %s",
+		e.notice(feed.NoticeForeign, fmt.Sprintf("dropped a message of provider %q, as the feed follows %q; to change, run: %s",
 			env.Provider, before.Provider, handoffCommand(s, env)))
 	case gapdetect.Held:
-		e.notice(NoticeHeld, fmt.Sprintf("epoch %d waits for: %s", env.Epoch, handoffCommand(s, env)))
+		e.notice(feed.NoticeHeld, fmt.Sprintf("epoch %d waits for: %s", env.Epoch, handoffCommand(s, env)))
 	case gapdetect.Misfit:
-		e.notice(NoticeGap, fmt.Sprintf("dropped a snapshot at its part %d of %d, which is out of order or too much", env.Part, env.Parts))
+		e.notice(feed.NoticeGap, fmt.Sprintf("dropped a snapshot at its part %d of %d, which is out of order or too much", env.Part, env.Parts))
 	}
 }
 

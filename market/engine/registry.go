@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/failover"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // stream returns a feed's stream, which it creates on first sight.
@@ -16,7 +17,7 @@ func (f *source) stream(name string) *stream {
 	}
 	i, found := f.search(name)
 	if !found {
-		s := &stream{feed: f, name: name, Shared: market.Stream{ID: f.Settings.Name + "/" + name}}
+		s := &stream{feed: f, name: name, Shared: record.Stream{ID: f.Settings.Name + "/" + name}}
 		s.Health, s.TopGeneration = failover.Starting(0), f.FirstGeneration
 		s.Detector.RequireHandoff = f.Settings.RequireHandoff
 		f.streams = slices.Insert(f.streams, i, s)
@@ -97,7 +98,7 @@ func (e *Engine) remove(m *entry) {
 func (e *Engine) announceRemoval(q *market.Quote) {
 	gone := &market.Quote{Market: q.Market}
 	gone.Revision, gone.Feed = e.in.Position, q.Feed
-	e.out.Updates = append(e.out.Updates, market.Update{Kind: market.QuoteRemoved, Quote: gone})
+	e.out.Updates = append(e.out.Updates, record.Update{Kind: record.QuoteRemoved, Quote: gone})
 }
 
 func (s *stream) join(m *entry) {

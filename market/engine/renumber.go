@@ -30,7 +30,7 @@ func (e *Engine) reviewApplied(s *stream, env *feed.Envelope, verdict gapdetect.
 	applied := s.Detector.Position.Applied
 	switch s.Detector.ReviewApplied(env, verdict, e.in.Uptime) {
 	case gapdetect.WentBack:
-		e.notice(NoticeRenumbered, describeRenumbering(s, env, applied))
+		e.notice(feed.NoticeRenumbered, describeRenumbering(s, env, applied))
 		e.lose(s, market.ReasonGap)
 	case gapdetect.WildSnapshot:
 		e.noticeWildSeq(applied, env)
@@ -39,7 +39,7 @@ func (e *Engine) reviewApplied(s *stream, env *feed.Envelope, verdict gapdetect.
 }
 
 func (e *Engine) noticeWildSeq(wild uint64, env *feed.Envelope) {
-	e.notice(NoticeWildSeq, fmt.Sprintf("gave up seq %d, as the provider keeps saying that it is at %d", wild, env.Seq))
+	e.notice(feed.NoticeWildSeq, fmt.Sprintf("gave up seq %d, as the provider keeps saying that it is at %d", wild, env.Seq))
 }
 
 func describeRenumbering(s *stream, env *feed.Envelope, applied uint64) string {

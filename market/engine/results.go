@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/market/internal/result"
@@ -61,7 +62,7 @@ func (f *feeder) report(source *failover.Source) (r result.Report, trusted bool)
 func (e *Engine) reportDispute(c *canonical, dissent *result.Report) {
 	detail := fmt.Sprintf("%s and %s disagree on the result of %s, which is closed with none; to take one's word, run: "+
 		"oddspine handoff --market '%[3]s' --to SOURCE", c.results.Final().Source, dissent.Source, c.Quote.Market)
-	e.out.Notices = append(e.out.Notices, Notice{Kind: NoticeDisputed, Feed: c.feeders[0].lead().Quote.Feed, Detail: detail})
+	e.out.Notices = append(e.out.Notices, feed.Notice{Kind: feed.NoticeDisputed, Feed: c.feeders[0].lead().Quote.Feed, Detail: detail})
 }
 
 // noteDepartures deals with the feeders that have lost their last market in this step.

@@ -17,6 +17,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // TestScenarios plays testdata/*.txt. Each case is a command, a divider and the
@@ -193,7 +194,7 @@ func (s *scenario) print(out *engine.Output) {
 		s.out.WriteByte('\n')
 	}
 	for _, u := range out.Updates {
-		if u.Kind == market.QuoteRemoved {
+		if u.Kind == record.QuoteRemoved {
 			fmt.Fprintf(&s.out, "%s removed at %d ms\n", strings.TrimPrefix(u.Quote.Market, feedName+":"), s.now)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/health"
 )
@@ -54,7 +55,7 @@ func (e *Engine) noteWait(f *source) {
 		return
 	}
 	if f.Backlog.Active {
-		e.notice(NoticeBacklog, fmt.Sprintf("input waited %d ms for the writer", e.in.Waited))
+		e.notice(feed.NoticeBacklog, fmt.Sprintf("input waited %d ms for the writer", e.in.Waited))
 	}
 	for _, s := range f.streams {
 		e.touchStream(s)
@@ -69,7 +70,7 @@ func (e *Engine) tick(f *source) {
 	for _, s := range f.streams {
 		e.touchStream(s)
 		if s.Pulse.Tick(now, f.Settings.TTLMS) && s.Linked {
-			e.notice(NoticeSilent, fmt.Sprintf("no sign of life for %d ms", now-s.Pulse.LastLife))
+			e.notice(feed.NoticeSilent, fmt.Sprintf("no sign of life for %d ms", now-s.Pulse.LastLife))
 		}
 	}
 	if now >= f.SweepAt {

@@ -46,7 +46,7 @@ type Checkpoint struct {
 type Commit struct {
 	// Position is that of its last input.
 	Position uint64
-	// Inputs are for engine.UnpackInput, and Updates for a market.UpdateReader.
+	// Inputs are for engine.UnpackInput, and Updates for a record.Reader.
 	Inputs, Updates []byte
 	// Trimmed is set if the outbox no longer says which updates it made, if any.
 	Trimmed bool

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Cut puts a marker in the log at which replicas keep their state for a time, and returns
@@ -21,7 +21,7 @@ func (s *Shard) Cut(ctx context.Context, keep time.Duration) (position uint64, s
 		})
 	}
 	if err == nil {
-		position, err = s.mark(ctx, market.Marker{KeepMS: keep.Milliseconds()}, func() { s.engine.Seal(gathered) })
+		position, err = s.mark(ctx, record.Marker{KeepMS: keep.Milliseconds()}, func() { s.engine.Seal(gathered) })
 	}
 	if err != nil {
 		return 0, nil, err
@@ -30,12 +30,12 @@ func (s *Shard) Cut(ctx context.Context, keep time.Duration) (position uint64, s
 }
 
 // Mark puts a marker in the log, and returns its position once it is durable.
-func (s *Shard) Mark(ctx context.Context, marker market.Marker) (position uint64, err error) {
+func (s *Shard) Mark(ctx context.Context, marker record.Marker) (position uint64, err error) {
 	return s.mark(ctx, marker, func() {})
 }
 
 // mark runs then straight after the marker's input, before any other of its commit.
-func (s *Shard) mark(ctx context.Context, marker market.Marker, then func()) (uint64, error) {
+func (s *Shard) mark(ctx context.Context, marker record.Marker, then func()) (uint64, error) {
 	data, err := json.Marshal(marker)
 	if err != nil {
 		return 0, err

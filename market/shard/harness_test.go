@@ -11,6 +11,7 @@ import (
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -114,14 +115,14 @@ func (r *rig) quotes() map[string]market.Quote {
 	r.t.Helper()
 	packed, _, err := r.AppendOutbox(nil, 0, r.Watermark(), 1<<30)
 	r.must(err)
-	streams, own, streamOf := map[string]market.Stream{}, map[string]market.Quote{}, map[string]string{}
-	r.eachUpdate(packed, func(u *market.Update) {
+	streams, own, streamOf := map[string]record.Stream{}, map[string]market.Quote{}, map[string]string{}
+	r.eachUpdate(packed, func(u *record.Update) {
 		switch u.Kind {
-		case market.StreamChanged:
+		case record.StreamChanged:
 			streams[u.Stream.ID] = *u.Stream
-		case market.QuoteRemoved:
+		case record.QuoteRemoved:
 			delete(own, u.Quote.Market)
-		case market.QuoteReplaced:
+		case record.QuoteReplaced:
 			streamOf[u.Quote.Market] = u.StreamID
 			fallthrough
 		default:
@@ -136,9 +137,9 @@ func (r *rig) quotes() map[string]market.Quote {
 	return own
 }
 
-func (r *rig) eachUpdate(packed []byte, visit func(*market.Update)) {
+func (r *rig) eachUpdate(packed []byte, visit func(*record.Update)) {
 	r.t.Helper()
-	var updates market.UpdateReader
+	var updates record.Reader
 	updates.Reset(packed)
 	for u := updates.Next(); u != nil; u = updates.Next() {
 		visit(u)

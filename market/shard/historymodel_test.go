@@ -16,6 +16,7 @@ import (
 	"github.com/oddspine/oddspine/internal/testenv"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -35,7 +36,7 @@ func (r *rig) servedPoints() map[string][]market.Point {
 	best := func(ladder []market.Level) market.Level { return append(slices.Clip(ladder), market.Level{})[0] }
 	r.must(r.Journal(0, func(in *engine.Input) error {
 		for _, u := range e.Step(in).Updates {
-			if u.Kind != market.QuoteRemoved {
+			if u.Kind != record.QuoteRemoved {
 				continue
 			}
 			if all := points[u.Quote.Market]; all[len(all)-1].Status != market.Closed {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -52,7 +53,7 @@ func (s *Shard) index(in *engine.Input, packed []byte, out *engine.Output) error
 		return s.store.PutCheck(in.Record.Check.Ref, in.Position, packed)
 	}
 	for _, n := range out.Notices {
-		if n.Kind == engine.NoticeUnreadable {
+		if n.Kind == feed.NoticeUnreadable {
 			return s.store.PutUnreadable(in.Feed, in.Position, strings.ToValidUTF8(n.Detail[:min(len(n.Detail), maxProblemBytes)], "?"))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // idleWait is how often an idle shard renews its watermark.
@@ -135,7 +135,7 @@ func (s *Shard) step(in *engine.Input) error {
 	for i := range out.Updates {
 		start := len(b.updates)
 		b.updates = out.Updates[i].Pack(b.updates)
-		if out.Updates[i].Kind == market.QuoteRemoved {
+		if out.Updates[i].Kind == record.QuoteRemoved {
 			s.removals.add(b.updates[start:], in.Position, in.Uptime)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -226,12 +227,12 @@ func TestPagesHoldEveryMarketAndRemovalOnce(t *testing.T) {
 	r.drain()
 	r.now = r.now.Add(time.Second)
 	r.drain()
-	load := func() (kinds map[market.UpdateKind]int, ids map[string]bool, last shard.Page) {
-		kinds, ids = map[market.UpdateKind]int{}, map[string]bool{}
+	load := func() (kinds map[record.Kind]int, ids map[string]bool, last shard.Page) {
+		kinds, ids = map[record.Kind]int{}, map[string]bool{}
 		for more := true; more; more = last.Next != 0 {
 			r.Page(last.Next, func(page shard.Page, err error) { r.must(err); last = page })
 			r.drain()
-			r.eachUpdate(last.Updates, func(u *market.Update) {
+			r.eachUpdate(last.Updates, func(u *record.Update) {
 				if kinds[u.Kind]++; u.Quote != nil {
 					ids[u.Quote.Market] = true
 				}
@@ -240,13 +241,13 @@ func TestPagesHoldEveryMarketAndRemovalOnce(t *testing.T) {
 		return kinds, ids, last
 	}
 	kinds, ids, last := load()
-	if kinds[market.QuoteReplaced] != markets/2 || kinds[market.QuoteRemoved] != markets/2 || len(ids) != markets || last.Forgotten != 0 {
+	if kinds[record.QuoteReplaced] != markets/2 || kinds[record.QuoteRemoved] != markets/2 || len(ids) != markets || last.Forgotten != 0 {
 		t.Errorf("pages hold %v for %d markets, forgotten %d", kinds, len(ids), last.Forgotten)
 	}
 	removedAt := r.Watermark().Position
 	r.now = r.now.Add(11 * time.Minute)
 	r.drain()
-	if kinds, _, last = load(); kinds[market.QuoteRemoved] != 0 || last.Forgotten != removedAt {
+	if kinds, _, last = load(); kinds[record.QuoteRemoved] != 0 || last.Forgotten != removedAt {
 		t.Errorf("after 11 minutes pages hold %v, forgotten %d, want %d", kinds, last.Forgotten, removedAt)
 	}
 }

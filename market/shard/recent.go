@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -26,7 +27,7 @@ type Event struct {
 	Position uint64 `json:"position"`
 	Time     int64  `json:"time"`
 	Feed     string `json:"feed"`
-	// Kind is an [engine.NoticeKind], link_up or link_down.
+	// Kind is an [feed.NoticeKind], link_up or link_down.
 	Kind   string `json:"kind"`
 	Detail string `json:"detail,omitempty"`
 	// Count includes those of its kind that went before it in quick succession, from FirstTime on.
@@ -71,11 +72,11 @@ type lastEvent struct {
 	uptime int64
 }
 
-func (f *feedEvents) noticed(in *engine.Input, notice engine.Notice) {
+func (f *feedEvents) noticed(in *engine.Input, notice feed.Notice) {
 	switch {
 	case notice.Detail != "":
 		f.add(in, string(notice.Kind), notice.Detail)
-	case notice.Kind == engine.NoticeSnapshot && f.troubled:
+	case notice.Kind == feed.NoticeSnapshot && f.troubled:
 		f.add(in, string(notice.Kind), "")
 	}
 }
@@ -92,7 +93,7 @@ func (f *feedEvents) linkChanged(in *engine.Input) {
 }
 
 func (f *feedEvents) add(in *engine.Input, kind, detail string) {
-	f.troubled = kind != string(engine.NoticeSnapshot)
+	f.troubled = kind != string(feed.NoticeSnapshot)
 	if len(detail) > maxDetailRunes {
 		detail = fmt.Sprintf("%.*s", maxDetailRunes, detail)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -16,15 +17,6 @@ const (
 	logBurst    = 10
 	logWindowMS = 10_000
 )
-
-// noticeKinds have their series from the start, so that the first of each shows as a rise.
-var noticeKinds = []engine.NoticeKind{
-	engine.NoticeSnapshot, engine.NoticeGap, engine.NoticeEarly, engine.NoticeRepeat,
-	engine.NoticeFenced, engine.NoticeForeign, engine.NoticeNewEpoch, engine.NoticeHeld, engine.NoticeUnreadable,
-	engine.NoticeInvalid, engine.NoticeMismatch, engine.NoticeSilent, engine.NoticeLate, engine.NoticeBacklog,
-	engine.NoticeFailover, engine.NoticeDisputed, engine.NoticeDrift, engine.NoticeRemark, engine.NoticeWildSeq, engine.NoticeRenumbered,
-	engine.NoticeUnknownKey,
-}
 
 // reporter turns what the writer does into metrics, log lines and recent events.
 type reporter struct {
@@ -49,7 +41,7 @@ type feedReporter struct {
 	sourceLag                                         prometheus.Observer
 	queueBytes                                        prometheus.Gauge
 	notices                                           *prometheus.CounterVec
-	windows                                           map[engine.NoticeKind]*logWindow
+	windows                                           map[feed.NoticeKind]*logWindow
 	events                                            feedEvents
 
 	steps uint64
@@ -100,7 +92,7 @@ func newReporter(logger *slog.Logger, registry prometheus.Registerer) *reporter 
 
 func (r *reporter) feed(name string) *feedReporter {
 	f := &feedReporter{
-		logger: r.logger.With("feed", name), windows: map[engine.NoticeKind]*logWindow{},
+		logger: r.logger.With("feed", name), windows: map[feed.NoticeKind]*logWindow{},
 		inputs: r.inputs.WithLabelValues(name), requests: r.requests.WithLabelValues(name),
 		overflows: r.overflows.WithLabelValues(name), queueBytes: r.queueBytes.WithLabelValues(name),
 		notices:    r.notices.MustCurryWith(prometheus.Labels{"feed": name}),
@@ -108,7 +100,8 @@ func (r *reporter) feed(name string) *feedReporter {
 		sourceLag: r.sourceLag.WithLabelValues(name),
 		events:    feedEvents{name: name, recent: &r.recent, last: map[string]lastEvent{}},
 	}
-	for _, kind := range noticeKinds {
+	// Each has its series from the start, so that the first of its kind shows as a rise.
+	for _, kind := range feed.NoticeKinds {
 		f.notices.WithLabelValues(string(kind))
 	}
 	r.feeds[name] = f
@@ -154,9 +147,9 @@ func (f *feedReporter) stepped(in *engine.Input, out *engine.Output) {
 	}
 	if out.Reorders > 0 || out.Losses > 0 {
 		f.reorders.Add(float64(out.Reorders))
-		f.notices.WithLabelValues(string(engine.NoticeGap)).Add(float64(out.Losses))
+		f.notices.WithLabelValues(string(feed.NoticeGap)).Add(float64(out.Losses))
 		if out.Losses > 0 {
-			f.events.add(in, string(engine.NoticeGap), "messages were lost where no sequence could show it")
+			f.events.add(in, string(feed.NoticeGap), "messages were lost where no sequence could show it")
 		}
 	}
 	switch {
@@ -182,7 +175,7 @@ func (f *feedReporter) linkChanged(in *engine.Input) {
 	f.linked, f.lost = true, false
 }
 
-func (f *feedReporter) log(in *engine.Input, notice engine.Notice) {
+func (f *feedReporter) log(in *engine.Input, notice feed.Notice) {
 	w := f.windows[notice.Kind]
 	if w == nil {
 		w = &logWindow{}

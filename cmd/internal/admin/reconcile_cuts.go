@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -98,7 +98,7 @@ func (c *cuts) Release(ctx context.Context, cut reconcile.Cut) error {
 	if !c.forget(cut.Position) {
 		return errNoCut
 	}
-	_, err := c.shard.Mark(ctx, market.Marker{Release: cut.Position})
+	_, err := c.shard.Mark(ctx, record.Marker{Release: cut.Position})
 	return err
 }
 
@@ -117,5 +117,5 @@ func (c cutsFor) Reload(ctx context.Context, instances []string) (position uint6
 	if err := (Config{Shard: c.shard}).note(ctx, c.by, "reconcile --fix", detail); err != nil {
 		return 0, err
 	}
-	return c.shard.Mark(ctx, market.Marker{Reload: instances})
+	return c.shard.Mark(ctx, record.Marker{Reload: instances})
 }

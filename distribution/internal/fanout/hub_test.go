@@ -11,6 +11,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/internal/testenv"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 func TestOnlySuspensionsAndRemovalsSkipTheInterval(t *testing.T) {
@@ -244,8 +245,8 @@ func TestFailoverMovesACanonicalMarketBetweenFeeds(t *testing.T) {
 	open(onF, f.cursor).expect("removed c:one:1@13; synced a true; heartbeat [{f 4000}]")
 	open(onG, g.cursor).expect("quote c:one:1@13; synced a true; heartbeat [{g 4000}]")
 
-	w.Next().SetStream("f", func(s *market.Stream) { s.Reasons = market.ReasonGap })
-	w.Next().SetStream("g", func(s *market.Stream) { s.Reasons = market.ReasonGap })
+	w.Next().SetStream("f", func(s *record.Stream) { s.Reasons = market.ReasonGap })
+	w.Next().SetStream("g", func(s *record.Stream) { s.Reasons = market.ReasonGap })
 	r.publish()
 	named.expect("delta c:one:1@15")
 }
@@ -264,10 +265,10 @@ func fanOutRound(b testing.TB) (hub *Hub, round func()) {
 		peers[i].subscribe("a", "", ids[i%10*20:][:20]...)
 		peers[i].story()
 	}
-	updates := make([]market.Update, 2*len(ids))
+	updates := make([]record.Update, 2*len(ids))
 	for i := range updates {
 		q := scripted.Quote(ids[i%len(ids)], uint64(201+i/len(ids)))
-		updates[i] = market.Update{Kind: market.QuoteChanged, Quote: q, Changed: []int{0}}
+		updates[i] = record.Update{Kind: record.QuoteChanged, Quote: q, Changed: []int{0}}
 	}
 	record, rounds := w.Record(w.Position, r.nowMS), -1
 	return r.hub, func() {

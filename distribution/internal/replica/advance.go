@@ -6,6 +6,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Change is what one input, or one reload, did to one served quote.
@@ -38,12 +39,12 @@ type step struct {
 	replaced []indexed
 	streams  []streamChange
 	change   Change
-	marker   *market.Marker
+	marker   *record.Marker
 }
 
 type streamChange struct {
 	stream *stream
-	before market.Stream
+	before record.Stream
 }
 
 // advance applies a record to the served table, one input at a time.
@@ -80,7 +81,7 @@ func (r *Replica) advance(parts []part, record *log.Record, arrivalMS int64) err
 // apply takes in all the parts of one input, or none.
 func (s *step) apply(t *table, parts []part, nowMS int64) error {
 	for i := range parts {
-		if p := &parts[i]; p.kind == market.QuoteChanged {
+		if p := &parts[i]; p.kind == record.QuoteChanged {
 			if p.market = t.byID[p.id]; p.market == nil {
 				return fmt.Errorf("the log changes market %q, which it never described", p.id)
 			}
@@ -91,14 +92,14 @@ func (s *step) apply(t *table, parts []part, nowMS int64) error {
 	}
 	// Markets go first, while their streams still show how they were served.
 	for i := range parts {
-		if p := &parts[i]; p.kind == market.Marked {
+		if p := &parts[i]; p.kind == record.Marked {
 			s.marker = p.marker
-		} else if p.kind != market.StreamChanged {
+		} else if p.kind != record.StreamChanged {
 			s.applyToMarket(t, p, nowMS)
 		}
 	}
 	for i := range parts {
-		if p := &parts[i]; p.kind == market.StreamChanged {
+		if p := &parts[i]; p.kind == record.StreamChanged {
 			if change, changed := t.mergeStream(p); changed {
 				s.streams = append(s.streams, change)
 			}
@@ -112,9 +113,9 @@ func (s *step) applyToMarket(t *table, p *part, nowMS int64) {
 	if m == nil {
 		m = t.byID[p.id]
 	}
-	c := Change{ID: p.id, Revision: p.revision, Whole: p.kind != market.QuoteChanged}
+	c := Change{ID: p.id, Revision: p.revision, Whole: p.kind != record.QuoteChanged}
 	if m != nil {
-		if p.kind != market.QuoteRemoved && p.revision <= m.head.Version() {
+		if p.kind != record.QuoteRemoved && p.revision <= m.head.Version() {
 			return // An input makes one revision of a market, so this is a repeat.
 		}
 		t.preserve(m)

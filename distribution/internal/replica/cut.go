@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Whatever the markers ask for, a replica keeps no more cuts than this, and none for longer.
@@ -32,7 +33,7 @@ type Cut struct {
 	untilMS  int64
 	// markets is nil once the cut is dropped.
 	markets *btree.Map[string, *Market]
-	streams map[*stream]market.Stream
+	streams map[*stream]record.Stream
 	before  map[*Market]*Market
 }
 
@@ -92,7 +93,7 @@ func (c *Cut) Read(batch []Frozen, after string) ([]Frozen, error) {
 }
 
 // obey acts on a marker, when the served table holds all of its input and no later one.
-func (r *Replica) obey(marker *market.Marker, nowMS int64) {
+func (r *Replica) obey(marker *record.Marker, nowMS int64) {
 	r.dropCuts(func(c *Cut) bool { return c.position == marker.Release })
 	if marker.KeepMS > 0 && r.load == nil && !r.ordered {
 		r.keepCut(marker.Position, nowMS+min(marker.KeepMS, maxKeepCutMS))
@@ -112,7 +113,7 @@ func (r *Replica) keepCut(position uint64, untilMS int64) {
 	t := r.served
 	c := &Cut{
 		position: position, untilMS: untilMS, markets: t.ordered.Copy(),
-		streams: make(map[*stream]market.Stream, len(t.streams)), before: map[*Market]*Market{},
+		streams: make(map[*stream]record.Stream, len(t.streams)), before: map[*Market]*Market{},
 	}
 	for _, s := range t.streams {
 		c.streams[s] = s.state.Value()

@@ -10,14 +10,15 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // marked returns the record from prev, with a marker as the writer's next input.
-func marked(w *scripted.Writer, prev uint64, marker market.Marker, nowMS int64) *log.Record {
+func marked(w *scripted.Writer, prev uint64, marker record.Marker, nowMS int64) *log.Record {
 	marker.Position = w.Next().Position
-	record := w.Record(prev, nowMS)
-	record.Updates = (&market.Update{Kind: market.Marked, Marker: &marker}).Pack(record.Updates)
-	return record
+	logged := w.Record(prev, nowMS)
+	logged.Updates = (&record.Update{Kind: record.Marked, Marker: &marker}).Pack(logged.Updates)
+	return logged
 }
 
 // readCut calls between after every two markets.
@@ -52,11 +53,11 @@ func TestACutInMidRecordStaysAsItWas(t *testing.T) {
 		states := map[uint64]map[string]string{}
 		for range maxCuts {
 			improvise()
-			record := marked(w, r.Position(), market.Marker{KeepMS: 1000}, 1)
+			logged := marked(w, r.Position(), record.Marker{KeepMS: 1000}, 1)
 			states[w.Position] = texts(w.Served())
 			improvise()
-			record.Updates, record.Position = append(record.Updates, w.Record(record.Position, 1).Updates...), w.Position
-			if err := r.Record(record, 1); err != nil {
+			logged.Updates, logged.Position = append(logged.Updates, w.Record(logged.Position, 1).Updates...), w.Position
+			if err := r.Record(logged, 1); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -79,7 +80,7 @@ func TestACutInMidRecordStaysAsItWas(t *testing.T) {
 	}
 }
 
-func (r *rig) mark(marker market.Marker, nowMS int64) (position uint64, err error) {
+func (r *rig) mark(marker record.Marker, nowMS int64) (position uint64, err error) {
 	err = r.Record(marked(r.writer, r.writer.Position, marker, nowMS), nowMS)
 	return r.writer.Position, err
 }
@@ -94,16 +95,16 @@ func TestCutsAreBoundedInNumberAndTime(t *testing.T) {
 		}
 		return c
 	}
-	first, _ := r.mark(market.Marker{KeepMS: 1000}, 1000)
+	first, _ := r.mark(record.Marker{KeepMS: 1000}, 1000)
 	evicted := wantCut(first, 1000, nil)
 	for range maxCuts {
-		_, _ = r.mark(market.Marker{KeepMS: 1 << 40}, 1000)
+		_, _ = r.mark(record.Marker{KeepMS: 1 << 40}, 1000)
 	}
 	wantCut(first, 1000, ErrNoCut)
 	if _, err := evicted.Read(make([]Frozen, 1), ""); !errors.Is(err, ErrNoCut) {
 		t.Errorf("reading on in a dropped cut: %v", err)
 	}
-	last, _ := r.mark(market.Marker{Release: first + 1}, 1000)
+	last, _ := r.mark(record.Marker{Release: first + 1}, 1000)
 	wantCut(first+1, 1000, ErrNoCut)
 	wantCut(last+1, 1000, ErrNotReached)
 	wantCut(first+2, 999+maxKeepCutMS, nil)
@@ -114,16 +115,16 @@ func TestCutsAreBoundedInNumberAndTime(t *testing.T) {
 
 func TestAnOrderedReloadPassesChangesOnButRenewsNothing(t *testing.T) {
 	r := newRig(t)
-	if _, err := r.mark(market.Marker{Reload: []string{"another"}}, 1000); err != nil || r.Loading() {
+	if _, err := r.mark(record.Marker{Reload: []string{"another"}}, 1000); err != nil || r.Loading() {
 		t.Fatalf("an order for another replica: %v", err)
 	}
-	if _, err := r.mark(market.Marker{Reload: []string{r.Instance()}}, 1000); !errors.Is(err, ErrOrdered) || !r.Loading() {
+	if _, err := r.mark(record.Marker{Reload: []string{r.Instance()}}, 1000); !errors.Is(err, ErrOrdered) || !r.Loading() {
 		t.Fatalf("an order for this one: %v", err)
 	}
 	r.writer.Next().Set(scripted.Quote("f:1", 210))
 	r.accept(t, r.writer.Record(13, 2000), 2000)
 	r.expect(t, 14, 4000, "f:1@14")
-	during, _ := r.mark(market.Marker{KeepMS: 1000}, 2000)
+	during, _ := r.mark(record.Marker{KeepMS: 1000}, 2000)
 
 	r.writer.Next().Set(scripted.Quote("f:2", 300))
 	lost := r.writer.Record(15, 2000)
@@ -150,7 +151,7 @@ func BenchmarkCutStall(b *testing.B) {
 	}
 	catchUp(b, r, w, 1)
 	mark := func() {
-		if err := r.Record(marked(w, w.Position, market.Marker{KeepMS: 1000}, 1), 1); err != nil {
+		if err := r.Record(marked(w, w.Position, record.Marker{KeepMS: 1000}, 1), 1); err != nil {
 			b.Fatal(err)
 		}
 	}

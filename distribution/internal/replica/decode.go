@@ -6,14 +6,15 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // part is an update in the form in which a table keeps it.
 type part struct {
-	kind     market.UpdateKind
+	kind     record.Kind
 	revision uint64
-	stream   *market.Stream
-	marker   *market.Marker
+	stream   *record.Stream
+	marker   *record.Marker
 	// id is the market's. Only a removal has feed, and only a whole quote shape.
 	id, feed string
 	head     head
@@ -31,7 +32,7 @@ type indexed struct {
 
 // fits says why the part cannot belong to m, which may be nil.
 func (p *part) fits(m *Market) error {
-	if p.kind != market.QuoteChanged || len(p.prices) == 0 || m == nil || m.shape.Empty() || p.revision <= m.shape.Version() {
+	if p.kind != record.QuoteChanged || len(p.prices) == 0 || m == nil || m.shape.Empty() || p.revision <= m.shape.Version() {
 		return nil
 	}
 	if last := p.prices[len(p.prices)-1].index; last >= len(m.prices) {
@@ -44,7 +45,7 @@ func (p *part) fits(m *Market) error {
 // the source whose prices it showed.
 func (p *part) withdraws(m *Market) bool {
 	was := m.shape.Value()
-	if p.kind == market.QuoteRemoved || p.shape != nil && (!p.shape.roster.equal(&was.roster) || p.shape.source != was.source) {
+	if p.kind == record.QuoteRemoved || p.shape != nil && (!p.shape.roster.equal(&was.roster) || p.shape.source != was.source) {
 		return true
 	}
 	return slices.ContainsFunc(p.prices, func(next indexed) bool {
@@ -55,7 +56,7 @@ func (p *part) withdraws(m *Market) bool {
 // decoder reads all of a record or page before any of it is applied, so that
 // damage changes nothing. What it returns is valid until the next call.
 type decoder struct {
-	reader  market.UpdateReader
+	reader  record.Reader
 	parts   []part
 	prices  []indexed
 	scratch []byte
@@ -91,19 +92,19 @@ func (d *decoder) read(updates []byte, above, upTo uint64) ([]part, error) {
 	return d.parts, d.reader.Err()
 }
 
-func (d *decoder) part(u *market.Update) part {
+func (d *decoder) part(u *record.Update) part {
 	p := part{kind: u.Kind, revision: u.Revision()}
 	switch u.Kind {
-	case market.StreamChanged:
+	case record.StreamChanged:
 		p.stream = new(*u.Stream)
 		return p
-	case market.Marked:
+	case record.Marked:
 		p.marker = u.Marker
 		return p
 	}
 	q, from := u.Quote, len(d.prices)
 	p.id, p.feed, p.head = q.Market, q.Feed, head{served{q.Stamp, q.State}, u.Synced}
-	if u.Kind == market.QuoteReplaced {
+	if u.Kind == record.QuoteReplaced {
 		p.shape = newShape(u)
 		for i := range q.Selections {
 			d.keep(q, i)

@@ -7,6 +7,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/merge"
 )
 
@@ -35,7 +36,7 @@ type head struct {
 	synced uint64
 }
 
-func (h *head) under(s *market.Stream) served {
+func (h *head) under(s *record.Stream) served {
 	stamp, state := s.Cover(h.Stamp, h.State, h.synced)
 	return served{stamp, state}
 }
@@ -60,7 +61,7 @@ type kind struct {
 	behindPlay bool
 }
 
-func newShape(u *market.Update) *shape {
+func newShape(u *record.Update) *shape {
 	q := u.Quote
 	return &shape{
 		kind:  unique.Make(kind{q.Feed, u.StreamID, q.MarketType, q.Period, q.SizeUnit, q.Certainty, q.InPlay, q.BehindPlay}),

@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // rig is a replica that has loaded f:1 and f:2, and was renewed at time 1000.
@@ -101,7 +102,7 @@ func TestOnlyARecordsLastRevisionIsRenewed(t *testing.T) {
 }
 
 func TestBreakStopsRenewalUntilTheReload(t *testing.T) {
-	unknown := market.Update{Kind: market.QuoteChanged, Quote: &market.Quote{Market: "f:9", Stamp: market.Stamp{Revision: 12}}}
+	unknown := record.Update{Kind: record.QuoteChanged, Quote: &market.Quote{Market: "f:9", Stamp: market.Stamp{Revision: 12}}}
 	for name, spoil := range map[string]func(*scripted.Writer) *log.Record{
 		"gap":      func(w *scripted.Writer) *log.Record { return w.Record(12, 2000) },
 		"new term": func(w *scripted.Writer) *log.Record { w.Restart(); return w.Record(0, 2000) },

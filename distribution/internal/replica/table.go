@@ -4,7 +4,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
-	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/merge"
 )
 
@@ -25,7 +25,7 @@ type table struct {
 }
 
 type stream struct {
-	state   merge.Newest[uint64, market.Stream]
+	state   merge.Newest[uint64, record.Stream]
 	markets []*Market
 }
 
@@ -77,12 +77,12 @@ func (t *table) mergeStream(p *part) (change streamChange, changed bool) {
 // returns the one that it has afterwards. Either may be nil.
 func (t *table) merge(p *part, m *Market, nowMS int64) *Market {
 	switch p.kind {
-	case market.Marked:
+	case record.Marked:
 		return nil
-	case market.StreamChanged:
+	case record.StreamChanged:
 		t.mergeStream(p)
 		return nil
-	case market.QuoteRemoved:
+	case record.QuoteRemoved:
 		t.removals.add(Removal{Revision: p.revision, ID: p.id, Feed: p.feed, atMS: nowMS})
 		if m == nil || m.head.Version() > p.revision {
 			return m

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // MarketsPerFeed is how many markets Improvise plays with: FEED:0 and up.
@@ -30,7 +31,7 @@ func (w *Writer) Improvise(random *rand.Rand) {
 		}
 	}
 	if random.IntN(6) == 0 {
-		w.SetStream(feed, func(s *market.Stream) {
+		w.SetStream(feed, func(s *record.Stream) {
 			switch s.Reasons = 0; random.IntN(4) {
 			case 0:
 				s.Reasons = market.ReasonGap

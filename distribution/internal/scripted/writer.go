@@ -13,6 +13,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // ValidForMS is how long a beat renews each feed.
@@ -26,14 +27,14 @@ type Writer struct {
 	PageSize int
 
 	feeds   []string
-	streams map[string]market.Stream
+	streams map[string]record.Stream
 	// entries holds each market's QuoteReplaced, or nil once it is removed, and order
 	// their IDs.
-	entries map[string]*market.Update
+	entries map[string]*record.Update
 	order   []string
 	// removals stay when their market comes back: a client that resumes may hold
 	// it from before.
-	removals  []market.Update
+	removals  []record.Update
 	forgotten uint64
 	inputs    []input
 }
@@ -47,7 +48,7 @@ type input struct {
 func New(term uint64, feeds ...string) *Writer {
 	return &Writer{
 		Term: term, Position: term, PageSize: 3, feeds: feeds,
-		streams: map[string]market.Stream{}, entries: map[string]*market.Update{},
+		streams: map[string]record.Stream{}, entries: map[string]*record.Update{},
 	}
 }
 
@@ -89,7 +90,7 @@ func (w *Writer) Restart() {
 	w.Position, w.inputs = w.Term, nil
 }
 
-func (w *Writer) log(u *market.Update) {
+func (w *Writer) log(u *record.Update) {
 	last := &w.inputs[len(w.inputs)-1]
 	last.updates = u.Pack(last.updates)
 }
@@ -101,7 +102,7 @@ func (w *Writer) stamp() market.Stamp {
 // Set makes q a market's own quote, and keeps it.
 func (w *Writer) Set(q *market.Quote) {
 	q.Stamp = w.stamp()
-	u := &market.Update{Kind: market.QuoteReplaced, Quote: q, StreamID: q.Feed, Synced: w.Position}
+	u := &record.Update{Kind: record.QuoteReplaced, Quote: q, StreamID: q.Feed, Synced: w.Position}
 	old := w.put(u)
 	if old == nil {
 		w.log(u)
@@ -117,7 +118,7 @@ func (w *Writer) Set(q *market.Quote) {
 		w.log(u)
 		return
 	}
-	change := market.Update{Kind: market.QuoteChanged, Quote: q, Synced: u.Synced}
+	change := record.Update{Kind: record.QuoteChanged, Quote: q, Synced: u.Synced}
 	for i := range q.Selections {
 		if !reflect.DeepEqual(q.Selections[i], old.Quote.Selections[i]) {
 			change.Changed = append(change.Changed, i)
@@ -130,12 +131,12 @@ func (w *Writer) Set(q *market.Quote) {
 func (w *Writer) Remove(id string) {
 	q := &market.Quote{Market: id, Stamp: market.Stamp{Revision: w.Position}}
 	q.Feed = w.entries[id].Quote.Feed
-	u := market.Update{Kind: market.QuoteRemoved, Quote: q}
+	u := record.Update{Kind: record.QuoteRemoved, Quote: q}
 	w.entries[id], w.removals = nil, append(w.removals, u)
 	w.log(&u)
 }
 
-func (w *Writer) put(u *market.Update) (old *market.Update) {
+func (w *Writer) put(u *record.Update) (old *record.Update) {
 	id := u.Quote.Market
 	old, known := w.entries[id]
 	if !known {
@@ -153,12 +154,12 @@ func (w *Writer) Forget() {
 }
 
 // SetStream changes the state of a feed's stream.
-func (w *Writer) SetStream(feed string, change func(*market.Stream)) {
+func (w *Writer) SetStream(feed string, change func(*record.Stream)) {
 	s := w.streams[feed]
 	s.ID, s.Stamp = feed, w.stamp()
 	change(&s)
 	w.streams[feed] = s
-	w.log(&market.Update{Kind: market.StreamChanged, Stream: &s})
+	w.log(&record.Update{Kind: record.StreamChanged, Stream: &s})
 }
 
 // Record returns the record from a position to the writer's own, with a beat.
@@ -191,7 +192,7 @@ func (w *Writer) Page(token uint64) *log.Page {
 		page.Updates = w.removals[i].Pack(page.Updates)
 	}
 	for _, feed := range slices.Sorted(maps.Keys(w.streams)) {
-		page.Updates = (&market.Update{Kind: market.StreamChanged, Stream: new(w.streams[feed])}).Pack(page.Updates)
+		page.Updates = (&record.Update{Kind: record.StreamChanged, Stream: new(w.streams[feed])}).Pack(page.Updates)
 	}
 	return page
 }

@@ -3,10 +3,11 @@ package book
 import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Judge answers a valid check from the published quote, as its stream covers it.
-func (m *Published) Judge(c *market.Check, stream *market.Stream, expired bool) market.Verdict {
+func (m *Published) Judge(c *market.Check, stream *record.Stream, expired bool) market.Verdict {
 	stamp, state := stream.Cover(m.Quote.Stamp, m.Quote.State, m.Synced)
 	v := market.Verdict{Reason: market.UnknownSelection, Revision: stamp.Revision, BetDelayMS: state.BetDelayMS}
 	s := m.Quote.Selection(c.Selection)

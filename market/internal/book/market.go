@@ -27,7 +27,7 @@ const scanLimit = 24
 type Published struct {
 	// Quote is the market's own, before its stream covers it.
 	Quote market.Quote
-	// Synced and Reclassified are those of market.Update.
+	// Synced and Reclassified are those of record.Update.
 	Synced, Reclassified uint64
 	// Floor is the oldest revision of its own that a check may still name.
 	Floor uint64

@@ -7,12 +7,13 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Update returns the log entry that carries the whole published quote.
-func (m *Published) Update(streamID string) market.Update {
-	return market.Update{
-		Kind: market.QuoteReplaced, Quote: &m.Quote,
+func (m *Published) Update(streamID string) record.Update {
+	return record.Update{
+		Kind: record.QuoteReplaced, Quote: &m.Quote,
 		StreamID: streamID, Synced: m.Synced, Reclassified: m.Reclassified,
 	}
 }
@@ -30,7 +31,7 @@ func (m *Market) PackState(dst []byte) []byte {
 	for i := range m.selections {
 		dst = m.selections[i].pack(dst)
 	}
-	head := market.Update{Kind: market.QuoteChanged, Quote: &m.Quote, Synced: m.Synced}
+	head := record.Update{Kind: record.QuoteChanged, Quote: &m.Quote, Synced: m.Synced}
 	return head.Pack(dst)
 }
 
@@ -103,7 +104,7 @@ func (p *Publisher) Unpack(data []byte) (m *Market, streamID string, err error) 
 
 // RestoreQuote reads a packed Update into what it was made from.
 func (p *Publisher) RestoreQuote(m *Published, data []byte) (streamID string, err error) {
-	u, err := p.read(data, market.QuoteReplaced)
+	u, err := p.read(data, record.QuoteReplaced)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +113,7 @@ func (p *Publisher) RestoreQuote(m *Published, data []byte) (streamID string, er
 	return u.StreamID, nil
 }
 
-func (p *Publisher) read(data []byte, kind market.UpdateKind) (*market.Update, error) {
+func (p *Publisher) read(data []byte, kind record.Kind) (*record.Update, error) {
 	p.reader.Reset(data)
 	if u := p.reader.Next(); u != nil && u.Kind == kind {
 		return u, nil
@@ -134,7 +135,7 @@ func (p *Publisher) RestoreState(m *Market, data []byte) error {
 		p.publishSelection(m, i, allParts, &Change{})
 	}
 	m.noteImpossible()
-	head, err := p.read(r.Rest(), market.QuoteChanged)
+	head, err := p.read(r.Rest(), record.QuoteChanged)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Change says how Publish altered a quote.
@@ -34,7 +35,7 @@ type Publisher struct {
 
 	indexes []int
 	scratch [feed.MaxRanks]market.Level
-	reader  market.UpdateReader
+	reader  record.Reader
 }
 
 // Reset ends the life of the Changes returned so far.

@@ -6,6 +6,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Fold works out one market's points from its rows.
@@ -21,7 +22,7 @@ type Fold struct {
 	own       market.State
 	synced    uint64
 	streamKey string
-	stream    market.Stream
+	stream    record.Stream
 	// later are the stream's states that are still to come.
 	later Timeline
 	// live is false until the market appears, and again once it is removed.
@@ -64,7 +65,7 @@ func (f *Fold) Advance(position uint64) {
 
 // apply reports whether the record changes more than the market's state.
 func (f *Fold) apply(r *records) (moved bool, err error) {
-	if r.kind == market.QuoteRemoved {
+	if r.kind == record.QuoteRemoved {
 		if f.live = false; f.own.Status != market.Closed {
 			f.own.Status, f.own.Reasons = market.Closed, market.ReasonAbsent
 		}
@@ -74,7 +75,7 @@ func (f *Fold) apply(r *records) (moved bool, err error) {
 	if f.own.InPlay, f.synced = r.Bool(), r.Uint(); f.own.Status > market.Closed {
 		r.Fail(pack.ErrDamaged)
 	}
-	if r.kind == market.QuoteReplaced {
+	if r.kind == record.QuoteReplaced {
 		return f.replace(r)
 	}
 	for range r.Count() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 func newFold() *Fold {
@@ -12,7 +13,7 @@ func newFold() *Fold {
 }
 
 func TestARowAndABaseWithNoSportAreStillRead(t *testing.T) {
-	row := pack.Int(pack.Uint([]byte{byte(market.QuoteReplaced)}, 7), 1000)
+	row := pack.Int(pack.Uint([]byte{byte(record.QuoteReplaced)}, 7), 1000)
 	row = append(row, byte(market.Open), 0, 0, 0) // reasons, in play and synced
 	for _, text := range []string{"stream", "acme:m1", "2.5"} {
 		row = pack.Text(row, text)

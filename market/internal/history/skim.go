@@ -3,10 +3,10 @@ package history
 import (
 	"encoding/binary"
 
-	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
-// skimmer copies parts of an update as market.Update.Pack wrote them, and steps over the
+// skimmer copies parts of an update as record.Update.Pack wrote them, and steps over the
 // rest. That takes a fraction of the time of decoding, and allocates nothing.
 type skimmer struct {
 	rest    []byte
@@ -78,24 +78,24 @@ func (in *skimmer) ingestTime() int64 {
 }
 
 // appendBody appends what Fold.apply or Timeline.Add reads.
-func (in *skimmer) appendBody(dst []byte, kind market.UpdateKind) []byte {
-	if kind == market.QuoteRemoved {
+func (in *skimmer) appendBody(dst []byte, kind record.Kind) []byte {
+	if kind == record.QuoteRemoved {
 		return dst
 	}
 	in.numbers(1)                       // generation
 	dst = append(dst, in.numbers(3)...) // status, reasons and in play, or a stream's reasons, lost and lost at
-	if kind == market.StreamChanged {
+	if kind == record.StreamChanged {
 		return dst
 	}
 	in.numbers(1)                       // bet delay
 	dst = append(dst, in.numbers(1)...) // synced
-	if kind == market.QuoteReplaced {
+	if kind == record.QuoteReplaced {
 		dst = in.appendDescription(dst)
 	}
 	selections := in.count()
 	dst = binary.AppendUvarint(dst, uint64(selections))
 	for range selections {
-		if kind == market.QuoteReplaced {
+		if kind == record.QuoteReplaced {
 			dst = append(dst, in.texts(2)...) // ID and name
 			in.texts(1)
 		} else {

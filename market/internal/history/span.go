@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/internal/pack"
-	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // What the key of a market and of a stream begin with, and that of the note that a stream is gone.
@@ -79,7 +79,7 @@ func (s *Span) Add(updates []byte) error {
 		header := entries.Take(headerBytes)
 		if header != nil {
 			body := skimmer{rest: entries.Take(int(binary.LittleEndian.Uint32(header[1:])))}
-			if err := s.add(market.UpdateKind(header[0]), &body); err != nil {
+			if err := s.add(record.Kind(header[0]), &body); err != nil {
 				return err
 			}
 			if body.damaged {
@@ -93,12 +93,12 @@ func (s *Span) Add(updates []byte) error {
 	return nil
 }
 
-func (s *Span) add(kind market.UpdateKind, in *skimmer) (err error) {
+func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
 	prefix := Markets
 	switch kind {
-	case market.StreamChanged:
+	case record.StreamChanged:
 		prefix = Streams
-	case market.QuoteReplaced, market.QuoteChanged, market.QuoteRemoved:
+	case record.QuoteReplaced, record.QuoteChanged, record.QuoteRemoved:
 	default:
 		return nil
 	}
@@ -107,14 +107,14 @@ func (s *Span) add(kind market.UpdateKind, in *skimmer) (err error) {
 		return nil
 	}
 	revision, time := in.uint(), int64(0)
-	if kind != market.QuoteRemoved {
+	if kind != record.QuoteRemoved {
 		time = in.ingestTime()
 	} else if time, err = s.TimeOf(revision); err != nil {
 		return err
 	}
 	row := s.row(prefix, id)
 	tag := byte(kind)
-	if kind == market.QuoteReplaced {
+	if kind == record.QuoteReplaced {
 		tag |= withSport
 	}
 	records := pack.Int(pack.Uint(append(row.Records, tag), revision-row.revision), time-row.time)
@@ -143,7 +143,7 @@ func (s *Span) row(prefix string, id []byte) *Row {
 // records reads a row.
 type records struct {
 	pack.Reader
-	kind     market.UpdateKind
+	kind     record.Kind
 	hasSport bool
 	revision uint64
 	time     int64
@@ -155,7 +155,7 @@ func (r *records) next() bool {
 		return false
 	}
 	tag := r.Byte()
-	r.kind = market.UpdateKind(tag &^ withSport)
+	r.kind = record.Kind(tag &^ withSport)
 	r.hasSport = tag&withSport != 0
 	r.revision += r.Uint()
 	r.time += r.Int()

@@ -5,16 +5,17 @@ import (
 
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Timeline is a stream's states, oldest first.
-type Timeline []market.Stream
+type Timeline []record.Stream
 
 // Add appends the states in one of the stream's rows, leaving out any that it has passed.
 func (t *Timeline) Add(row []byte) error {
 	r := records{Reader: pack.NewReader(row)}
 	for r.next() {
-		s := market.Stream{Reasons: market.Reasons(r.Uint()), Lost: market.Reasons(r.Uint()), LostAt: r.Uint()}
+		s := record.Stream{Reasons: market.Reasons(r.Uint()), Lost: market.Reasons(r.Uint()), LostAt: r.Uint()}
 		s.Revision, s.IngestTime = r.revision, r.time
 		if len(*t) == 0 || s.Revision > (*t)[len(*t)-1].Revision {
 			*t = append(*t, s)
@@ -26,12 +27,12 @@ func (t *Timeline) Add(row []byte) error {
 // Base returns a row with only the last state, of which there must be one.
 func (t Timeline) Base() []byte {
 	s := &t[len(t)-1]
-	row := pack.Int(pack.Uint([]byte{byte(market.StreamChanged)}, s.Revision), s.IngestTime)
+	row := pack.Int(pack.Uint([]byte{byte(record.StreamChanged)}, s.Revision), s.IngestTime)
 	return pack.Uint(pack.Uint(pack.Uint(row, uint64(s.Reasons)), uint64(s.Lost)), s.LostAt)
 }
 
 // split returns the state at a position, and those that follow.
-func (t Timeline) split(position uint64) (at market.Stream, later Timeline) {
+func (t Timeline) split(position uint64) (at record.Stream, later Timeline) {
 	i := sort.Search(len(t), func(i int) bool { return t[i].Revision > position })
 	if i > 0 {
 		at = t[i-1]

@@ -1,4 +1,4 @@
-package market_test
+package record_test
 
 import (
 	"bytes"
@@ -7,34 +7,36 @@ import (
 	"testing"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/quotetest"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // updates returns one of each kind, with only the fields that the kind carries.
-func (m maker) updates() []market.Update {
-	q := m.quote()
+func updates(m quotetest.Maker) []record.Update {
+	q := m.Quote()
 	changed := &market.Quote{Market: q.Market, Stamp: q.Stamp, State: q.State, Selections: []market.Selection{
-		{Status: market.SelectionVoid, Lay: m.levels()}, {Back: m.levels(), Figures: m.figures()},
+		{Status: market.SelectionVoid, Lay: m.Levels()}, {Back: m.Levels(), Figures: m.Figures()},
 	}}
 	removed := &market.Quote{Market: q.Market}
 	removed.Revision, removed.Feed = q.Revision, q.Feed
-	return []market.Update{
-		{Kind: market.QuoteReplaced, Quote: q, StreamID: m.text(), Synced: m.Uint64(), Reclassified: m.Uint64()},
-		{Kind: market.QuoteChanged, Quote: changed, Changed: []int{0, 1}, Synced: m.Uint64()},
-		{Kind: market.QuoteRemoved, Quote: removed},
-		{Kind: market.Marked, Marker: &market.Marker{Position: m.Uint64(), KeepMS: m.Int64(), Release: m.Uint64(), Reload: []string{m.text()}}},
-		{Kind: market.StreamChanged, Stream: &market.Stream{
-			ID: m.text(), Stamp: m.stamp(), Generation: m.Uint64(), Reasons: market.ReasonStale, Lost: market.ReasonRestart, LostAt: m.Uint64(),
+	return []record.Update{
+		{Kind: record.QuoteReplaced, Quote: q, StreamID: m.Text(), Synced: m.Uint64(), Reclassified: m.Uint64()},
+		{Kind: record.QuoteChanged, Quote: changed, Changed: []int{0, 1}, Synced: m.Uint64()},
+		{Kind: record.QuoteRemoved, Quote: removed},
+		{Kind: record.Marked, Marker: &record.Marker{Position: m.Uint64(), KeepMS: m.Int64(), Release: m.Uint64(), Reload: []string{m.Text()}}},
+		{Kind: record.StreamChanged, Stream: &record.Stream{
+			ID: m.Text(), Stamp: m.Stamp(), Generation: m.Uint64(), Reasons: market.ReasonStale, Lost: market.ReasonRestart, LostAt: m.Uint64(),
 		}},
 	}
 }
 
 func TestUpdatesReadBack(t *testing.T) {
 	for seed := range uint64(300) {
-		for _, want := range newMaker(seed).updates() {
+		for _, want := range updates(quotetest.NewMaker(seed)) {
 			// A later version may add kinds, and fields at the end of a body.
-			packed := append(want.Pack(nil), 0xff)
+			packed := append(want.Pack(nil), 0xff, 1, 0xff)
 			binary.LittleEndian.PutUint32(packed[1:], uint32(len(packed)-5))
-			var r market.UpdateReader
+			var r record.Reader
 			r.Reset(append([]byte{99, 1, 0, 0, 0, 0xff}, packed...))
 			if got := r.Next(); !reflect.DeepEqual(got, &want) || r.Next() != nil || r.Err() != nil {
 				t.Fatalf("seed %d: %+v reads back as %+v, %v", seed, want, got, r.Err())
@@ -44,10 +46,10 @@ func TestUpdatesReadBack(t *testing.T) {
 }
 
 func TestDamagedUpdatesAreErrorsOrUsable(t *testing.T) {
-	var r market.UpdateReader
+	var r record.Reader
 	for seed := range uint64(20) {
-		m := newMaker(seed)
-		for _, u := range m.updates() {
+		m := quotetest.NewMaker(seed)
+		for _, u := range updates(m) {
 			packed := u.Pack(nil)
 			for i := 1; i < len(packed); i++ {
 				if r.Reset(packed[:i]); r.Next() != nil || r.Err() == nil {
@@ -68,7 +70,7 @@ func TestDamagedUpdatesAreErrorsOrUsable(t *testing.T) {
 }
 
 func TestCover(t *testing.T) {
-	stream := market.Stream{Stamp: market.Stamp{Revision: 20, Seq: 5}, Generation: 3, Lost: market.ReasonGap, LostAt: 20}
+	stream := record.Stream{Stamp: market.Stamp{Revision: 20, Seq: 5}, Generation: 3, Lost: market.ReasonGap, LostAt: 20}
 	for _, c := range []struct {
 		name             string
 		revision, synced uint64

@@ -1,17 +1,23 @@
-package market
+package record
+
+import "github.com/oddspine/oddspine/market"
+
+// ValidityMS is the longest that a quote may be used after the last moment at which its writer knew it
+// to be right.
+const ValidityMS = 3000
 
 // Stream is the state that all the markets of one stream share. It is stored
 // and logged once, so a gap on a million markets is one write.
 type Stream struct {
 	// ID is unique within a shard.
 	ID string
-	Stamp
+	market.Stamp
 	Generation uint64
 	// Reasons suspend every market of the stream.
-	Reasons Reasons
+	Reasons market.Reasons
 	// Lost suspends the markets that have had no image of their own since the
 	// position LostAt.
-	Lost   Reasons
+	Lost   market.Reasons
 	LostAt uint64
 	// Ended is set in the last update of a stream that has no markets left.
 	Ended bool `json:",omitempty"`
@@ -20,8 +26,8 @@ type Stream struct {
 // Cover returns the stamp and state with which a market of the stream is
 // served, given its own and the position at which it was last in sync by
 // itself. Faults do not touch a closed market.
-func (s *Stream) Cover(stamp Stamp, state State, synced uint64) (Stamp, State) {
-	if state.Status == Closed {
+func (s *Stream) Cover(stamp market.Stamp, state market.State, synced uint64) (market.Stamp, market.State) {
+	if state.Status == market.Closed {
 		return stamp, state
 	}
 	if s.Revision > stamp.Revision {
@@ -33,17 +39,17 @@ func (s *Stream) Cover(stamp Stamp, state State, synced uint64) (Stamp, State) {
 		state.Reasons |= s.Lost
 	}
 	if state.Reasons != 0 {
-		state.Status = Suspended
+		state.Status = market.Suspended
 	}
 	return stamp, state
 }
 
-// UpdateKind says what an Update carries. The values are stored.
-type UpdateKind uint8
+// Kind says what an Update carries. The values are stored.
+type Kind uint8
 
 const (
 	// StreamChanged carries Stream.
-	StreamChanged UpdateKind = iota + 1
+	StreamChanged Kind = iota + 1
 	// QuoteReplaced carries all of Quote, and StreamID, Synced and Reclassified.
 	// It is used when a market appears and when its description, its stream or its
 	// selections' IDs, names, keys or order change.
@@ -74,11 +80,11 @@ type Marker struct {
 // stream, each whole, under the revision that changed them. The updates of one
 // input follow each other and share its position as their revision.
 type Update struct {
-	Kind   UpdateKind
+	Kind   Kind
 	Stream *Stream
 	Marker *Marker
 	// Quote is the market's own, before its stream covers it.
-	Quote *Quote
+	Quote *market.Quote
 	// Changed holds indexes into the market's selections, rising.
 	Changed []int
 	// StreamID names the market's stream.

@@ -1,0 +1,197 @@
+// Package record owns the packed form of a published quote. The outbox, the log and pages carry it
+// as entries. The engine, the replica and cuts keep those same bytes as a Record, and decode a
+// market.Quote only for whoever asks.
+//
+// It is public only so that other folders of this module can import it, and may change.
+package record
+
+import (
+	"fmt"
+	"unique"
+
+	"github.com/oddspine/oddspine/internal/intern"
+	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/market"
+)
+
+// Record is one market's own quote at one revision, before its stream covers it. It never changes,
+// so a copy of it is a snapshot that any goroutine may read. The zero Record has no quote, and only
+// IsZero may be called on it.
+type Record struct {
+	// body is what a price can change: the head, the keeper's note, and each selection's prices.
+	body string
+	// description and roster are shared with other markets that have the same. The roster has each
+	// selection's ID, name and key.
+	description, roster *string
+	// event is held once in the process, however many markets and replicas have it.
+	event unique.Handle[string]
+}
+
+// Head is a market's own stamp and state.
+type Head struct {
+	market.Stamp
+	market.State
+	// Synced is the argument of that name to Stream.Cover.
+	Synced uint64
+}
+
+// scratchBytes of stack hold most parts while they are put together.
+const scratchBytes = 512
+
+// New returns the Record of a QuoteReplaced.
+func New(e *Entry) Record {
+	var bodyRoom, descriptionRoom, rosterRoom [scratchBytes]byte
+	in := e.body()
+	body := pack.Text(append(bodyRoom[:0], in.skipHead()...), "")
+	description := append(descriptionRoom[:0], in.skipDescription()...)
+	event := in.skipEvent()
+	description = append(description, in.skipResult()...)
+	roster := rosterRoom[:0]
+	for range in.Count() {
+		roster = append(roster, in.skipNames()...)
+		body = append(body, in.skipPrices()...)
+	}
+	description = append(description, in.Rest()...)
+	return Record{string(body), intern.Pointer(description), intern.Pointer(roster), unique.Make(string(event))}
+}
+
+// Parse returns the Record of one packed QuoteReplaced.
+func Parse(packed []byte) (Record, error) {
+	var room [1]Entry
+	entries, err := Split(room[:0], packed)
+	if err != nil {
+		return Record{}, err
+	}
+	if len(entries) != 1 || entries[0].Kind != QuoteReplaced {
+		return Record{}, unreadable(pack.ErrDamaged)
+	}
+	return New(&entries[0]), nil
+}
+
+// Apply returns the Record after a QuoteChanged, with no note.
+func (r Record) Apply(e *Entry) (Record, error) {
+	var room [scratchBytes]byte
+	in, old := e.body(), r.prices()
+	body := pack.Text(append(room[:0], in.skipHead()...), "")
+	next := 0
+	for range in.Count() {
+		changed := int(in.Uint())
+		for ; next < changed && len(old.Rest()) > 0; next++ {
+			body = append(body, old.skipPrices()...)
+		}
+		if len(old.Rest()) == 0 {
+			return r, fmt.Errorf("the log changes selection %d of market %q, which has %d", changed+1, e.ID, next)
+		}
+		old.skipPrices()
+		body = append(body, in.skipPrices()...)
+		next++
+	}
+	r.body = string(append(body, old.Rest()...))
+	return r, nil
+}
+
+// AppendBody appends what a price can change of a whole quote, with a note that is the caller's own.
+func (u *Update) AppendBody(dst, note []byte) []byte {
+	dst = pack.Text(packHead(dst, u.Quote, u.Synced), note)
+	for i := range u.Quote.Selections {
+		dst = packPrices(dst, &u.Quote.Selections[i])
+	}
+	return dst
+}
+
+// WithBody returns the Record with what AppendBody wrote for a later revision of the same description.
+func (r Record) WithBody(body []byte) (Record, error) {
+	in, roster := unpacker{Reader: pack.NewReader(body)}, unpackerOf(*r.roster)
+	in.skipHead()
+	in.Bytes()
+	for len(roster.Rest()) > 0 {
+		roster.skipNames()
+		in.skipPrices()
+	}
+	if in.Err() != nil || len(in.Rest()) > 0 {
+		return r, unreadable(pack.ErrDamaged)
+	}
+	r.body = string(body)
+	return r, nil
+}
+
+// Body returns what WithBody takes.
+func (r Record) Body() string { return r.body }
+
+// IsZero reports whether it is the zero Record.
+func (r Record) IsZero() bool { return r.body == "" }
+
+// ID returns the market's. It shares the Record's memory, so clone one that is kept for long.
+func (r Record) ID() string {
+	in := unpackerOf(r.body)
+	return in.word()
+}
+
+// Head returns the market's own stamp and state.
+func (r Record) Head() Head {
+	in := unpackerOf(r.body)
+	in.Bytes()
+	return in.head()
+}
+
+// Note returns the one that AppendBody was given. It must not be written to.
+func (r Record) Note() []byte {
+	in := unpackerOf(r.body)
+	in.skipHead()
+	return in.Bytes()
+}
+
+// prices returns an unpacker at the first selection's.
+func (r Record) prices() unpacker {
+	in := unpackerOf(r.body)
+	in.skipHead()
+	in.Bytes()
+	return in
+}
+
+// Describe fills in all but the head and the selections: u's StreamID and Reclassified, and the
+// Description of u.Quote. It allocates nothing but cancels.
+func (r Record) Describe(u *Update) {
+	d := &u.Quote.Description
+	*d = market.Description{}
+	in, event := unpackerOf(*r.description), unpackerOf(r.event.Value())
+	in.description(u)
+	event.event(&d.Event)
+	in.result(d)
+	in.tags(d)
+}
+
+// SameShape reports whether two Records differ at most in their heads and prices.
+func (r Record) SameShape(other Record) bool {
+	return r.event == other.event && *r.description == *other.description && r.SameRoster(other)
+}
+
+// SameRoster reports whether their selections have the same IDs, names and keys.
+func (r Record) SameRoster(other Record) bool { return *r.roster == *other.roster }
+
+// SamePrices reports whether their selections have the same statuses, ladders and figures.
+func (r Record) SamePrices(other Record) bool {
+	ours, theirs := r.prices(), other.prices()
+	return string(ours.Rest()) == string(theirs.Rest())
+}
+
+// AppendEntry appends the QuoteReplaced that New would make it from.
+func (r Record) AppendEntry(dst []byte) []byte {
+	start := len(dst)
+	body, description, roster := unpackerOf(r.body), unpackerOf(*r.description), unpackerOf(*r.roster)
+	dst = append(beginEntry(dst, QuoteReplaced), body.skipHead()...)
+	body.Bytes()
+	dst = append(dst, description.skipDescription()...)
+	dst = append(dst, r.event.Value()...)
+	dst = append(dst, description.skipResult()...)
+	selections := 0
+	for counted := roster; len(counted.Rest()) > 0; counted.skipNames() {
+		selections++
+	}
+	dst = pack.Count(dst, selections)
+	for range selections {
+		dst = append(dst, roster.skipNames()...)
+		dst = append(dst, body.skipPrices()...)
+	}
+	return endEntry(append(dst, description.Rest()...), start)
+}

@@ -1,0 +1,249 @@
+package record
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/intern"
+	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/market"
+)
+
+// maxIndex keeps a damaged selection index from sizing an allocation.
+const maxIndex = 1 << 16
+
+// Reader decodes a run of packed updates. The zero value is ready for Reset.
+type Reader struct {
+	entries pack.Reader
+	update  Update
+	quote   market.Quote
+	stream  Stream
+}
+
+// Reset starts reading data.
+func (r *Reader) Reset(data []byte) { r.entries = pack.NewReader(data) }
+
+// Next returns the next update, or nil at the end or on an error.
+//
+// The Update, its Quote and Stream, and the slices Changed and Selections are
+// reused by the next call. Strings, levels, cancels and markers are the caller's to keep.
+// In a QuoteChanged, only the selections at the indexes in Changed mean anything.
+func (r *Reader) Next() *Update {
+	for entry := nextEntry(&r.entries); entry != nil; entry = nextEntry(&r.entries) {
+		body := unpacker{Reader: pack.NewReader(entry[entryHeaderBytes:])}
+		known := r.read(Kind(entry[0]), &body)
+		if body.Err() != nil {
+			r.entries.Fail(body.Err())
+		} else if known {
+			return &r.update
+		}
+	}
+	return nil
+}
+
+// Err returns what stopped Next early, if anything did.
+func (r *Reader) Err() error { return unreadable(r.entries.Err()) }
+
+func (r *Reader) read(kind Kind, in *unpacker) (known bool) {
+	u, q := &r.update, &r.quote
+	*q = market.Quote{Selections: q.Selections[:0]}
+	*u = Update{Kind: kind, Changed: u.Changed[:0]}
+	switch kind {
+	case StreamChanged:
+		r.stream = in.stream()
+		u.Stream = &r.stream
+	case Marked:
+		u.Marker = in.marker()
+	case QuoteRemoved:
+		u.Quote = q
+		q.Market = in.Text()
+		q.Revision = in.Uint()
+		q.Feed = in.Text()
+	case QuoteReplaced:
+		u.Quote = q
+		in.wholeQuote(u)
+	case QuoteChanged:
+		u.Quote = q
+		in.setHead(u)
+		in.changedSelections(u)
+	default:
+		return false
+	}
+	return true
+}
+
+type unpacker struct {
+	pack.Reader
+	// immutable is set if the data is a Record's, whose memory strings can share.
+	immutable bool
+	// levels is room for ladders. If it is nil, each selection's are allocated.
+	levels *[]market.Level
+}
+
+// unpackerOf reads a part of a Record.
+func unpackerOf(part string) unpacker {
+	return unpacker{Reader: pack.NewReader(unsafe.Slice(unsafe.StringData(part), len(part))), immutable: true}
+}
+
+// word reads a text that other markets are likely to have too.
+func (in *unpacker) word() string {
+	text := in.Bytes()
+	if in.immutable && len(text) > 0 {
+		return unsafe.String(&text[0], len(text))
+	}
+	return intern.Bytes(text)
+}
+
+func (in *unpacker) wholeQuote(u *Update) {
+	q := u.Quote
+	in.setHead(u)
+	in.description(u)
+	in.event(&q.Event)
+	in.result(&q.Description)
+	for range in.Count() {
+		q.Selections = append(q.Selections, market.Selection{ID: in.word(), Name: in.word(), Key: in.word()})
+		in.prices(&q.Selections[len(q.Selections)-1])
+	}
+	in.tags(&q.Description)
+}
+
+func (in *unpacker) setHead(u *Update) {
+	q := u.Quote
+	if in.immutable {
+		q.Market = in.word()
+	} else {
+		q.Market = in.Text()
+	}
+	h := in.head()
+	q.Stamp = h.Stamp
+	q.State = h.State
+	u.Synced = h.Synced
+}
+
+func (in *unpacker) head() Head {
+	return Head{
+		Stamp: in.stamp(),
+		State: market.State{
+			Generation: in.Uint(), Status: market.Status(in.upTo(byte(market.Closed))), Reasons: market.Reasons(in.Uint()),
+			InPlay: in.Bool(), BetDelayMS: in.Int(),
+		},
+		Synced: in.Uint(),
+	}
+}
+
+func (in *unpacker) stream() Stream {
+	return Stream{
+		ID: in.Text(), Stamp: in.stamp(), Generation: in.Uint(),
+		Reasons: market.Reasons(in.Uint()), Lost: market.Reasons(in.Uint()), LostAt: in.Uint(), Ended: in.Bool(),
+	}
+}
+
+func (in *unpacker) marker() *Marker {
+	m := &Marker{Position: in.Uint(), KeepMS: in.Int(), Release: in.Uint()}
+	for range in.Count() {
+		m.Reload = append(m.Reload, in.Text())
+	}
+	return m
+}
+
+func (in *unpacker) stamp() market.Stamp {
+	s := market.Stamp{Revision: in.Uint(), Epoch: in.Uint(), Seq: in.Uint(), EventTime: in.Int()}
+	s.IngestTime = s.EventTime + in.Int()
+	return s
+}
+
+func (in *unpacker) description(u *Update) {
+	u.StreamID = in.word()
+	u.Reclassified = in.Uint()
+	for _, text := range descriptionTexts(&u.Quote.Description) {
+		*text = in.word()
+	}
+}
+
+func (in *unpacker) event(e *market.Event) {
+	for _, text := range eventTexts(e) {
+		*text = in.word()
+	}
+	e.Start = in.Int()
+}
+
+func (in *unpacker) result(d *market.Description) {
+	d.Certainty = int(in.Int())
+	for range in.Count() {
+		d.Cancels = append(d.Cancels, feed.Cancel{Start: in.Int(), End: in.Int()})
+	}
+}
+
+func (in *unpacker) tags(d *market.Description) {
+	for len(in.Rest()) > 0 {
+		tag := in.Byte()
+		in.Bytes()
+		if tag == behindPlayTag {
+			d.BehindPlay = true
+		}
+	}
+}
+
+func (in *unpacker) changedSelections(u *Update) {
+	q := u.Quote
+	for range in.Count() {
+		i := in.index(len(q.Selections))
+		q.Selections = slices.Grow(q.Selections, i+1-len(q.Selections))[:i+1]
+		q.Selections[i] = market.Selection{}
+		in.prices(&q.Selections[i])
+		u.Changed = append(u.Changed, i)
+	}
+}
+
+// index reads that of a changed selection, which is no lower than least.
+func (in *unpacker) index(least int) int {
+	i := in.Uint()
+	if i < uint64(least) || i >= maxIndex {
+		in.Fail(pack.ErrDamaged)
+		return least
+	}
+	return int(i)
+}
+
+func (in *unpacker) prices(s *market.Selection) {
+	s.Status = market.SelectionStatus(in.upTo(byte(market.SelectionVoid)))
+	backs, lays := in.Count(), in.Count()
+	levels := in.roomFor(backs + lays)
+	for i := range levels {
+		levels[i] = market.Level{Price: in.price(), Size: in.amount()}
+	}
+	if backs > 0 {
+		s.Back = levels[:backs:backs]
+	}
+	if lays > 0 {
+		s.Lay = levels[backs:]
+	}
+	s.Figures = market.Figures{
+		Last: in.price(), SP: in.price(), Volume: in.amount(),
+		VoidFactor: in.amount(), DeadHeatFactor: in.amount(), AdjustmentFactor: in.amount(),
+	}
+}
+
+func (in *unpacker) roomFor(levels int) []market.Level {
+	if in.levels == nil {
+		return make([]market.Level, levels)
+	}
+	from := len(*in.levels)
+	*in.levels = slices.Grow(*in.levels, levels)[:from+levels]
+	return slices.Clip((*in.levels)[from:])
+}
+
+func (in *unpacker) upTo(highest byte) byte {
+	b := in.Byte()
+	if b > highest {
+		in.Fail(pack.ErrDamaged)
+		return 0
+	}
+	return b
+}
+
+func (in *unpacker) price() odds.Price { return pack.Value(&in.Reader, odds.UnpackPrice) }
+
+func (in *unpacker) amount() odds.Amount { return pack.Value(&in.Reader, odds.UnpackAmount) }
