@@ -66,6 +66,10 @@ type Envelope struct {
 	// KnownOnly ignores the markets and selections that the engine does not have.
 	KnownOnly bool
 
+	// Inputs are the journal's positions of the payloads that it came in: one, or a snapshot's parts.
+	// The engine sets them.
+	Inputs []uint64 `json:",omitempty"`
+
 	Markets []MarketChange
 	// Requests go to the connection, and Remark to operators, whatever becomes of
 	// the rest of the envelope.
@@ -97,6 +101,7 @@ func (e *Envelope) AddMarket() *MarketChange {
 func (e *Envelope) Clone() *Envelope {
 	clone := *e
 	clone.Requests, clone.Remark = nil, ""
+	clone.Inputs = cloneList(e.Inputs)
 	clone.Markets = cloneList(e.Markets)
 	for i := range clone.Markets {
 		m := &clone.Markets[i]

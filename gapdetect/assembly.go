@@ -25,8 +25,10 @@ type Assembly struct {
 	Bytes   int64                 `json:"bytes"`
 	Keyset  feed.Optional[uint32] `json:"keyset"`
 	// Held are the markets that have not been released, and Piecemeal is set once some have been.
-	Held      []feed.MarketChange `json:"held,omitempty"`
-	Piecemeal bool                `json:"piecemeal,omitempty"`
+	Held []feed.MarketChange `json:"held,omitempty"`
+	// Inputs are those of the parts that are held.
+	Inputs    []uint64 `json:"inputs,omitempty"`
+	Piecemeal bool     `json:"piecemeal,omitempty"`
 }
 
 // takes reports whether e belongs to the snapshot.
@@ -69,9 +71,12 @@ func (a *Assembly) add(e *feed.Envelope, sum uint64) (piece *feed.Envelope) {
 	a.Piecemeal = a.Piecemeal || !last && a.Bytes/int64(e.Part) > maxHeldBytes/int64(e.Parts) && a.Bytes > maxHeldBytes/8
 	if !last && !a.Piecemeal {
 		a.Held = append(a.Held, e.Clone().Markets...)
+		a.Inputs = append(a.Inputs, e.Inputs...)
 		return nil
 	}
 	piece = new(*e)
+	piece.Inputs = append(a.Inputs, e.Inputs...)
+	a.Inputs = nil
 	if len(a.Held) > 0 {
 		piece.Markets, a.Held = slices.Concat(a.Held, e.Markets), nil
 	}

@@ -35,13 +35,14 @@ type Engine struct {
 	term    uint64
 
 	// Of the current step:
-	in      *Input
-	payload feed.Payload
-	out     Output
-	streams []*stream
-	markets []*entry
-	changes []book.Change
-	indexes []int
+	in       *Input
+	payload  feed.Payload
+	position [1]uint64
+	out      Output
+	streams  []*stream
+	markets  []*entry
+	changes  []book.Change
+	indexes  []int
 	// reheld are the holds that it placed or lifted.
 	reheld []market.Hold
 

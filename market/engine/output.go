@@ -9,6 +9,10 @@ import (
 type Output struct {
 	// Updates has at most one entry for each stream and each market.
 	Updates []record.Update
+	// Released lists the positions of the payloads that took effect, in that order: this one, the
+	// earlier parts of its snapshot, and deltas that had waited. A payload with several messages is
+	// there once for each. One that an older version's checkpoint held back is missing.
+	Released []uint64
 	// Requests are for the connection of the input's feed.
 	Requests []feed.Request
 	// Notices are for operators.
@@ -25,6 +29,7 @@ type Output struct {
 
 func (o *Output) reset() {
 	o.Updates, o.Requests, o.Notices, o.Refusal = o.Updates[:0], o.Requests[:0], o.Notices[:0], nil
+	o.Released = o.Released[:0]
 	o.EventTime, o.Reorders, o.Losses = 0, 0, 0
 }
 

@@ -22,10 +22,13 @@ func (e *Engine) receive(f *source) {
 	}
 	for i := range envelopes {
 		env := &envelopes[i]
+		e.position[0] = e.in.Position
+		env.Inputs = e.position[:]
 		if f.Settings.Recorded && env.Time != 0 {
 			f.Now = env.Time
 		}
 		if env.Kind == feed.Aside {
+			e.out.Released = append(e.out.Released, e.in.Position)
 			e.applyAside(f, env)
 		} else {
 			e.sequence(f.stream(env.Stream), env)
@@ -95,6 +98,7 @@ func (e *Engine) observe(s *stream, env *feed.Envelope) {
 		if s.step.eventTime = cmp.Or(released.Time, s.step.eventTime); released.Kind == feed.Snapshot && !result.Continues {
 			s.Snapshots++
 		}
+		e.out.Released = append(e.out.Released, released.Inputs...)
 		e.apply(s, released, i == 0 && result.Restates)
 	}
 }
