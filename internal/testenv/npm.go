@@ -16,17 +16,9 @@ func Workspace(t testing.TB, folders ...string) string {
 	t.Helper()
 	Program(t, "node")
 	Program(t, "npm")
-	root, err := os.Getwd()
-	for ; err == nil && !exists(root, "go.mod"); root = filepath.Dir(root) {
-		if root == filepath.Dir(root) {
-			t.Fatal("the test does not run in a checkout")
-		}
-	}
+	root := checkout(t)
 	if !exists(root, "node_modules/typescript") {
-		if os.Getenv("ODDSPINE_TEST_ALL") == "1" {
-			t.Fatalf("'npm ci' has not been run in %s, and ODDSPINE_TEST_ALL is set", root)
-		}
-		t.Skipf("run 'npm ci' in %s to run this", root)
+		unavailable(t, "run 'npm ci' in "+root)
 	}
 	for _, folder := range folders {
 		err := filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, err error) error {
@@ -37,6 +29,18 @@ func Workspace(t testing.TB, folders ...string) string {
 		})
 		if err != nil {
 			t.Fatal(err)
+		}
+	}
+	return root
+}
+
+// checkout returns the root of the checkout.
+func checkout(t testing.TB) string {
+	t.Helper()
+	root, err := os.Getwd()
+	for ; err == nil && !exists(root, "go.mod"); root = filepath.Dir(root) {
+		if root == filepath.Dir(root) {
+			t.Fatal("the test does not run in a checkout")
 		}
 	}
 	return root

@@ -46,9 +46,15 @@ func Program(t testing.TB, names ...string) string {
 			return path
 		}
 	}
-	if os.Getenv("ODDSPINE_TEST_ALL") == "1" {
-		t.Fatalf("%s is not installed, and ODDSPINE_TEST_ALL is set", filepath.Base(names[0]))
-	}
-	t.Skipf("install %s to run this", filepath.Base(names[0]))
+	unavailable(t, "install "+filepath.Base(names[0]))
 	return ""
+}
+
+// unavailable skips the test, or fails it when ODDSPINE_TEST_ALL is 1.
+func unavailable(t testing.TB, remedy string) {
+	t.Helper()
+	if os.Getenv("ODDSPINE_TEST_ALL") == "1" {
+		t.Fatalf("ODDSPINE_TEST_ALL is set, so this must run: %s", remedy)
+	}
+	t.Skipf("%s to run this", remedy)
 }

@@ -1,0 +1,152 @@
+//go:build unix
+
+package upgradetest
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	// With this, go test runs the tests again when the service changes.
+	_ "github.com/oddspine/oddspine/cmd/internal/node"
+	"github.com/oddspine/oddspine/internal/testenv"
+	"github.com/oddspine/oddspine/replay"
+)
+
+// job is what `replay --verify --json` prints.
+type job struct{ Report replay.Report }
+
+// object is any JSON object.
+type object = map[string]any
+
+// fixture is a copy of the release's data, and today's program.
+type fixture struct {
+	answers
+	t       *testing.T
+	program program
+	folder  string
+}
+
+func unpack(t *testing.T, p program) *fixture {
+	t.Parallel()
+	f := &fixture{t: t, program: p, folder: t.TempDir()}
+	files, err := zip.OpenReader(fixturePath)
+	must(t, err)
+	defer files.Close()
+	must(t, os.CopyFS(f.folder, files))
+	text, err := os.ReadFile(f.path("answers.json"))
+	must(t, err)
+	must(t, json.Unmarshal(text, &f.answers))
+	return f
+}
+
+func (f *fixture) path(name string) string { return filepath.Join(f.folder, name) }
+
+func TestDataOfTheLastReleaseOpensWhole(t *testing.T) {
+	testenv.SkipUnderRace(t)
+	today := program(testenv.Build(t, ".", "../../oddspine"))
+
+	for _, name := range []string{"data", "backup"} {
+		t.Run("stopped "+name, func(t *testing.T) {
+			f := unpack(t, today)
+			f.checkPast("--data", f.path(name))
+		})
+	}
+	t.Run("served", func(t *testing.T) {
+		f := unpack(t, today)
+		f.checkService(today.serve(t, f.path("data"), "all", keepAll))
+	})
+	t.Run("restored", func(t *testing.T) {
+		f := unpack(t, today)
+		must(t, os.RemoveAll(f.path("data")))
+		today.run(t, "", "restore", f.path("backup"), "--data", f.path("data"))
+		s := today.serve(t, f.path("data"), "all", keepAll)
+		s.awaitQuote("acme:m1", `"operator"`)
+		s.command("release", "--all")
+		await(t, "the restore's hold to lift", func() bool { return !strings.Contains(s.get("/v1/markets/acme:m1"), `"operator"`) })
+		f.checkService(s)
+	})
+	t.Run("log without its store", func(t *testing.T) {
+		f := unpack(t, today)
+		must(t, os.RemoveAll(f.path("data/store")))
+		s := today.serve(t, f.path("data"), "3", keepAll)
+		f.checkControlState(s)
+	})
+	t.Run("pages", func(t *testing.T) {
+		f := unpack(t, today)
+		got, _ := today.run(t, laterSightings, "pages", "--data", f.path("pages"))
+		f.same("the records", f.Pages, got)
+	})
+}
+
+func (f *fixture) same(what string, want, got any, ignored ...string) {
+	f.t.Helper()
+	ignore := cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return slices.Contains(ignored, key) })
+	if diff := cmp.Diff(want, got, ignore); diff != "" {
+		f.t.Errorf("%s (-release +today):\n%s", what, diff)
+	}
+}
+
+// checkService takes a service that has yet to hear from its providers, and stops it.
+func (f *fixture) checkService(s *service) {
+	f.t.Helper()
+	for route, text := range f.Restarted {
+		want := decode[object](f.t, text)
+		got := decode[object](f.t, s.get(route))
+		switch route {
+		case "/v1/markets":
+			// Each start has its own position and time. Which links are up by now is a race.
+			f.same(route, want, got, "revision", "ingest_time", "event_time", "expires_at", "reasons")
+		case "/admin/audit":
+			// A restore adds its own entries, and the newest come first.
+			old := want["actions"].([]any)
+			all := got["actions"].([]any)
+			f.same(route, old, all[max(len(all)-len(old), 0):])
+		case "/admin/holds", "/admin/map":
+			f.same(route, want, got)
+		default:
+			// The release's history had no sport.
+			f.same(route, want, got, "sport")
+		}
+	}
+	f.checkControlState(s)
+	f.checkPast("--ops", s.ops)
+	s.stop()
+	f.checkPast("--data", f.path("data"))
+}
+
+// checkControlState has the providers list their markets again, which must meet the old holds and ruling.
+func (f *fixture) checkControlState(s *service) {
+	f.t.Helper()
+	f.same("the holds", decode[object](f.t, f.Restarted["/admin/holds"]), decode[object](f.t, s.get("/admin/holds")))
+	s.list(200)
+	s.awaitQuote(leeds, `"reasons":["operator"]`)
+	s.awaitQuote(watford, `"status":"open"`, `"name":"Derby","status":"suspended"`)
+	s.awaitQuote("zenith:z3", watford)
+	s.reprice("m1", "1.61")
+	if revision := s.awaitQuote(york, `"status":"open"`, `"1.61"`); revision <= f.Marks["last"] {
+		f.t.Errorf("the revision went back from %s to %s", f.Marks["last"], revision)
+	}
+}
+
+// checkPast asks a store or a service what the release was asked.
+func (f *fixture) checkPast(where ...string) {
+	f.t.Helper()
+	ask := func(command string) (stdout, stderr string) {
+		f.t.Helper()
+		return f.program.run(f.t, "", append(strings.Fields(command), where...)...)
+	}
+	for command, want := range f.Records {
+		got, _ := ask(command)
+		f.same(command, want, got)
+	}
+	got, _ := ask("replay --verify --json --to " + f.Marks["last"])
+	f.same("the digest", f.Digest, decode[job](f.t, got).Report.Digest)
+}
