@@ -4,19 +4,19 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 // ErrNotFound means that a journal never held what was asked for. What it once held gives
-// shard.ErrTrimmed.
+// archive.ErrTrimmed.
 var ErrNotFound = errors.New("not in the journal")
 
 // Journal answers questions about a store's past by running an engine and decoders of its
 // own over the inputs. On the way it compares what it rebuilds with what was committed,
 // and each Report says how far that confirms the answer.
 type Journal struct {
-	Archive *shard.Archive
+	Archive *archive.Archive
 	// RunningAt is a time, in Unix milliseconds, at which the archive's last writer is known
 	// to have been running, or 0.
 	RunningAt int64
@@ -63,14 +63,14 @@ func (j Journal) holdings() string {
 }
 
 func (j Journal) trimmed(at Mark) error {
-	return missing{fmt.Sprintf("%s is older than what retention has kept: %s", at, j.holdings()), shard.ErrTrimmed}
+	return missing{fmt.Sprintf("%s is older than what retention has kept: %s", at, j.holdings()), archive.ErrTrimmed}
 }
 
 // inputs visits those above after and up to upTo, until visit returns errEnough. Each is valid
 // only during the call.
 func (j Journal) inputs(after, upTo uint64, visit func(*engine.Input) error) error {
 	var in engine.Input
-	err := j.Archive.Commits(after, upTo, func(c shard.Commit) (err error) {
+	err := j.Archive.Commits(after, upTo, func(c archive.Commit) (err error) {
 		for packed := c.Inputs; len(packed) > 0 && err == nil; {
 			if in, packed, err = engine.UnpackInput(packed); err != nil {
 				return fmt.Errorf("the commit at position %d: %w", c.Position, err)
@@ -104,7 +104,7 @@ func (j Journal) locate(m Mark) (position uint64, timeMS int64, err error) {
 	case err != nil:
 		return 0, 0, err
 	case m.Position == 0:
-		if position, err = j.Archive.PositionAt(m.Time); errors.Is(err, shard.ErrTrimmed) {
+		if position, err = j.Archive.PositionAt(m.Time); errors.Is(err, archive.ErrTrimmed) {
 			err = j.trimmed(m)
 		} else if err == nil && position == 0 {
 			err = notFound(m.String() + " is before the store's first input: " + j.holdings())

@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/replay"
 )
 
 func TestAtSaysWhetherAQuoteCouldBeUsed(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{})
+	w := newWriter(t, archive.Retention{})
 	w.send(snapshotOf(0, "m1"))
 	w.pass(time.Second)
 	changed := w.now
@@ -67,7 +67,7 @@ func behind(t *testing.T, j replay.Journal, position uint64, marketID string) (r
 
 func TestBehindFindsPartsAndKeptDeltasAcrossCheckpoints(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{Journal: shard.Limit{Age: 8 * time.Hour}})
+	w := newWriter(t, archive.Retention{Journal: archive.Limit{Age: 8 * time.Hour}})
 	part := func(n int, id string) string {
 		return strings.Replace(snapshotOf(10, id), `"seq"`, fmt.Sprintf(`"part":%d,"parts":2,"seq"`, n), 1)
 	}
@@ -112,7 +112,7 @@ func TestBehindFindsPartsAndKeptDeltasAcrossCheckpoints(t *testing.T) {
 
 func TestWhatIsTrimmedOrNeverWasIsNamed(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{Journal: shard.Limit{Age: time.Hour}})
+	w := newWriter(t, archive.Retention{Journal: archive.Limit{Age: time.Hour}})
 	base := w.send(snapshotOf(0, "m1"))
 	for range 3 {
 		w.checkpoint()
@@ -125,7 +125,7 @@ func TestWhatIsTrimmedOrNeverWasIsNamed(t *testing.T) {
 	if roles, notes := behind(t, j, changed, "acme:m1"); roles[changed] != replay.MadeRevision || !strings.Contains(notes, "retention has trimmed") {
 		t.Errorf("with its snapshot trimmed: %v %q", roles, notes)
 	}
-	for position, want := range map[uint64]error{base: shard.ErrTrimmed, unreadable + 1: replay.ErrNotFound, 1 << 52: replay.ErrNotFound} {
+	for position, want := range map[uint64]error{base: archive.ErrTrimmed, unreadable + 1: replay.ErrNotFound, 1 << 52: replay.ErrNotFound} {
 		if _, err := j.Behind(t.Context(), position, "", nil); !errors.Is(err, want) {
 			t.Errorf("position %d gives %v, want %v", position, err, want)
 		}
@@ -158,7 +158,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := newWriter(t, shard.Retention{})
+			w := newWriter(t, archive.Retention{})
 			w.send(snapshotOf(0, "m1", "m2"))
 			revision := w.send(deltaOf(1, "m1", "3.25"))
 			w.send(`{"type":"heartbeat","epoch":1,"seq":1,"note":"unread"}`)
@@ -187,7 +187,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 
 func TestAnotherVersionsRangeIsReportedApart(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{Journal: shard.Limit{Age: 8 * time.Hour}})
+	w := newWriter(t, archive.Retention{Journal: archive.Limit{Age: 8 * time.Hour}})
 	began := w.Watermark().Term
 	w.send(snapshotOf(0, "m1"))
 	theirs := w.send(deltaOf(1, "m1", "3.25"))
@@ -212,7 +212,7 @@ func TestAnotherVersionsRangeIsReportedApart(t *testing.T) {
 
 func TestATrimmedOutboxIsReportedApartAndTheStateStillCounts(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{Outbox: shard.Limit{Age: time.Minute}})
+	w := newWriter(t, archive.Retention{Outbox: archive.Limit{Age: time.Minute}})
 	w.send(snapshotOf(0, "m1"))
 	changed := w.send(deltaOf(1, "m1", "3.25"))
 	for range 4 {
@@ -231,7 +231,7 @@ func TestATrimmedOutboxIsReportedApartAndTheStateStillCounts(t *testing.T) {
 
 func TestARangeGivesItsRevisionsAndStopsWhenTold(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{})
+	w := newWriter(t, archive.Retention{})
 	w.send(snapshotOf(0, "m1", "m2"))
 	for seq := 1; seq <= 3000; seq++ {
 		w.deliver(deltaOf(seq, fmt.Sprint("m", 1+seq%2), fmt.Sprint(seq+2)))

@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/simfeed"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/replay"
@@ -35,7 +36,7 @@ type writer struct {
 	fillers []uint64
 }
 
-func newWriter(t testing.TB, retention shard.Retention) *writer {
+func newWriter(t testing.TB, retention archive.Retention) *writer {
 	w := &writer{t: t, now: time.UnixMilli(1_800_000_000_000)}
 	w.cfg = shard.Config{
 		Dir: t.TempDir(), Depth: 3, Decoders: providers.NewDecoder, Now: func() time.Time { return w.now }, Retention: retention,
@@ -97,7 +98,7 @@ func (w *writer) checkpoint() {
 	for position := from + 1; position <= w.Watermark().Position; position++ {
 		w.fillers = append(w.fillers, position)
 	}
-	archive, err := w.Archive()
+	archive, err := w.Archive.Open()
 	check(w.t, err)
 	defer archive.Close()
 	if all := archive.Checkpoints(); all[len(all)-1].Position <= from {
@@ -108,13 +109,13 @@ func (w *writer) checkpoint() {
 func (w *writer) maintain() {
 	for worked := true; worked; {
 		var err error
-		worked, err = w.Maintain(w.t.Context())
+		worked, err = w.Maintainer.Step(w.t.Context())
 		check(w.t, err)
 	}
 }
 
 func (w *writer) journal() replay.Journal {
-	archive, err := w.Archive()
+	archive, err := w.Archive.Open()
 	check(w.t, err)
 	w.t.Cleanup(func() { check(w.t, archive.Close()) })
 	return replay.Journal{Archive: archive}
@@ -122,7 +123,7 @@ func (w *writer) journal() replay.Journal {
 
 // verify reads the stopped store.
 func (w *writer) verify() replay.Report {
-	archive, err := shard.OpenArchive(w.cfg.Dir)
+	archive, err := archive.Open(w.cfg.Dir)
 	check(w.t, err)
 	defer archive.Close()
 	report, err := replay.Journal{Archive: archive}.Verify(w.t.Context(), replay.Selection{})
@@ -181,7 +182,7 @@ func BenchmarkVerify(b *testing.B) {
 	var ingest, verify time.Duration
 	var inputs int64
 	for b.Loop() {
-		w := newWriter(b, shard.Retention{})
+		w := newWriter(b, archive.Retention{})
 		began, n := time.Now(), 0
 		for line := range bytes.Lines(text) {
 			check(b, w.sink.Deliver(&feed.Payload{Data: line}))

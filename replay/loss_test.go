@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/replay"
 )
 
 func TestALostEndOfTheWriteAheadLogFailsVerificationAndHoldsEverything(t *testing.T) {
-	w := newWriter(t, shard.Retention{})
+	w := newWriter(t, archive.Retention{})
 	w.send(snapshotOf(1, "m1"))
 	logs, err := filepath.Glob(filepath.Join(w.cfg.Dir, "*.log"))
 	check(t, err)
@@ -29,7 +29,7 @@ func TestALostEndOfTheWriteAheadLogFailsVerificationAndHoldsEverything(t *testin
 		}
 	}
 
-	archive, err := shard.OpenArchive(w.cfg.Dir)
+	archive, err := archive.Open(w.cfg.Dir)
 	check(t, err)
 	report, err := replay.Journal{Archive: archive}.Verify(t.Context(), replay.Selection{})
 	check(t, err)
@@ -38,7 +38,7 @@ func TestALostEndOfTheWriteAheadLogFailsVerificationAndHoldsEverything(t *testin
 
 	w.restart(time.Second)
 	w.restart(time.Second)
-	rows, _, err := w.ControlState(t.Context())
+	rows, _, err := w.Control.Rows(t.Context())
 	check(t, err)
 	if n := strings.Count(string(rows), `"everything":true`); n != 1 {
 		t.Errorf("there are %d holds on everything in %q", n, rows)

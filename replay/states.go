@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/record"
-	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -44,7 +44,7 @@ func (w *walk) passCheckpoint(ctx context.Context) error {
 // rows visits those of a saved state.
 type rows func(visit func(key, value []byte) error) error
 
-func (w *walk) checkpointRows(c shard.Checkpoint) rows {
+func (w *walk) checkpointRows(c archive.Checkpoint) rows {
 	return func(visit func(key, value []byte) error) error { return w.Archive.Restore(c, visit) }
 }
 
@@ -60,7 +60,7 @@ func (w *walk) restore(ctx context.Context, saved rows) (*engine.Engine, error) 
 func (w *walk) compareState(ctx context.Context, in string, saved rows) (compared bool, err error) {
 	stored, err := w.restore(ctx, saved)
 	switch {
-	case ctx.Err() != nil || errors.Is(err, shard.ErrStateAhead):
+	case ctx.Err() != nil || errors.Is(err, archive.ErrStateAhead):
 		return false, ctx.Err()
 	case err != nil:
 		w.found(in, differ("rows", err.Error(), "readable"), nil)

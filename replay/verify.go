@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/record"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 // Verify rebuilds a range and compares it with the outbox, the checks on record, each
@@ -87,7 +87,7 @@ func (w *walk) judgeAgain(in *engine.Input) {
 }
 
 // foundLoss fails a verification. Any other answer is still right as far as it goes, and gets the note alone.
-func (w *walk) foundLoss(loss shard.Loss) {
+func (w *walk) foundLoss(loss archive.Loss) {
 	note := fmt.Sprintf("The store has lost commits that it had acknowledged: those after position %d, up to at least %d.", loss.Kept, loss.Committed)
 	w.report.Notes = append(w.report.Notes, note)
 	if w.digest != nil {

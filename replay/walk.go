@@ -9,8 +9,8 @@ import (
 	"sort"
 
 	"github.com/oddspine/oddspine/feed/providers"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 const (
@@ -36,9 +36,9 @@ type walk struct {
 	digest hash.Hash
 
 	engine *engine.Engine
-	start  shard.Checkpoint
+	start  archive.Checkpoint
 	// ahead are the checkpoints to come.
-	ahead []shard.Checkpoint
+	ahead []archive.Checkpoint
 	// legs counts those passed, and legTime is that of the last.
 	legs    int
 	legTime int64
@@ -83,7 +83,7 @@ func (w *walk) run(ctx context.Context) error {
 	if w.began != nil {
 		w.began()
 	}
-	if err := w.Archive.Commits(w.position, w.upTo, func(c shard.Commit) error { return w.commit(ctx, c) }); err != nil {
+	if err := w.Archive.Commits(w.position, w.upTo, func(c archive.Commit) error { return w.commit(ctx, c) }); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	if w.position < w.upTo {
@@ -101,7 +101,7 @@ func (w *walk) run(ctx context.Context) error {
 
 func (w *walk) foreign() bool { return w.version != engine.Version || w.astray }
 
-func (w *walk) commit(ctx context.Context, c shard.Commit) error {
+func (w *walk) commit(ctx context.Context, c archive.Commit) error {
 	w.outbox.reset(c.Updates)
 	w.commitAfter = w.position
 	var in engine.Input
@@ -176,7 +176,7 @@ func (w *walk) step(in *engine.Input, packed []byte, trimmed bool) error {
 	if in.Position < expected || in.Position > expected && in.Kind != engine.Start {
 		w.found("journal", differ("position", fmt.Sprint(in.Position), fmt.Sprint(expected)), nil)
 	}
-	if loss, found := shard.LossIn(in); found && within {
+	if loss, found := archive.LossIn(in); found && within {
 		w.foundLoss(loss)
 	}
 	if in.Kind == engine.Checked && in.Record != nil && within {

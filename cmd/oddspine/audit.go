@@ -10,7 +10,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/internal/cli"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/archive"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func newAuditCommand() *cobra.Command {
 		if *data == "" {
 			return c.Audit(cmd.Context(), *below, *limit)
 		}
-		archive, err := shard.OpenArchive(*data)
+		archive, err := archive.Open(*data)
 		if err != nil {
 			return admin.Audit{}, cli.Usage(err)
 		}

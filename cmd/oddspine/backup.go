@@ -11,7 +11,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/progress"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/archive"
 )
 
 func newBackupCommand() *cobra.Command {
@@ -34,7 +34,7 @@ whole backup or none. 'oddspine restore' and 'oddspine replay --data' read it.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		open := func() (io.ReadCloser, error) {
 			if cmd.Flags().Changed("data") {
-				return dumpOf(shard.OpenArchive(*data))
+				return dumpOf(archive.Open(*data))
 			}
 			client, err := connect()
 			if err != nil {
@@ -42,7 +42,7 @@ whole backup or none. 'oddspine restore' and 'oddspine replay --data' read it.`,
 			}
 			return client.Backup(cmd.Context(), order)
 		}
-		made, err := copyStore(cmd, open, func(dump io.Reader) (shard.Backup, error) { return shard.SaveBackup(dump, args[0]) })
+		made, err := copyStore(cmd, open, func(dump io.Reader) (archive.Backup, error) { return archive.SaveBackup(dump, args[0]) })
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ whole backup or none. 'oddspine restore' and 'oddspine replay --data' read it.`,
 }
 
 // copyStore opens the dump only when save first reads, which is after it has looked at its folder.
-func copyStore(cmd *cobra.Command, open func() (io.ReadCloser, error), save func(io.Reader) (shard.Backup, error)) (shard.Backup, error) {
+func copyStore(cmd *cobra.Command, open func() (io.ReadCloser, error), save func(io.Reader) (archive.Backup, error)) (archive.Backup, error) {
 	dump := &meteredDump{ctx: cmd.Context(), open: open, meter: progress.New(cmd.ErrOrStderr(), true)}
 	defer dump.meter.Close()
 	made, err := save(dump)
@@ -97,7 +97,7 @@ type archiveDump struct {
 	closed chan error
 }
 
-func dumpOf(archive *shard.Archive, err error) (io.ReadCloser, error) {
+func dumpOf(archive *archive.Archive, err error) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}

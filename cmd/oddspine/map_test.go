@@ -88,7 +88,7 @@ func journaledBy(t *testing.T, data string) (names []string) {
 	defer s.Close()
 	_, err = s.Begin(0)
 	mustSucceed(t, err)
-	mustSucceed(t, s.Journal(0, func(in *engine.Input) error {
+	mustSucceed(t, s.Archive.Journal(0, func(in *engine.Input) error {
 		if in.Kind == engine.Order && in.Command.By != operator() {
 			names = append(names, in.Command.By)
 		}

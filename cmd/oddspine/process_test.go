@@ -158,7 +158,7 @@ func wantJournaled(t *testing.T, data string, seen map[revision]string) {
 	_, err = s.Begin(0)
 	mustSucceed(t, err)
 	e, total := engine.New(providers.NewDecoder), len(seen)
-	mustSucceed(t, s.Journal(0, func(in *engine.Input) error {
+	mustSucceed(t, s.Archive.Journal(0, func(in *engine.Input) error {
 		e.Step(in)
 		for q := range e.Revised() {
 			if key, state := stateOf(q); seen[key] == state {

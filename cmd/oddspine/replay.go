@@ -13,7 +13,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/progress"
 	"github.com/oddspine/oddspine/internal/cli"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -177,7 +177,7 @@ func (o *replayOptions) ask(cmd *cobra.Command, read func(io.Reader) error) (adm
 
 func (o *replayOptions) askStore(cmd *cobra.Command, read func(io.Reader) error, show func(replay.Progress)) (admin.ReplayJob, error) {
 	job := admin.ReplayJob{Request: o.order, State: admin.ReplayDone, Started: time.Now().UnixMilli()}
-	archive, err := shard.OpenArchive(o.data)
+	archive, err := archive.Open(o.data)
 	if err != nil {
 		return job, cli.Usage(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/node"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/archive"
 )
 
 func newRestoreCommand() *cobra.Command {
@@ -27,8 +27,8 @@ machine's clock first, since new revisions come from it.`,
 	above := cmd.Flags().Uint64("above", 0, "the highest `revision` that any client has seen, if the clock may be behind")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		made, err := copyStore(cmd,
-			func() (io.ReadCloser, error) { return dumpOf(shard.OpenBackup(args[0])) },
-			func(dump io.Reader) (shard.Backup, error) { return shard.RestoreBackup(dump, *data, *above) })
+			func() (io.ReadCloser, error) { return dumpOf(archive.OpenBackup(args[0])) },
+			func(dump io.Reader) (archive.Backup, error) { return archive.RestoreBackup(dump, *data, *above) })
 		if err != nil {
 			return err
 		}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/distribution/relay"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -70,7 +70,7 @@ func printShards(out io.Writer, shards []relay.Ownership) {
 	_ = table.Flush() // What is printed next fails likewise.
 }
 
-func describeStorage(s shard.Storage) string {
+func describeStorage(s archive.Storage) string {
 	text := fmt.Sprintf("Its store takes %d MiB", s.Bytes>>20)
 	if s.FreeBytes >= 0 {
 		text += fmt.Sprintf(", with %d MiB free", s.FreeBytes>>20)

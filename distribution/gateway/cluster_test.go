@@ -19,6 +19,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/internal/broker"
 	"github.com/oddspine/oddspine/internal/testenv"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // cluster is a rig whose gateway discovers its shards, on a broker that can be restarted.
@@ -85,7 +86,7 @@ type mortal struct {
 	stalled atomic.Bool
 }
 
-func (m *mortal) Page(token uint64, reply func(*log.Page, error)) {
+func (m *mortal) Page(token uint64, reply func(*record.Page, error)) {
 	if m.stalled.Load() {
 		reply(nil, context.DeadlineExceeded)
 	} else {

@@ -11,6 +11,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -28,7 +29,7 @@ type loader struct {
 	logger *slog.Logger
 	record func(*log.Record) (wantsPage bool, err error)
 	want   func() (replica.Request, bool)
-	page   func(replica.Request, *log.Page) error
+	page   func(replica.Request, *record.Page) error
 	// stop ends what start began, and waits for it.
 	stop func()
 }
@@ -68,7 +69,7 @@ func (f *follower) receive(record *log.Record) (wantsPage bool, err error) {
 	return wantsPage, err
 }
 
-func (f *follower) receivePage(request replica.Request, page *log.Page) error {
+func (f *follower) receivePage(request replica.Request, page *record.Page) error {
 	f.paged.Store(new(time.Now()))
 	return f.hub.Page(f.index, request, page)
 }

@@ -8,7 +8,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -109,7 +109,7 @@ func (p *Replay) load(frame *Frame, last bool) error {
 	if !wanted {
 		return errors.New("the opening state of a replay comes once, ahead of all other frames")
 	}
-	page := log.Page{Term: replayTerm, Position: p.record.Position, Updates: frame.Updates}
+	page := record.Page{Term: replayTerm, Position: p.record.Position, Updates: frame.Updates}
 	if !last {
 		page.Next = request.Token + 1
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/internal/broker"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -134,7 +135,7 @@ func (w *writer) publish(change func(*scripted.Writer)) {
 	w.logged = w.script.Position
 }
 
-func (w *writer) Page(token uint64, reply func(*log.Page, error)) {
+func (w *writer) Page(token uint64, reply func(*record.Page, error)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	reply(w.script.Page(token), nil)

@@ -144,7 +144,7 @@ func (r *rig) send(kind, markets string) {
 	r.seq++
 	message := fmt.Appendf(nil, `{"type":%q,"epoch":1,"seq":%d,"markets":[%s]}`, kind, r.seq, markets)
 	must(0, r.sink.Deliver(&feed.Payload{Data: message}))
-	must(r.shard.Status(r.t.Context()))
+	must(r.shard.Monitor.Status(r.t.Context()))
 }
 
 // startGateway returns once the gateway has loaded.

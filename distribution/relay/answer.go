@@ -4,9 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // answerer implements log.Writer. Without the lease it says nothing at all: a refusal could
@@ -27,8 +26,8 @@ func (a answerer) Check(check market.Check, reply func(market.Verdict, error)) {
 
 // Page is the exception, so that a replica can load while the writer is wary. It carries its
 // term, which the replica checks.
-func (a answerer) Page(token uint64, reply func(*log.Page, error)) {
-	a.cfg.Shard.Page(token, func(page shard.Page, err error) { reply(new(log.Page(page)), err) })
+func (a answerer) Page(token uint64, reply func(*record.Page, error)) {
+	a.cfg.Shard.Page(token, func(page record.Page, err error) { reply(&page, err) })
 }
 
 // historyTimeout is a little under the time for which a gateway waits.
@@ -42,6 +41,6 @@ func (a answerer) History(query market.HistoryQuery, reply func(*market.History,
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), historyTimeout)
 		defer cancel()
-		reply(a.cfg.Shard.History(ctx, query))
+		reply(a.cfg.Shard.History.Query(ctx, query))
 	}()
 }

@@ -128,12 +128,12 @@ func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Rel
 	if err := cfg.Shard.BeginTerm(lease.Term, legacy); err != nil {
 		return nil, fatalError{err}
 	}
-	cfg.Shard.ControlLogged(0)
+	cfg.Shard.Control.SetLogged(0)
 	// Replicas load each term afresh, so nothing older need be sent.
 	r := &Relay{
 		cfg: cfg, metrics: newMetrics(cfg.Metrics), trimmer: newTrimmer(cfg),
 		lease: lease, fence: fence, sequence: fence, sent: lease.Term, caughtUpAt: cfg.Now(),
-		legacy: shard.Legacy{Term: legacy.Term, Position: legacy.Position},
+		legacy: shard.ControlState{Term: legacy.Term, Position: legacy.Position},
 	}
 	if r.stopAnswering, err = cfg.Log.Answer(answerer{r}); err != nil {
 		return nil, fatalError{err}
@@ -155,15 +155,15 @@ func clearOf(logged uint64, drained bool, now time.Time) uint64 {
 	return logged
 }
 
-func readLegacy(ctx context.Context, from Log, heir bool) (shard.Legacy, error) {
+func readLegacy(ctx context.Context, from Log, heir bool) (shard.ControlState, error) {
 	entries, err := within(ctx, controlPatience, from.ControlEntries)
 	if err != nil {
-		return shard.Legacy{}, err
+		return shard.ControlState{}, err
 	}
 	state, whole, err := log.FoldControl(entries)
 	if errors.Is(err, log.ErrNewerFormat) {
-		return shard.Legacy{}, err
+		return shard.ControlState{}, err
 	}
 	// A copy that cannot be read is as good as none.
-	return shard.Legacy{Term: state.Term, Position: state.Position, Rows: state.Updates, Lost: heir && !whole}, nil
+	return shard.ControlState{Term: state.Term, Position: state.Position, Rows: state.Updates, Lost: heir && !whole}, nil
 }

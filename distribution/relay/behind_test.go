@@ -28,7 +28,7 @@ func TestAStoreThatIsBehindItsOwnLogHoldsEverything(t *testing.T) {
 			w.files = earlier
 			w.reopen()
 			w.start()
-			rows, _, err := w.shard.ControlState(t.Context())
+			rows, _, err := w.shard.Control.Rows(t.Context())
 			must(t, err)
 			if held := strings.Contains(string(rows), "the store had committed up to"); held != test.held {
 				t.Errorf("the control state is %q", rows)

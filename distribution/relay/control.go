@@ -41,7 +41,7 @@ func (r *Relay) publishControl(ctx context.Context, upTo uint64) error {
 	if upTo <= c.sent {
 		return nil
 	}
-	rows, ok := r.cfg.Shard.ControlChanges(c.sent, upTo)
+	rows, ok := r.cfg.Shard.Control.Changes(c.sent, upTo)
 	if !ok || c.sent == 0 {
 		err := r.startBase(ctx)
 		for err == nil && c.base != nil {
@@ -56,7 +56,7 @@ func (r *Relay) publishControl(ctx context.Context, upTo uint64) error {
 		}
 	}
 	c.sent, c.changeBytes, c.changes = upTo, c.changeBytes+len(rows), c.changes+1
-	r.cfg.Shard.ControlLogged(c.sent)
+	r.cfg.Shard.Control.SetLogged(c.sent)
 	return nil
 }
 
@@ -78,7 +78,7 @@ func (r *Relay) compactControl(ctx context.Context) (worked bool, err error) {
 func (r *Relay) startBase(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, controlPatience)
 	defer cancel()
-	rows, position, err := r.cfg.Shard.ControlState(ctx)
+	rows, position, err := r.cfg.Shard.Control.Rows(ctx)
 	if err == nil {
 		record := log.Record{Term: r.lease.Term, Position: position, Updates: rows}
 		r.control.base = &base{position: position, messages: record.Messages(), bytes: len(rows)}
@@ -96,7 +96,7 @@ func (r *Relay) continueBase(ctx context.Context) error {
 	}
 	if b.messages = b.messages[1:]; len(b.messages) == 0 {
 		r.control = control{sent: max(r.control.sent, b.position), baseBytes: b.bytes}
-		r.cfg.Shard.ControlLogged(r.control.sent)
+		r.cfg.Shard.Control.SetLogged(r.control.sent)
 		r.trimmer.ask(log.ControlBases, b.first)
 		r.trimmer.ask(log.ControlChanges, b.first)
 	}

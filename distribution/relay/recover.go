@@ -8,8 +8,8 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 // waryFor is how long we answer no check once the log has lost what it had acknowledged. An earlier
@@ -102,14 +102,14 @@ func (r *Relay) distrust() {
 	r.leaseEnds.Store(nil)
 	r.waryUntil, r.control = r.cfg.Now().Add(waryFor), control{}
 	r.trimmer.forget()
-	r.cfg.Shard.ControlLogged(0)
+	r.cfg.Shard.Control.SetLogged(0)
 }
 
 // skipTrimmed gives up on updates that retention has removed. The gap in the chain has
 // replicas load afresh.
 func (r *Relay) skipTrimmed() {
 	mark := r.cfg.Shard.Watermark()
-	if _, _, err := r.cfg.Shard.AppendOutbox(nil, r.sent, mark, 1); errors.Is(err, shard.ErrTrimmed) {
+	if _, _, err := r.cfg.Shard.AppendOutbox(nil, r.sent, mark, 1); errors.Is(err, archive.ErrTrimmed) {
 		r.cfg.Logger.Warn("the outbox no longer holds what the log lacks: skipping to its head", "from", r.sent, "to", mark.Position)
 		r.metrics.skips.Inc()
 		r.sent, r.sentAt = mark.Position, time.Time{}

@@ -102,7 +102,7 @@ type Relay struct {
 	trimmer            trimmer
 
 	// legacy says how new the last control state was that we found from another writer. It has no rows.
-	legacy shard.Legacy
+	legacy shard.ControlState
 
 	// leaseEnds is nil while we hold no lease. Acknowledgements give none before waryUntil.
 	leaseEnds     atomic.Pointer[time.Time]

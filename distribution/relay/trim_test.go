@@ -10,6 +10,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/feed/providers"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 )
@@ -24,7 +25,7 @@ func TestARelayBehindTheTrimmedOutboxBreaksTheChain(t *testing.T) {
 	w.shard, err = shard.Open(shard.Config{
 		Dir: "store", FS: vfs.NewMem(), Now: clock, Decoders: providers.NewDecoder,
 		Feeds:     []engine.FeedSettings{{Name: "acme", Kind: "native", Recorded: true}},
-		Retention: shard.Retention{Outbox: shard.Limit{Age: time.Second}},
+		Retention: archive.Retention{Outbox: archive.Limit{Age: time.Second}},
 	})
 	must(t, err)
 	defer w.shard.Close()
@@ -33,12 +34,12 @@ func TestARelayBehindTheTrimmedOutboxBreaksTheChain(t *testing.T) {
 	w.commit("snapshot", `{"id":"m1","selections":[{"id":"h","price":"2"}]}`)
 	w.publish()
 
-	for deadline := time.Now().Add(time.Minute); !errors.Is(err, shard.ErrTrimmed); {
+	for deadline := time.Now().Add(time.Minute); !errors.Is(err, archive.ErrTrimmed); {
 		if w.changePrice(); time.Now().After(deadline) {
 			t.Fatal("the outbox was never trimmed")
 		}
 		w.now = w.now.Add(10 * time.Second)
-		_, err = w.shard.Maintain(t.Context())
+		_, err = w.shard.Maintainer.Step(t.Context())
 		must(t, err)
 		_, _, err = w.shard.AppendOutbox(nil, w.shard.Watermark().Term+1, w.shard.Watermark(), 1)
 	}

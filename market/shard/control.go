@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/internal/store"
 )
 
 // keptControlBytes bounds the changes that wait for the log. Past it, the whole state is sent.
@@ -18,8 +19,11 @@ const keptControlBytes = 16 << 20
 // know of it yet.
 var ErrUnconfirmed = errors.New("it has taken effect here, but NATS has not confirmed it, so it would be lost if another writer took over now")
 
-// control tracks the engine's control rows on their way to the log.
-type control struct {
+// Control tracks the engine's control rows on their way to the log. It is safe for concurrent use.
+type Control struct {
+	store     *store.Store
+	archive   *archive.Live
+	watermark func() Watermark
 	// batch holds the changes of the commit being written. It is the writer's.
 	batch []byte
 
@@ -28,10 +32,10 @@ type control struct {
 	changes []controlChange
 	floor   uint64
 	bytes   int
-	// logged is how far the log has them, and rose closes when that rises. It is nil while
+	// logged is how far the log has them, and advanced closes when that rises. It is nil while
 	// there is no log to wait for.
-	logged uint64
-	rose   chan struct{}
+	logged   uint64
+	advanced chan struct{}
 }
 
 type controlChange struct {
@@ -40,15 +44,15 @@ type controlChange struct {
 }
 
 // putState is the store's, and also notes the control rows.
-func (s *Shard) putState(key, value []byte) error {
+func (c *Control) putState(key, value []byte) error {
 	if strings.IndexByte(engine.ControlPrefixes, key[0]) >= 0 {
-		s.control.batch = engine.AppendRow(s.control.batch, key, value)
+		c.batch = engine.AppendRow(c.batch, key, value)
 	}
-	return s.store.PutState(key, value)
+	return c.store.PutState(key, value)
 }
 
 // committed reports whether the commit, which is durable, changed any control row.
-func (c *control) committed(position uint64) bool {
+func (c *Control) committed(position uint64) bool {
 	if len(c.batch) == 0 {
 		return false
 	}
@@ -61,7 +65,7 @@ func (c *control) committed(position uint64) bool {
 	return true
 }
 
-func (c *control) forget(upTo uint64) {
+func (c *Control) forget(upTo uint64) {
 	for len(c.changes) > 0 && c.changes[0].position <= upTo {
 		c.floor, c.bytes = c.changes[0].position, c.bytes-len(c.changes[0].rows)
 		c.changes[0] = controlChange{}
@@ -69,10 +73,9 @@ func (c *control) forget(upTo uint64) {
 	}
 }
 
-// ControlChanges returns the control rows that changed above one position and up to another,
+// Changes returns the control rows that changed above one position and up to another,
 // packed as an engine.Inheritance has them. It is not ok if it no longer has them all.
-func (s *Shard) ControlChanges(after, upTo uint64) (rows []byte, ok bool) {
-	c := &s.control
+func (c *Control) Changes(after, upTo uint64) (rows []byte, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range c.changes {
@@ -83,9 +86,9 @@ func (s *Shard) ControlChanges(after, upTo uint64) (rows []byte, ok bool) {
 	return rows, after >= c.floor
 }
 
-// ControlState returns all of the control rows, as of a durable position.
-func (s *Shard) ControlState(ctx context.Context) (rows []byte, position uint64, err error) {
-	view := s.store.View()
+// Rows returns all of the control rows, as of a durable position.
+func (c *Control) Rows(ctx context.Context) (rows []byte, position uint64, err error) {
+	view := c.store.View()
 	position, err = view.Position()
 	for _, prefix := range slices.Sorted(slices.Values([]byte(engine.ControlPrefixes))) {
 		err = errors.Join(err, view.StateUnder(prefix, func(key, value []byte) error {
@@ -95,49 +98,44 @@ func (s *Shard) ControlState(ctx context.Context) (rows []byte, position uint64,
 	}
 	err = errors.Join(err, view.Close())
 	// The view may have taken in a commit whose sync had not ended.
-	for err == nil && s.Watermark().Position < position {
-		select {
-		case <-ctx.Done():
-			err = ctx.Err()
-		case <-time.After(time.Millisecond):
-		}
+	if err == nil {
+		err = c.archive.AwaitDurable(ctx, position)
 	}
 	return rows, position, err
 }
 
-// ControlLogged tells the shard how far the log holds the control state.
-func (s *Shard) ControlLogged(position uint64) {
-	c := &s.control
+// SetLogged notes how far the log holds the control state.
+func (c *Control) SetLogged(position uint64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.forget(position)
-	if c.rose != nil {
-		close(c.rose)
+	if c.advanced != nil {
+		close(c.advanced)
 	}
-	c.logged, c.rose = position, make(chan struct{})
+	c.logged, c.advanced = position, make(chan struct{})
 }
 
 // Confirmed reports whether the log has the control state as of a durable position. A command is
 // acknowledged only then.
-func (s *Shard) Confirmed(position uint64) bool { return s.unconfirmed(position) == nil }
+func (c *Control) Confirmed(position uint64) bool { return c.unconfirmed(position) == nil }
 
 // unconfirmed returns nil, or else what closes when it is worth asking again.
-func (s *Shard) unconfirmed(position uint64) <-chan struct{} {
-	c, wanted := &s.control, min(position, s.Watermark().Control)
+func (c *Control) unconfirmed(position uint64) <-chan struct{} {
+	wanted := min(position, c.watermark().Control)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.logged >= wanted {
 		return nil
 	}
-	return c.rose
+	return c.advanced
 }
 
 // awaitLogged waits until the log has the control state as it is now.
-func (s *Shard) awaitLogged(ctx context.Context) error {
-	position := s.Watermark().Position
-	for rose := s.unconfirmed(position); rose != nil; rose = s.unconfirmed(position) {
+func (c *Control) awaitLogged(ctx context.Context) error {
+	position := c.watermark().Position
+	for advanced := c.unconfirmed(position); advanced != nil; advanced = c.unconfirmed(position) {
 		select {
-		case <-rose:
+		case <-advanced:
 		case <-ctx.Done():
 			return ErrUnconfirmed
 		}

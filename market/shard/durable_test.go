@@ -17,6 +17,7 @@ import (
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/internal/shardtest"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -34,10 +35,10 @@ func onSync(files vfs.FS, hook *atomic.Pointer[func()]) vfs.FS {
 func TestNothingLeavesBeforeTheSyncEnds(t *testing.T) {
 	var hook atomic.Pointer[func()]
 	r := newRig(t, onSync(vfs.NewMem(), &hook))
-	r.connect("acme")
+	r.Connect("acme")
 	before := r.Watermark()
-	r.send("acme", priceDelta(1, "3"))
-	verdict := r.ask("3")
+	r.Send("acme", shardtest.PriceDelta(1, "3"))
+	verdict := r.Ask("3")
 
 	syncing, release, stepped := make(chan struct{}), make(chan struct{}), make(chan error)
 	hook.Store(new(func() { hook.Store(nil); close(syncing); <-release }))
@@ -49,9 +50,9 @@ func TestNothingLeavesBeforeTheSyncEnds(t *testing.T) {
 		t.Errorf("during the sync: outbox %q (%v), watermark %+v, verdict %+v", early, err, r.Watermark(), *verdict)
 	}
 	close(release)
-	r.must(<-stepped)
-	if r.quotes()["acme:m1"].Seq != 1 || !verdict.Accepted {
-		t.Errorf("after the sync: %+v, verdict %+v", r.quotes(), *verdict)
+	r.Must(<-stepped)
+	if r.Quotes()["acme:m1"].Seq != 1 || !verdict.Accepted {
+		t.Errorf("after the sync: %+v, verdict %+v", r.Quotes(), *verdict)
 	}
 }
 
@@ -64,15 +65,15 @@ func TestPowerCutsLoseNothingThatWasPublished(t *testing.T) {
 		var hook atomic.Pointer[func()]
 		disk := vfs.NewCrashableMem()
 		r := newRig(t, onSync(disk, &hook))
-		world, err := simfeed.NewWorld(simfeed.Config{Seed: seed, Markets: 8, LifeCycle: true, MatchLength: 5 * time.Second}, r.now)
-		r.must(err)
+		world, err := simfeed.NewWorld(simfeed.Config{Seed: seed, Markets: 8, LifeCycle: true, MatchLength: 5 * time.Second}, r.Now)
+		r.Must(err)
 		provider, err := simfeed.NewFeed(world, simfeed.Faults{Drop: 0.02, Repeat: 0.02, Reorder: 0.05, NewEpoch: 0.005}, nil)
-		r.must(err)
+		r.Must(err)
 		for range 4 {
-			r.sink("acme").Up("")
+			r.Sink("acme").Up("")
 			for range 30 {
-				r.play(provider, rng)
-				r.drain()
+				r.Play(provider, rng)
+				r.Drain()
 			}
 			published, mark := r.outbox(), r.Watermark()
 			var left *vfs.MemFS
@@ -80,60 +81,46 @@ func TestPowerCutsLoseNothingThatWasPublished(t *testing.T) {
 				hook.Store(nil)
 				left = disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: rng.IntN(101), RNG: rng})
 			}))
-			r.play(provider, rng)
-			r.drain()
-			r.now, disk = r.now.Add(-time.Hour), left
-			r.reopen(onSync(disk, &hook))
+			r.Play(provider, rng)
+			r.Drain()
+			r.Now, disk = r.Now.Add(-time.Hour), left
+			r.Reopen(onSync(disk, &hook))
 			r.wantSurvived(published, mark)
 		}
 		r.wantJournalRebuildsOutbox()
 	}
 }
 
-func (r *rig) play(provider *simfeed.Feed, rng *rand.Rand) {
-	r.now = r.now.Add(time.Duration(rng.IntN(400)) * time.Millisecond)
-	var lines []byte
-	if len(r.requests) > 0 {
-		lines, r.requests = provider.AppendSnapshot(lines, r.now), nil
-	}
-	for range 1 + rng.IntN(8) {
-		lines = provider.AppendDelta(lines, r.now)
-	}
-	for line := range bytes.Lines(provider.AppendHeartbeat(lines, r.now)) {
-		r.send("acme", string(line))
-	}
-}
-
 func (r *rig) outbox() []byte {
 	packed, _, err := r.AppendOutbox(nil, 0, r.Watermark(), 1<<30)
-	r.must(err)
+	r.Must(err)
 	return packed
 }
 
 func (r *rig) wantSurvived(published []byte, before shard.Watermark) {
-	r.t.Helper()
+	r.T.Helper()
 	if !bytes.HasPrefix(r.outbox(), published) {
-		r.t.Fatal("published updates were lost or changed")
+		r.T.Fatal("published updates were lost or changed")
 	}
 	if term := r.Watermark().Term; term <= before.Position {
-		r.t.Fatalf("term %d reuses positions up to %d", term, before.Position)
+		r.T.Fatalf("term %d reuses positions up to %d", term, before.Position)
 	}
-	quotes := r.quotes()
+	quotes := r.Quotes()
 	for id, q := range quotes {
 		if q.Status != market.Closed && !q.Reasons.Has(market.ReasonRestart) {
-			r.t.Fatalf("%s is %s (%s) after a restart", id, q.Status, q.Reasons)
+			r.T.Fatalf("%s is %s (%s) after a restart", id, q.Status, q.Reasons)
 		}
 	}
 	if len(quotes) == 0 {
-		r.t.Fatal("the run made no quote")
+		r.T.Fatal("the run made no quote")
 	}
 }
 
 func (r *rig) wantJournalRebuildsOutbox() {
-	r.t.Helper()
+	r.T.Helper()
 	var rebuilt []byte
 	e := engine.New(providers.NewDecoder)
-	r.must(r.Journal(0, func(in *engine.Input) error {
+	r.Must(r.Archive.Journal(0, func(in *engine.Input) error {
 		out := e.Step(in)
 		for i := range out.Updates {
 			rebuilt = out.Updates[i].Pack(rebuilt)
@@ -141,19 +128,19 @@ func (r *rig) wantJournalRebuildsOutbox() {
 		return out.Refusal
 	}))
 	if stored := r.outbox(); !bytes.Equal(rebuilt, stored) {
-		r.t.Fatalf("the journal gives %d bytes of updates, and the outbox holds %d other ones", len(rebuilt), len(stored))
+		r.T.Fatalf("the journal gives %d bytes of updates, and the outbox holds %d other ones", len(rebuilt), len(stored))
 	}
 }
 
 func TestATermStartsAboveTheClockTheStoreAndTheLog(t *testing.T) {
 	r := newRig(t, vfs.NewMem())
 	first := r.Watermark().Term
-	if first != uint64(r.now.UnixMicro()) {
+	if first != uint64(r.Now.UnixMicro()) {
 		t.Errorf("the first term is %d, want the clock in microseconds", first)
 	}
-	r.cfg.FS = vfs.NewMem()
-	empty, err := shard.Open(r.cfg)
-	r.must(err)
+	r.Cfg.FS = vfs.NewMem()
+	empty, err := shard.Open(r.Cfg)
+	r.Must(err)
 	defer empty.Close()
 	if term, err := empty.Begin(first + 500); term != first+501 || err != nil {
 		t.Errorf("an empty store behind a log at %d began term %d (%v)", first+500, term, err)
@@ -163,26 +150,26 @@ func TestATermStartsAboveTheClockTheStoreAndTheLog(t *testing.T) {
 func TestAFeedThatIsNoLongerConfiguredIsRemoved(t *testing.T) {
 	disk := vfs.NewMem()
 	r := newRig(t, disk)
-	r.connect("acme")
-	r.connect("other")
-	r.cfg.Feeds = r.cfg.Feeds[:1]
-	r.reopen(disk)
-	r.reopen(disk)
-	if quotes := r.quotes(); len(quotes) != 1 || quotes["acme:m1"].Reasons != market.ReasonRestart {
+	r.Connect("acme")
+	r.Connect("other")
+	r.Cfg.Feeds = r.Cfg.Feeds[:1]
+	r.Reopen(disk)
+	r.Reopen(disk)
+	if quotes := r.Quotes(); len(quotes) != 1 || quotes["acme:m1"].Reasons != market.ReasonRestart {
 		t.Errorf("quotes %+v", quotes)
 	}
 }
 
 func TestAStoreInUseOrOfANewerFormatIsRefused(t *testing.T) {
 	r := newRig(t, vfs.Default, func(c *shard.Config) { c.Dir = t.TempDir() })
-	if _, err := shard.Open(r.cfg); err == nil || !strings.Contains(err.Error(), "in use by another oddspine process") {
+	if _, err := shard.Open(r.Cfg); err == nil || !strings.Contains(err.Error(), "in use by another oddspine process") {
 		t.Errorf("a second Open got %v", err)
 	}
-	cfg := r.cfg
+	cfg := r.Cfg
 	cfg.Dir = t.TempDir()
 	db, err := pebble.Open(cfg.Dir, &pebble.Options{})
-	r.must(err)
-	r.must(errors.Join(db.Set([]byte("i"), []byte(`{"format":999}`), pebble.Sync), db.Close()))
+	r.Must(err)
+	r.Must(errors.Join(db.Set([]byte("i"), []byte(`{"format":999}`), pebble.Sync), db.Close()))
 	if _, err := shard.Open(cfg); err == nil || !strings.Contains(err.Error(), "it has format 999") {
 		t.Errorf("a newer store got %v", err)
 	}

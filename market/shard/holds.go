@@ -22,12 +22,10 @@ func (s *Shard) OrderHold(ctx context.Context, command engine.Command) (HoldRece
 
 // Holds waits its turn, and lists the holds that bear on a market, or with "" all.
 func (s *Shard) Holds(ctx context.Context, marketID string) ([]market.Hold, error) {
-	return await(ctx, func(reply func([]market.Hold, error)) {
-		query(s, "", func(int64) []market.Hold {
-			if marketID == "" {
-				return s.engine.Holds()
-			}
-			return s.engine.HoldsOver(marketID)
-		}, reply)
+	return readInTurn(ctx, s, func(int64) []market.Hold {
+		if marketID == "" {
+			return s.engine.Holds()
+		}
+		return s.engine.HoldsOver(marketID)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // A lane's buffer has at least the first, and shrinks again from above the second.
@@ -20,7 +21,7 @@ type lane struct {
 	engine.FeedSettings
 	queue    *queue
 	maxBytes int
-	report   *feedReporter
+	metrics  *feedMetrics
 
 	// items is a window on buffer.
 	items, buffer []item
@@ -33,8 +34,8 @@ type lane struct {
 	cause       error
 	relinked    map[string]bool
 	allRelinked bool
-	// doubted is set from an interruption until the writer takes the news of it.
-	doubted bool
+	// interrupted is set from an interruption until the writer takes the news of it.
+	interrupted bool
 	// retired is set once a reload has removed the feed, or given it another lane.
 	retired bool
 }
@@ -99,7 +100,7 @@ func (l *lane) Deliver(p *feed.Payload) error {
 	case l.relinked != nil && !l.allRelinked && !l.relinked[p.Stream]:
 		return l.cause
 	case !l.fits(&it):
-		l.report.overflows.Inc()
+		l.metrics.overflows.Inc()
 		l.interrupt(errOverflow, now)
 		return errOverflow
 	}
@@ -125,7 +126,7 @@ func (l *lane) interrupt(cause error, at moment) {
 	l.items = slices.DeleteFunc(l.items, func(it item) bool { return it.input.Kind == engine.Message })
 	l.items = slices.Insert(l.items, 0, down)
 	l.bytes, l.cause, l.relinked, l.allRelinked = len(l.items)*itemBytes, cause, map[string]bool{}, false
-	l.doubted = true
+	l.interrupted = true
 	l.queue.signal()
 }
 
@@ -173,7 +174,7 @@ func (l *lane) take(items []item, most int) []item {
 			l.queue.requests--
 		}
 	}
-	items, l.doubted = append(items, l.items[:n]...), false
+	items, l.interrupted = append(items, l.items[:n]...), false
 	clear(l.items[:n])
 	if l.bytes -= bytes; n == len(l.items) {
 		l.items = l.buffer[:0]
@@ -193,24 +194,24 @@ func (l *lane) tick() {
 	}
 }
 
-// vouchedUntil returns the uptime up to which what has been taken from the lane can
+// validUntil returns the uptime up to which what has been taken from the lane can
 // stand for the feed, and how many bytes wait.
-func (l *lane) vouchedUntil() (uptime int64, bytes int) {
+func (l *lane) validUntil() (uptime int64, bytes int) {
 	l.queue.mu.Lock()
 	defer l.queue.mu.Unlock()
 	now := l.queue.now().uptime
-	if l.doubted {
+	if l.interrupted {
 		// After a machine has slept, uptime says nothing of how old the prices are.
 		return now - 1, l.bytes
 	}
 	if len(l.items) == 0 || l.Recorded {
-		return now + maxValidityMS, l.bytes
+		return now + record.ValidityMS, l.bytes
 	}
 	// The feed is known only up to its oldest input that waits. Once that has waited a
 	// good part of what it may, the quotes run out when it will have waited too long.
 	oldest := l.items[0].input.Uptime
 	if now-oldest > l.MaxWaitMS/2 {
-		return oldest + min(l.MaxWaitMS, maxValidityMS), l.bytes
+		return oldest + min(l.MaxWaitMS, record.ValidityMS), l.bytes
 	}
-	return oldest + maxValidityMS, l.bytes
+	return oldest + record.ValidityMS, l.bytes
 }

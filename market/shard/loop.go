@@ -36,13 +36,14 @@ var errStopping = errors.New("the service is stopping")
 // Run steps the shard until ctx is done, and then once more to suspend the live feeds.
 // An error means that the store has failed. Nothing can be queued afterwards.
 func (s *Shard) Run(ctx context.Context) error {
-	var watcher sync.WaitGroup
-	watch, stopWatching := context.WithCancel(ctx)
-	watcher.Go(func() { s.queue.watchForPauses(watch) })
-	watcher.Go(func() { s.indexHistory(watch) })
-	watcher.Go(func() { s.keepTidy(watch) })
-	watcher.Go(func() { s.keepWatch(watch) })
-	defer func() { stopWatching(); watcher.Wait(); s.queue.close() }()
+	var background sync.WaitGroup
+	backgroundCtx, stop := context.WithCancel(ctx)
+	background.Go(func() { s.queue.watchForPauses(backgroundCtx) })
+	background.Go(func() { s.History.Run(backgroundCtx) })
+	background.Go(func() { s.Maintainer.Run(backgroundCtx) })
+	defer s.queue.close()
+	defer background.Wait()
+	defer stop()
 	timer := time.NewTimer(idleWait)
 	defer timer.Stop()
 	for {
@@ -105,7 +106,7 @@ func (s *Shard) Step() (worked bool, err error) {
 }
 
 func (s *Shard) handle(it *item) {
-	if s.putOff(it) {
+	if s.requeued(it) {
 		return
 	}
 	in, now := &it.input, s.clock.uptime()
@@ -142,10 +143,10 @@ func (s *Shard) step(in *engine.Input) error {
 	for _, r := range out.Requests {
 		b.asks = append(b.asks, feedRequest{in.Feed, r})
 	}
-	if err := s.index(in, b.inputs[packedFrom:], out); err != nil {
+	if err := s.Maintainer.Index(in, b.inputs[packedFrom:], out); err != nil {
 		b.failure = err
 	}
-	s.reporter.stepped(in, out)
+	s.metrics.stepped(in, out)
 	return out.Refusal
 }
 
@@ -154,22 +155,22 @@ func (s *Shard) commit() error {
 	b := &s.batch
 	if len(b.inputs) > 0 && b.failure == nil {
 		began := s.cfg.Now()
-		if b.failure = s.engine.Save(s.putState); b.failure == nil {
+		if b.failure = s.engine.Save(s.Control.putState); b.failure == nil {
 			b.failure = s.store.Commit(s.position, b.inputs, b.updates)
 		}
-		s.reporter.committed(s.position, s.cfg.Now().Sub(began))
+		s.metrics.committed(s.position, s.cfg.Now().Sub(began))
 	}
 	if b.failure != nil {
 		return b.failure
 	}
-	s.unsent.add(s.position, b.updates)
-	s.raiseWatermark(len(b.updates) > 0, s.control.committed(s.position))
+	s.outbox.add(s.position, b.updates)
+	s.raiseWatermark(len(b.updates) > 0, s.Control.committed(s.position))
 	for _, r := range b.asks {
 		if s.cfg.Ask != nil {
 			s.cfg.Ask(r.feed, r.request)
 		}
 	}
-	s.checkpointIfDue(len(b.inputs), s.watermark.Load().Time)
+	s.Maintainer.Committed(s.engine, s.position, len(b.inputs), s.watermark.Load().Time)
 	b.inputs, b.updates, b.asks = emptied(b.inputs), emptied(b.updates), b.asks[:0]
 	return nil
 }

@@ -1,6 +1,10 @@
 package shard
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/oddspine/oddspine/market/record"
+)
 
 const (
 	// pageBytes keeps a page from holding the writer up for long.
@@ -13,21 +17,10 @@ const (
 	maxRemovals    = 1 << 20
 )
 
-// Page is a part of the durable state, for a replica to load.
-type Page struct {
-	Term, Position uint64
-	// Next is the token of the following page, or 0 after the last.
-	Next uint64
-	// Forgotten is the revision of the newest removal that is no longer kept, or 0.
-	Forgotten uint64
-	// Updates are packed market.Updates.
-	Updates []byte
-}
-
 // Page is like Check for the page that a token names. The first is 0.
-func (s *Shard) Page(token uint64, reply func(Page, error)) {
-	query(s, "", func(int64) Page {
-		p := Page{Term: s.term, Position: s.position, Forgotten: s.removals.forgotten}
+func (s *Shard) Page(token uint64, reply func(record.Page, error)) {
+	query(s, "", func(int64) record.Page {
+		p := record.Page{Term: s.term, Position: s.position, Forgotten: s.removals.forgotten}
 		if token < removalTokens {
 			if token > 0 { // The state is large, so this page is likely to fill.
 				p.Updates = make([]byte, 0, pageBytes+pageBytes/8)

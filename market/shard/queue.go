@@ -74,19 +74,19 @@ type queue struct {
 	halted error
 }
 
-func newQueue(feeds []engine.FeedSettings, maxBytes int, clock clock, reporter *reporter) *queue {
+func newQueue(feeds []engine.FeedSettings, maxBytes int, clock clock, metrics *metrics) *queue {
 	q := &queue{clock: clock, wake: make(chan struct{}, 1), byFeed: map[string]*lane{}}
 	q.room.L = &q.mu
 	q.routed, q.general = &lane{queue: q}, &lane{queue: q}
-	q.setFeeds(feeds, nil, maxBytes, reporter)
+	q.setFeeds(feeds, nil, maxBytes, metrics)
 	return q
 }
 
-func (q *queue) newLane(f engine.FeedSettings, maxBytes int, report *feedReporter) *lane {
+func (q *queue) newLane(f engine.FeedSettings, maxBytes int, metrics *feedMetrics) *lane {
 	if f.Recorded {
 		maxBytes = 2 * turnBytes // A file can wait, and checks queue behind it.
 	}
-	return &lane{queue: q, FeedSettings: f, maxBytes: maxBytes, report: report}
+	return &lane{queue: q, FeedSettings: f, maxBytes: maxBytes, metrics: metrics}
 }
 
 // ask queues a request behind what the feed has sent so far.

@@ -25,13 +25,13 @@ type Reload struct {
 func (s *Shard) Reload(ctx context.Context, r Reload) (position uint64, err error) {
 	settings := &engine.Settings{Version: engine.Version, Depth: s.cfg.Depth, Feeds: r.Feeds, Matching: r.Matching, Renewed: r.Renewed}
 	return order(ctx, s, engine.Input{Kind: engine.Reload, Settings: settings, Payload: feed.Payload{Topic: r.By}}, func() uint64 {
-		s.queue.setFeeds(r.Feeds, r.Renewed, s.cfg.QueueBytes, s.reporter)
+		s.queue.setFeeds(r.Feeds, r.Renewed, s.cfg.QueueBytes, s.metrics)
 		return s.position
 	})
 }
 
 // setFeeds is for the writer's goroutine, which therefore reads the lanes without the mutex.
-func (q *queue) setFeeds(feeds []engine.FeedSettings, renewed []string, maxBytes int, reporter *reporter) {
+func (q *queue) setFeeds(feeds []engine.FeedSettings, renewed []string, maxBytes int, metrics *metrics) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	old, before := q.lanes, q.byFeed
@@ -40,15 +40,15 @@ func (q *queue) setFeeds(feeds []engine.FeedSettings, renewed []string, maxBytes
 		l := before[f.Name]
 		switch {
 		case l == nil:
-			l = q.newLane(f, maxBytes, reporter.feed(f.Name))
+			l = q.newLane(f, maxBytes, metrics.feed(f.Name))
 		case l.FeedSettings != f || slices.Contains(renewed, f.Name):
-			l = q.newLane(f, maxBytes, l.report)
+			l = q.newLane(f, maxBytes, l.metrics)
 		}
 		q.lanes, q.byFeed[f.Name] = append(q.lanes, l), l
 	}
 	for _, l := range old {
 		if q.byFeed[l.Name] == nil {
-			reporter.dropFeed(l.Name)
+			metrics.dropFeed(l.Name)
 		}
 		if q.byFeed[l.Name] != l {
 			l.retire()

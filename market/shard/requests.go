@@ -1,15 +1,13 @@
 package shard
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
-// putOff reports whether an item has gone back in the queue, to wait behind more input.
-func (s *Shard) putOff(it *item) bool {
+// requeued reports whether an item has gone back in the queue, to wait behind more input.
+func (s *Shard) requeued(it *item) bool {
 	r := it.request
 	if r == nil {
 		return false
@@ -27,27 +25,14 @@ func (s *Shard) putOff(it *item) bool {
 // Mappings waits its turn, and says how providers' events are matched.
 func (s *Shard) Mappings(ctx context.Context) (engine.Mappings, error) {
 	var refusal error
-	return await(ctx, func(reply func(engine.Mappings, error)) {
-		query(s, "", func(int64) (m engine.Mappings) { m, refusal = s.engine.Mappings(); return m },
-			func(m engine.Mappings, err error) { reply(m, cmp.Or(err, refusal)) })
+	mappings, err := readInTurn(ctx, s, func(int64) (m engine.Mappings) {
+		m, refusal = s.engine.Mappings()
+		return m
 	})
-}
-
-// Status describes a shard for operators.
-type Status struct {
-	Term     uint64              `json:"term"`
-	Position uint64              `json:"position"`
-	Feeds    []engine.FeedStatus `json:"feeds"`
-	Holds    []market.Hold       `json:"holds"`
-}
-
-// Status waits its turn, and describes the durable state.
-func (s *Shard) Status(ctx context.Context) (Status, error) {
-	return await(ctx, func(reply func(Status, error)) {
-		query(s, "", func(uptime int64) Status {
-			return Status{s.term, s.position, s.engine.StatusAt(uptime), s.engine.Holds()}
-		}, reply)
-	})
+	if err != nil {
+		return mappings, err
+	}
+	return mappings, refusal
 }
 
 // Order journals an operator's command, to a feed or with "" to none, and returns its
@@ -61,13 +46,13 @@ func (s *Shard) Order(ctx context.Context, feedName string, command engine.Comma
 func order[T any](ctx context.Context, s *Shard, in engine.Input, after func() T) (T, error) {
 	result, err := await(ctx, func(reply func(T, error)) { submit(s, in, after, reply) })
 	if c := in.Command; err == nil && c != nil && c.Note == nil && c.Resync == nil {
-		err = s.awaitLogged(ctx)
+		err = s.Control.awaitLogged(ctx)
 	}
 	return result, err
 }
 
 // Submit is Order for whoever calls Step. It replies as Check does, once the command is durable
-// here, and leaves the wait for the log to Confirmed.
+// here, and leaves the wait for the log to Control.Confirmed.
 func (s *Shard) Submit(feedName string, command engine.Command, reply func(position uint64, err error)) {
 	submit(s, engine.Input{Kind: engine.Order, Feed: feedName, Command: &command}, func() uint64 { return s.position }, reply)
 }
@@ -86,6 +71,11 @@ func submit[T any](s *Shard, in engine.Input, after func() T, reply func(T, erro
 
 func query[T any](s *Shard, feedName string, read func(uptime int64) T, reply func(T, error)) {
 	s.queue.ask(feedName, requestFor(read, reply))
+}
+
+// readInTurn runs read on the writer's goroutine, and returns its result once that is durable.
+func readInTurn[T any](ctx context.Context, s *Shard, read func(uptime int64) T) (T, error) {
+	return await(ctx, func(reply func(T, error)) { query(s, "", read, reply) })
 }
 
 // requestFor holds back what read returns until the commit is durable.

@@ -1,9 +1,10 @@
-// Package shard is the one writer of a set of feeds, and the only door to their
-// store.
+// Package shard is the one writer of a set of feeds.
 //
 // It takes whatever inputs are waiting, steps the engine, and writes journal,
 // state and outbox in one synced batch. Nothing leaves it, neither an update nor
 // a verdict, before that batch is on disk.
+//
+// It is public only so that other folders of the module can import it.
 package shard
 
 import (
@@ -18,6 +19,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/internal/store"
 )
@@ -39,7 +41,7 @@ type Config struct {
 	Ask func(feedName string, r feed.Request)
 	// QueueBytes bounds each live feed's queue. 0 means 64 MiB.
 	QueueBytes int
-	Retention  Retention
+	Retention  archive.Retention
 
 	// FS is the file system. Nil means the real one.
 	FS vfs.FS
@@ -50,9 +52,19 @@ type Config struct {
 	Metrics prometheus.Registerer
 }
 
-// Shard is an open shard. Begin, Step, Maintain and Run are for one goroutine; every
+// Shard is an open shard. Begin, Step and Run are for one goroutine; every
 // other method is safe for concurrent use.
 type Shard struct {
+	// Archive reads the store's past, and History its prices by market.
+	Archive *archive.Live
+	History *archive.HistoryIndex
+	// Maintainer takes checkpoints and applies retention. Run runs it.
+	Maintainer *archive.Maintainer
+	// Control tracks the control state on its way to the log.
+	Control *Control
+	// Monitor describes the shard to operators.
+	Monitor *Monitor
+
 	cfg    Config
 	store  *store.Store
 	engine *engine.Engine
@@ -61,16 +73,11 @@ type Shard struct {
 
 	term, position uint64
 	batch          batch
-	unsent         unsent
+	outbox         outboxCache
 	removals       removals
-	reporter       *reporter
-	history        history
-	control        control
-
-	checkpoints checkpoints
-	upkeep      upkeep
-	disk        disk
-	storage     storage
+	metrics        *metrics
+	// haltChanged tells the writer to place or lift the hold for a full disk.
+	haltChanged atomic.Bool
 
 	watermark atomic.Pointer[Watermark]
 	advanced  chan struct{}
@@ -91,21 +98,36 @@ func Open(cfg Config) (*Shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Shard{
-		cfg: cfg, store: st, engine: engine.New(cfg.Decoders), advanced: make(chan struct{}, 1),
-		clock: clock{now: cfg.Now, opened: cfg.Now()}, reporter: newReporter(cfg.Logger, cfg.Metrics),
-	}
-	s.queue = newQueue(cfg.Feeds, cfg.QueueBytes, s.clock, s.reporter)
-	s.watermark.Store(&Watermark{})
-	s.measureStorage()
-	if s.position, err = st.Position(); err == nil {
-		s.unsent.above = s.position
-		err = errors.Join(st.State(s.engine.Restore), s.resumeCheckpoints())
-	}
+	s, err := newShard(cfg, st)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("store %s: %w", cfg.Dir, err), st.Close())
 	}
 	return s, nil
+}
+
+func newShard(cfg Config, st *store.Store) (*Shard, error) {
+	position, err := st.Position()
+	if err != nil {
+		return nil, err
+	}
+	s := &Shard{
+		cfg: cfg, store: st, engine: engine.New(cfg.Decoders), advanced: make(chan struct{}, 1),
+		clock: clock{now: cfg.Now, opened: cfg.Now()}, metrics: newMetrics(cfg.Logger, cfg.Metrics),
+		position: position, outbox: outboxCache{above: position},
+	}
+	s.queue = newQueue(cfg.Feeds, cfg.QueueBytes, s.clock, s.metrics)
+	s.watermark.Store(&Watermark{})
+	s.Archive = archive.NewLive(st, func() uint64 { return s.Watermark().Position })
+	s.History = archive.NewHistoryIndex(s.Archive, cfg.Now, cfg.Logger)
+	s.Control = &Control{store: st, archive: s.Archive, watermark: s.Watermark}
+	s.Monitor = &Monitor{shard: s, surveyor: surveyor{shard: s}}
+	s.Maintainer, err = archive.NewMaintainer(archive.Config{
+		Retention: cfg.Retention, FS: cfg.FS, Dir: cfg.Dir, Halt: s.setHalt, Now: cfg.Now, Logger: cfg.Logger, Metrics: cfg.Metrics,
+	}, s.Archive, s.History, position)
+	if err != nil {
+		return nil, err
+	}
+	return s, st.State(s.engine.Restore)
 }
 
 // StoreID tells this shard's store from any other.
@@ -114,7 +136,7 @@ func (s *Shard) StoreID() string { return s.store.ID() }
 // Close refuses what is still queued and closes the store. Run must have returned.
 func (s *Shard) Close() error {
 	s.queue.close()
-	return errors.Join(s.endCheckpoint(), s.store.Close())
+	return errors.Join(s.Maintainer.Close(), s.store.Close())
 }
 
 // clock reads the wall clock and the monotonic one together.
@@ -128,14 +150,4 @@ func (c clock) uptime() int64 { return c.now().Sub(c.opened).Milliseconds() }
 func (c clock) read() (wallMS, uptimeMS int64) {
 	now := c.now()
 	return now.UnixMilli(), now.Sub(c.opened).Milliseconds()
-}
-
-// earliest returns the wall clock, less any leap ahead that it has made since the shard was opened.
-func (c clock) earliest() time.Time {
-	now := c.now()
-	steady := c.opened.Round(0).Add(now.Sub(c.opened))
-	if steady.Before(now.Round(0)) {
-		return steady
-	}
-	return now
 }

@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/internal/store"
+	"github.com/oddspine/oddspine/market/record"
 )
-
-// maxValidityMS is the longest that quotes hold without another word from the
-// writer.
-const maxValidityMS = 3000
 
 // Watermark says how far the store is durable, and for how long the quotes at
 // that position hold.
@@ -54,9 +51,9 @@ func (s *Shard) raiseWatermark(updated, controlChanged bool) {
 		Time:    wall, uptime: now, ValidForMS: make(map[string]int64, len(s.queue.lanes)),
 	}
 	for _, l := range s.queue.lanes {
-		vouched, bytes := l.vouchedUntil()
-		mark.ValidForMS[l.Name] = min(min(s.engine.ValidUntil(l.Name), vouched)-now, maxValidityMS)
-		l.report.queueBytes.Set(float64(bytes))
+		validUntil, bytes := l.validUntil()
+		mark.ValidForMS[l.Name] = min(min(s.engine.ValidUntil(l.Name), validUntil)-now, record.ValidityMS)
+		l.metrics.queueBytes.Set(float64(bytes))
 	}
 	s.removals.forget(now)
 	if updated {
@@ -75,7 +72,7 @@ func (s *Shard) raiseWatermark(updated, controlChanged bool) {
 
 // AppendOutbox appends the packed updates of whole commits above after, and
 // returns the position that they reach. That is mark.Position, unless it stopped
-// early because it had appended maxBytes. It fails with ErrTrimmed if any may be missing.
+// early because it had appended maxBytes. It fails with archive.ErrTrimmed if any may be missing.
 func (s *Shard) AppendOutbox(dst []byte, after uint64, mark Watermark, maxBytes int) (updates []byte, reached uint64, err error) {
 	limit, reached := len(dst)+maxBytes, mark.Position
 	durable := min(mark.Updated, s.Watermark().Position)
@@ -86,25 +83,11 @@ func (s *Shard) AppendOutbox(dst []byte, after uint64, mark Watermark, maxBytes 
 		}
 		return nil
 	}
-	if after >= s.store.OutboxFloor() && s.unsent.read(after, durable, take) {
+	if after >= s.store.OutboxFloor() && s.outbox.read(after, durable, take) {
 		return dst, reached, nil
 	}
 	if err = s.store.Outbox(after, durable, take); err == nil && after < min(mark.Updated, s.store.OutboxFloor()) {
-		return dst[:limit-maxBytes], after, fmt.Errorf("the outbox above position %d: %w", after, ErrTrimmed)
+		return dst[:limit-maxBytes], after, fmt.Errorf("the outbox above position %d: %w", after, archive.ErrTrimmed)
 	}
 	return dst, reached, err
-}
-
-// Journal visits the durable inputs above a position that retention has left, in order.
-// Each is valid only during the call.
-func (s *Shard) Journal(after uint64, visit func(*engine.Input) error) error {
-	return s.store.Journal(after, s.Watermark().Position, func(_ uint64, packed []byte) (err error) {
-		for len(packed) > 0 && err == nil {
-			var in engine.Input
-			if in, packed, err = engine.UnpackInput(packed); err == nil && in.Position > after {
-				err = visit(&in)
-			}
-		}
-		return err
-	})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/normalizer"
@@ -61,7 +62,7 @@ type Status struct {
 	// Shards lists those of an external NATS.
 	Shards []relay.Ownership `json:"shards,omitempty"`
 	shard.Status
-	Storage shard.Storage `json:"storage"`
+	Storage archive.Storage `json:"storage"`
 }
 
 // Mistake is an error in what was asked, which no state of the service would mend.
@@ -138,8 +139,8 @@ func (c Config) status(w http.ResponseWriter, r *http.Request) {
 		status.Shards, _ = relay.Owners(r.Context(), c.NATS) // The rest matters most when NATS is down.
 	}
 	if status.Feeds, status.Holds = []engine.FeedStatus{}, []market.Hold{}; c.Shard != nil {
-		status.Status, err = c.Shard.Status(r.Context())
-		status.Storage = c.Shard.Storage()
+		status.Status, err = c.Shard.Monitor.Status(r.Context())
+		status.Storage = c.Shard.Maintainer.Storage()
 	}
 	reply(w, status, err)
 }

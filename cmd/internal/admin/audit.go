@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 )
@@ -42,7 +43,7 @@ type Audit struct {
 
 // Action is an entry of the audit list, with its command put in words.
 type Action struct {
-	shard.Action
+	archive.Action
 	Name   string `json:"action"`
 	Detail string `json:"detail"`
 }
@@ -54,7 +55,7 @@ func (c Config) audit(w http.ResponseWriter, r *http.Request) {
 		refuse(w, Mistake{fmt.Errorf("below is a position, and limit a number from 1 to %d", maxAuditLimit)})
 		return
 	}
-	archive, err := c.Shard.Archive()
+	archive, err := c.Shard.Archive.Open()
 	if err != nil {
 		refuse(w, err)
 		return
@@ -64,7 +65,7 @@ func (c Config) audit(w http.ResponseWriter, r *http.Request) {
 }
 
 // ReadAudit returns a page of a store's audit list.
-func ReadAudit(archive *shard.Archive, below uint64, limit int) (Audit, error) {
+func ReadAudit(archive *archive.Archive, below uint64, limit int) (Audit, error) {
 	actions, err := archive.Audit(below, limit)
 	page := Audit{Actions: make([]Action, len(actions))}
 	for i, a := range actions {
@@ -81,7 +82,7 @@ func ReadAudit(archive *shard.Archive, below uint64, limit int) (Audit, error) {
 	return page, err
 }
 
-func describe(a *shard.Action) (name, detail string) {
+func describe(a *archive.Action) (name, detail string) {
 	switch c := a.Command; {
 	case c == nil:
 		return "reload", "feeds " + strings.Join(a.Feeds, ", ")

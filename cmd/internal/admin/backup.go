@@ -48,7 +48,7 @@ func (c Config) backup(w http.ResponseWriter, r *http.Request, order BackupOrder
 		refuse(w, err)
 		return
 	}
-	archive, err := c.Shard.Archive()
+	archive, err := c.Shard.Archive.Open()
 	if err != nil {
 		refuse(w, err)
 		return
@@ -72,7 +72,7 @@ func (w impatientWriter) Write(data []byte) (int, error) {
 	return w.to.Write(data)
 }
 
-// Backup returns a stream for shard.SaveBackup, which the caller closes.
+// Backup returns a stream for archive.SaveBackup, which the caller closes.
 func (c *Client) Backup(ctx context.Context, order BackupOrder) (io.ReadCloser, error) {
 	body, err := json.Marshal(order)
 	if err != nil {

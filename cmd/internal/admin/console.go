@@ -14,6 +14,7 @@ import (
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/internal/web"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -32,7 +33,7 @@ type overview struct {
 	shard.Overview
 	// HoldCount counts all, of which Holds has the widest.
 	HoldCount      int             `json:"hold_count"`
-	Storage        shard.Storage   `json:"storage"`
+	Storage        archive.Storage `json:"storage"`
 	Reconciliation *lastComparison `json:"reconciliation,omitempty"`
 	Demo           *demoState      `json:"demo,omitempty"`
 }
@@ -82,7 +83,7 @@ func (a Access) page(files http.Handler) http.Handler {
 func (c Config) overview(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), overviewPatience)
 	defer cancel()
-	seen, err := c.Shard.Overview(ctx)
+	seen, err := c.Shard.Monitor.Overview(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
 		httpx.Problem(w, http.StatusServiceUnavailable, fmt.Sprintf("the writer did not answer within %s", overviewPatience))
 		return
@@ -90,7 +91,7 @@ func (c Config) overview(w http.ResponseWriter, r *http.Request) {
 	count := len(seen.Holds)
 	slices.SortStableFunc(seen.Holds, func(a, b market.Hold) int { return width(b.Scope) - width(a.Scope) })
 	seen.Holds = seen.Holds[:min(count, overviewHolds)]
-	reply(w, overview{c.Name, c.Ready(), seen, count, c.Shard.Storage(), c.Reconciler.last(), c.Demo.state()}, err)
+	reply(w, overview{c.Name, c.Ready(), seen, count, c.Shard.Maintainer.Storage(), c.Reconciler.last(), c.Demo.state()}, err)
 }
 
 func width(s market.Scope) int {
@@ -125,5 +126,5 @@ func (c Config) events(w http.ResponseWriter, r *http.Request) {
 		refuse(w, Mistake{fmt.Errorf("limit is a number from 1 to %d", maxEventLimit)})
 		return
 	}
-	httpx.JSON(w, http.StatusOK, recentEvents{c.Shard.Events(limit)})
+	httpx.JSON(w, http.StatusOK, recentEvents{c.Shard.Monitor.Events(limit)})
 }

@@ -34,7 +34,7 @@ type trendPage struct {
 // follow returns once the shard has stopped.
 func (t *trends) follow(s *shard.Shard) {
 	for ticks := time.Tick(sampleEvery); ; <-ticks {
-		sample, err := s.Sample(context.Background())
+		sample, err := s.Monitor.Sample(context.Background())
 		if errors.Is(err, shard.ErrClosed) {
 			return
 		}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/internal/httpx"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -157,7 +157,7 @@ func refuseReplay(w http.ResponseWriter, err error) {
 	switch {
 	case errors.Is(err, replay.ErrNotFound):
 		httpx.Problem(w, http.StatusNotFound, err.Error())
-	case errors.Is(err, shard.ErrTrimmed):
+	case errors.Is(err, archive.ErrTrimmed):
 		httpx.Problem(w, http.StatusGone, err.Error())
 	default:
 		refuse(w, err)

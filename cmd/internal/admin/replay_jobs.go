@@ -161,7 +161,7 @@ func (r *Replays) run(job *replayJob, out *io.PipeWriter) (err error) {
 		}).Stop()
 	}
 	runningAt := r.now().UnixMilli()
-	archive, err := r.shard.SettledArchive(job.ctx)
+	archive, err := r.shard.Archive.OpenSettled(job.ctx)
 	if err != nil {
 		return err
 	}

@@ -21,8 +21,8 @@ import (
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -41,7 +41,7 @@ func verifyAt(t *testing.T, n *node.Node, resync bool) admin.ReplayJob {
 
 func verifyStopped(t *testing.T, data string) replay.Report {
 	t.Helper()
-	archive, err := shard.OpenArchive(data)
+	archive, err := archive.Open(data)
 	must(t, err)
 	defer archive.Close()
 	report, err := replay.Journal{Archive: archive}.Verify(t.Context(), replay.Selection{})

@@ -11,6 +11,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/duration"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -73,8 +74,8 @@ func (s *Size) UnmarshalYAML(node ast.Node) error {
 	})
 }
 
-func (k Kept) limit() shard.Limit {
-	return shard.Limit{Age: time.Duration(max(k.Age, 0)), Bytes: int64(max(k.Size, 0))}
+func (k Kept) limit() archive.Limit {
+	return archive.Limit{Age: time.Duration(max(k.Age, 0)), Bytes: int64(max(k.Size, 0))}
 }
 
 func (r *Retention) journal() Kept {
@@ -96,7 +97,7 @@ func exceeds[T Age | Size](value, limit T) bool {
 }
 
 func (r *Retention) applyToShard(cfg *shard.Config) {
-	cfg.Retention = shard.Retention{
+	cfg.Retention = archive.Retention{
 		Journal: r.journal().limit(), Outbox: r.Outbox.limit(), MinFreeBytes: int64(max(cmp.Or(r.MinFree, defaultFreeBytes), 0)),
 	}
 }

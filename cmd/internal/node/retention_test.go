@@ -18,8 +18,8 @@ import (
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 var soakFor = flag.Duration("soak", 6*time.Second, "how long each round of BenchmarkSoak runs; it takes 36m to level off")
@@ -89,14 +89,14 @@ func TestABackupUnderLoadIsWholeAndServesOnHold(t *testing.T) {
 	dump, err := ops.Backup(bounded(t), admin.BackupOrder{By: "ann"})
 	must(t, err)
 	cfg.Data = t.TempDir()
-	made, err := shard.SaveBackup(dump, cfg.Data)
+	made, err := archive.SaveBackup(dump, cfg.Data)
 	must(t, errors.Join(err, dump.Close()))
 	until(t, sub, "prices after the backup", func(e client.Event) bool { return e.Quote != nil && e.Quote.Revision > made.Position })
 
-	backup, err := shard.OpenBackup(cfg.Data)
+	backup, err := archive.OpenBackup(cfg.Data)
 	must(t, err)
 	reached := backup.Checkpoints()[0].Position
-	must(t, backup.Commits(reached, made.Position, func(c shard.Commit) error {
+	must(t, backup.Commits(reached, made.Position, func(c archive.Commit) error {
 		first, _, err := engine.UnpackInput(c.Inputs)
 		if reached != 0 && first.Position != reached+1 {
 			t.Errorf("the backup's journal leaps from %d to %d", reached, first.Position)

@@ -37,7 +37,7 @@ func (n *Node) openShard(context.Context) (err error) {
 		cfg.Feeds = append(cfg.Feeds, s.settings)
 	}
 	if n.shard, err = shard.Open(cfg); err == nil {
-		n.metrics.MustRegister(n.shard.Collector())
+		n.metrics.MustRegister(n.shard.Monitor.Collector())
 		n.stops = append(n.stops, n.shard.Close)
 	}
 	return err

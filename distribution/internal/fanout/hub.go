@@ -15,6 +15,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Config says what a Hub serves. Limits and Now must be set.
@@ -165,7 +166,7 @@ func (h *Hub) Want(shard int) (replica.Request, bool) {
 }
 
 // Page hands a shard's replica the reply to what it wanted.
-func (h *Hub) Page(shard int, request replica.Request, page *log.Page) error {
+func (h *Hub) Page(shard int, request replica.Request, page *record.Page) error {
 	h.mu.Lock()
 	defer h.unlock()
 	s := h.slots[shard]

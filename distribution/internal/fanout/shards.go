@@ -8,6 +8,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // MaxShards is how many shards a Hub can serve at once.
@@ -99,7 +100,7 @@ func (h *Hub) Drop(index int) {
 	end := s.read + 1
 	_ = s.Record(&log.Record{Term: end, Prev: end, Position: end}, h.cfg.Now().UnixMilli())
 	request, _ := s.Want()
-	_ = s.Page(request, &log.Page{Term: end, Position: end})
+	_ = s.Page(request, &record.Page{Term: end, Position: end})
 
 	h.shards, h.all = slices.DeleteFunc(slices.Clone(h.shards), func(other *shard) bool { return other == s }), h.all&^s.bit
 	for sub := range h.started {

@@ -14,7 +14,7 @@ func (w *world) checkReplay(p *writer) {
 	if p.relay == nil || w.result.Broken != "" {
 		return
 	}
-	archive, err := p.shard.Archive()
+	archive, err := p.shard.Archive.Open()
 	if !w.must(err) {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const pageTimeout = 3 * time.Second
@@ -132,7 +133,7 @@ func (g *gateway) fetchPage() {
 		w.after(pause, &r.process, func() { r.fetching = false; g.fetchPage() })
 	}
 	heard := w.request(&g.host, func(p *writer) {
-		p.answers.Page(request.Token, func(page *log.Page, err error) {
+		p.answers.Page(request.Token, func(page *record.Page, err error) {
 			if p.dead || !w.reaches(&p.machine.host) {
 				return
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // hub is all that the simulation uses of the fan-out, which has one shard.
@@ -22,7 +23,7 @@ func newHub(c *clock) hub {
 func (h hub) record(r *log.Record) (wantsPage bool, reload error) { return h.of.Record(0, r) }
 func (h hub) settle() (loading bool)                              { return h.of.Settle(0) }
 func (h hub) want() (replica.Request, bool)                       { return h.of.Want(0) }
-func (h hub) page(r replica.Request, p *log.Page) error           { return h.of.Page(0, r, p) }
+func (h hub) page(r replica.Request, p *record.Page) error        { return h.of.Page(0, r, p) }
 func (h hub) beat()                                               { h.of.Beat() }
 func (h hub) stop()                                               { h.of.Stop() }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed/providers"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 )
@@ -39,7 +40,7 @@ func (m *machine) boot(asStandby bool) {
 	cfg := shard.Config{
 		Dir: storeDir, FS: m.disk, Now: m.clock.now, Depth: 1, Decoders: providers.NewDecoder, Ask: p.ask,
 		Matching:  &engine.Matching{Shard: "main", DelayMS: 100, QuietMS: 3000},
-		Retention: shard.Retention{Journal: shard.Limit{Age: w.mix.keepJournal}},
+		Retention: archive.Retention{Journal: archive.Limit{Age: w.mix.keepJournal}},
 	}
 	for _, feed := range w.providers {
 		cfg.Feeds = append(cfg.Feeds, engine.FeedSettings{

@@ -15,8 +15,8 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 const operatorName = "operator"
@@ -39,7 +39,7 @@ func (w *world) order(command engine.Command, acknowledged func(p *writer, posit
 			w.every(&p.process, func() time.Duration {
 				switch {
 				case err != nil:
-				case p.shard.Confirmed(position):
+				case p.shard.Control.Confirmed(position):
 					acknowledged(p, position)
 				case w.now < deadline:
 					return 5 * ms
@@ -80,7 +80,7 @@ func (w *world) listHolds() []market.Hold {
 	tail, _ := w.nats.tail()
 	for _, p := range w.begun() {
 		if p.name == tail.Lease.Owner {
-			rows, _, _ := p.shard.ControlState(w.ended) // They come even if their sync has not ended.
+			rows, _, _ := p.shard.Control.Rows(w.ended) // They come even if their sync has not ended.
 			return w.holdsIn(rows)
 		}
 	}
@@ -118,7 +118,7 @@ func (w *world) backUpAndRestore() {
 	}
 	w.operator.backedUp = true
 	var dump bytes.Buffer
-	archive, err := writers[0].shard.Archive()
+	archive, err := writers[0].shard.Archive.Open()
 	if !w.must(err) || !w.must(errors.Join(archive.Dump(&dump, writers[0].machine.clock.now()), archive.Close())) {
 		return
 	}
@@ -139,7 +139,7 @@ func restore(dump *bytes.Buffer, to *disk) error {
 	if err != nil {
 		return err
 	}
-	if _, err = shard.RestoreBackup(dump, dir, 0); err == nil {
+	if _, err = archive.RestoreBackup(dump, dir, 0); err == nil {
 		_, err = vfs.Clone(vfs.Default, to.MemFS, filepath.Join(dir, storeDir), storeDir, vfs.CloneSync)
 	}
 	root, opening := to.OpenDir("")

@@ -152,7 +152,7 @@ func (p *writer) runShard(t *task) {
 		default:
 		}
 		if w.mix.keepJournal > 0 && w.now >= tidyAt {
-			_, err := p.shard.Maintain(context.Background())
+			_, err := p.shard.Maintainer.Step(context.Background())
 			w.must(err)
 			tidyAt, p.tidiedAt = w.now+time.Second, p.shard.Watermark().Position
 		}
@@ -212,6 +212,6 @@ func (p *writer) midCommit(t *task) {
 
 // storedPosition is that of the last commit that the store shows, synced or not.
 func (p *writer) storedPosition() uint64 {
-	_, position, _ := p.shard.ControlState(p.w.ended) // It fails just when that is above the watermark.
+	_, position, _ := p.shard.Control.Rows(p.w.ended) // It fails just when that is above the watermark.
 	return position
 }

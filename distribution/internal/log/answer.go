@@ -9,13 +9,14 @@ import (
 
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Writer answers gateways' requests. Its methods must not block, and call reply
 // at most once, from any goroutine.
 type Writer interface {
 	Check(check market.Check, reply func(market.Verdict, error))
-	Page(token uint64, reply func(*Page, error))
+	Page(token uint64, reply func(*record.Page, error))
 	History(query market.HistoryQuery, reply func(*market.History, error))
 	// Order takes an operator's command, in a form that only writers know.
 	Order(request []byte, reply func([]byte, error))
@@ -70,12 +71,12 @@ func answerPage(w Writer, m *nats.Msg) {
 		refuse(m, r.Err())
 		return
 	}
-	w.Page(token, func(page *Page, err error) {
+	w.Page(token, func(page *record.Page, err error) {
 		if err != nil {
 			refuse(m, err)
 			return
 		}
-		respondInParts(m, page.pack())
+		respondInParts(m, packPage(page))
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // The first byte of a reply says what the rest is.
@@ -43,7 +44,7 @@ func (s *Shard) Check(ctx context.Context, check market.Check) (market.Verdict, 
 }
 
 // Page asks the writer for the page that token names.
-func (s *Shard) Page(ctx context.Context, token uint64) (*Page, error) {
+func (s *Shard) Page(ctx context.Context, token uint64) (*record.Page, error) {
 	data, err := s.askInParts(ctx, s.askSubject("page"), pack.Uint(nil, token))
 	if err != nil {
 		return nil, fmt.Errorf("the writer of shard %s gave no state: %w", s.name, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/broker"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 func must(t *testing.T, err error) {
@@ -72,13 +73,13 @@ func openShard(t *testing.T) (*Shard, context.Context) {
 	return s, ctx
 }
 
-type fixedWriter struct{ page Page }
+type fixedWriter struct{ page record.Page }
 
 func (fixedWriter) Check(_ market.Check, reply func(market.Verdict, error)) {
 	reply(market.Verdict{}, errors.New("no lease"))
 }
 
-func (w fixedWriter) Page(token uint64, reply func(*Page, error)) {
+func (w fixedWriter) Page(token uint64, reply func(*record.Page, error)) {
 	w.page.Next = token + 1
 	reply(&w.page, nil)
 }
@@ -114,7 +115,7 @@ func TestRequestsCarryLargePagesAndRefusals(t *testing.T) {
 	if _, err := s.Page(ctx, 0); err == nil || ctx.Err() != nil {
 		t.Errorf("with no writer: %v", err)
 	}
-	want := Page{Term: 1, Position: 2, Next: 8, Forgotten: 3, Updates: largeRecord(2).Updates}
+	want := record.Page{Term: 1, Position: 2, Next: 8, Forgotten: 3, Updates: largeRecord(2).Updates}
 	stop, err := s.Answer(fixedWriter{want})
 	must(t, err)
 	defer stop()

@@ -4,33 +4,18 @@ import (
 	"fmt"
 
 	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/market/record"
 )
 
-// Page is a slice of the writer's durable state, as it stood at Position.
-// Together the pages hold every stream (StreamChanged), every kept removal
-// (QuoteRemoved) and every market (QuoteReplaced) that did not change while
-// they were read. What did change is in the log.
-type Page struct {
-	Term, Position uint64
-	// Next asks for the following page, and is 0 in the last. The first page is
-	// asked for with 0.
-	Next uint64
-	// Forgotten is the revision of the newest removal that the writer no longer
-	// keeps, or 0.
-	Forgotten uint64
-	// Updates are packed market.Updates, in no order of revision.
-	Updates []byte
-}
-
-func (p *Page) pack() []byte {
+func packPage(p *record.Page) []byte {
 	data := pack.Uint(pack.Uint([]byte{formatVersion}, p.Term), p.Position)
 	return append(pack.Uint(pack.Uint(data, p.Next), p.Forgotten), p.Updates...)
 }
 
-func parsePage(data []byte) (*Page, error) {
+func parsePage(data []byte) (*record.Page, error) {
 	r := pack.NewReader(data)
 	checkVersion(&r)
-	p := &Page{Term: r.Uint(), Position: r.Uint(), Next: r.Uint(), Forgotten: r.Uint()}
+	p := &record.Page{Term: r.Uint(), Position: r.Uint(), Next: r.Uint(), Forgotten: r.Uint()}
 	p.Updates = r.Rest()
 	if r.Err() != nil {
 		return nil, fmt.Errorf("state page: %w", r.Err())

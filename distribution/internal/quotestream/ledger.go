@@ -6,6 +6,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // maxOwedRemovals bounds a backlog, which otherwise names only markets that exist.
@@ -62,7 +63,7 @@ func (l *ledger) Want() (replica.Request, bool) {
 }
 
 // Page hands the replica the reply to what it wanted.
-func (l *ledger) Page(request replica.Request, page *log.Page) error {
+func (l *ledger) Page(request replica.Request, page *record.Page) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	defer l.review()

@@ -73,7 +73,7 @@ func (d *decoder) record(record *log.Record, above uint64) ([]part, error) {
 	return parts, err
 }
 
-func (d *decoder) page(page *log.Page) ([]part, error) {
+func (d *decoder) page(page *record.Page) ([]part, error) {
 	return d.read(page.Updates, 0, page.Position)
 }
 

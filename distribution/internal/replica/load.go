@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // ErrStalePage means that a page was left aside, and nothing else changed.
@@ -69,7 +70,7 @@ func (r *Replica) Want() (Request, bool) {
 
 // Page takes the writer's reply to a request. After any error but ErrStalePage
 // the load starts again with the next record.
-func (r *Replica) Page(request Request, page *log.Page) error {
+func (r *Replica) Page(request Request, page *record.Page) error {
 	l := r.load
 	if want, ok := r.Want(); !ok || want != request || page.Term == r.term && page.Position < l.start {
 		return ErrStalePage

@@ -142,7 +142,7 @@ func TestLoadTakesOnlyItsOwnPagesAndWaitsForTheLog(t *testing.T) {
 	if !errors.Is(r.Page(abandoned, r.writer.Page(0)), ErrStalePage) || !errors.Is(r.Page(request, early), ErrStalePage) {
 		t.Error("a stale page was taken")
 	}
-	if err := r.Page(request, &log.Page{Term: 99, Position: 99}); err == nil || errors.Is(err, ErrStalePage) {
+	if err := r.Page(request, &record.Page{Term: 99, Position: 99}); err == nil || errors.Is(err, ErrStalePage) {
 		t.Errorf("a page of another term gave %v", err)
 	}
 	r.accept(t, r.writer.Record(13, 2000), 2000)
@@ -195,7 +195,7 @@ func TestAnyInterleavingServesTheWritersState(t *testing.T) {
 			records []*log.Record
 			logged  uint64
 			request Request
-			page    *log.Page
+			page    *record.Page
 		)
 		check := func() {
 			got := map[string]*market.Quote{}

@@ -176,8 +176,8 @@ func (w *Writer) Record(prev uint64, nowMS int64) *log.Record {
 }
 
 // Page returns a page of the state as it is now.
-func (w *Writer) Page(token uint64) *log.Page {
-	page := &log.Page{Term: w.Term, Position: w.Position, Forgotten: w.forgotten}
+func (w *Writer) Page(token uint64) *record.Page {
+	page := &record.Page{Term: w.Term, Position: w.Position, Forgotten: w.forgotten}
 	end := min(int(token)+w.PageSize, len(w.order))
 	for _, id := range w.order[min(int(token), end):end] {
 		if u := w.entries[id]; u != nil {

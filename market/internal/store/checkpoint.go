@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,41 +16,34 @@ import (
 // a commit can find ahead of it in the write-ahead log.
 const chunkBytes = 256 << 10
 
-// Checkpoint describes a copy of the state after a commit. It is written after the last
-// of its chunks, so one that is listed is whole.
-type Checkpoint struct {
-	Position uint64 `json:"position"`
-	Time     int64  `json:"time"`
-	Version  int    `json:"version"`
-	Chunks   uint32 `json:"chunks"`
-	// Bytes is its size before compression.
-	Bytes int64 `json:"bytes"`
-}
-
 // Copy is a checkpoint that is being written. Any one goroutine may use it.
 type Copy struct {
-	Checkpoint
-	db    *pebble.DB
-	state *pebble.Snapshot
+	// Chunks and Bytes count what has been written, before compression.
+	Chunks uint32
+	Bytes  int64
+
+	position uint64
+	db       *pebble.DB
+	state    *pebble.Snapshot
 	// next is the first key of the state that is not copied yet.
 	next []byte
-	// over holds rows that replace the state's, and overKeys those of its keys that are to come.
-	over     map[string][]byte
-	overKeys []string
-	chunk    []byte
+	// overlay holds rows that replace the state's, and overlayKeys those of its keys that are to come.
+	overlay     map[string][]byte
+	overlayKeys []string
+	chunk       []byte
 }
 
 // BeginCheckpoint fixes the state of the last commit, with some rows laid over it. A nil row
 // hides the state's. Only the writer may call it, between commits. It copies nothing yet.
-func (s *Store) BeginCheckpoint(c Checkpoint, over map[string][]byte) *Copy {
-	s.era = c.Position
+func (s *Store) BeginCheckpoint(position uint64, overlay map[string][]byte) *Copy {
+	s.era = position
 	return &Copy{
-		Checkpoint: c, db: s.db, state: s.db.NewSnapshot(), next: []byte{statePrefix},
-		over: over, overKeys: slices.Sorted(maps.Keys(over)),
+		position: position, db: s.db, state: s.db.NewSnapshot(), next: []byte{statePrefix},
+		overlay: overlay, overlayKeys: slices.Sorted(maps.Keys(overlay)),
 	}
 }
 
-// Step writes one chunk, and after the last one makes the checkpoint durable.
+// Step writes one chunk, and reports whether that was the last.
 func (c *Copy) Step() (done bool, err error) {
 	c.chunk, done = c.chunk[:0], true
 	err = scan(c.state, c.next, []byte{statePrefix + 1}, func(key, value []byte) error {
@@ -59,10 +51,10 @@ func (c *Copy) Step() (done bool, err error) {
 			c.next, done = append([]byte{statePrefix}, key...), false
 			return ErrStop
 		}
-		for len(c.overKeys) > 0 && c.overKeys[0] <= string(key) {
-			c.addNextOver()
+		for len(c.overlayKeys) > 0 && c.overlayKeys[0] <= string(key) {
+			c.addNextOverlay()
 		}
-		if _, replaced := c.over[string(key)]; !replaced {
+		if _, replaced := c.overlay[string(key)]; !replaced {
 			c.chunk = pack.Text(pack.Text(c.chunk, key), value)
 		}
 		return nil
@@ -70,25 +62,26 @@ func (c *Copy) Step() (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	for done && len(c.overKeys) > 0 {
-		c.addNextOver()
+	for done && len(c.overlayKeys) > 0 {
+		c.addNextOverlay()
 	}
-	err = c.db.Set(binary.BigEndian.AppendUint32(positionedKey(chunkPrefix, c.Position), c.Chunks), c.chunk, pebble.NoSync)
-	if c.Chunks, c.Bytes = c.Chunks+1, c.Bytes+int64(len(c.chunk)); err != nil || !done {
-		return false, err
-	}
-	described, err := json.Marshal(c.Checkpoint)
-	if err == nil {
-		err = c.db.Set(positionedKey(checkpointPrefix, c.Position), described, pebble.Sync)
-	}
-	return err == nil, err
+	err = c.db.Set(binary.BigEndian.AppendUint32(positionedKey(chunkPrefix, c.position), c.Chunks), c.chunk, pebble.NoSync)
+	c.Chunks++
+	c.Bytes += int64(len(c.chunk))
+	return done, err
 }
 
-func (c *Copy) addNextOver() {
-	if value := c.over[c.overKeys[0]]; value != nil {
-		c.chunk = pack.Text(pack.Text(c.chunk, c.overKeys[0]), value)
+// Finish makes the checkpoint durable. Its description is written after the last chunk, so a
+// checkpoint that is listed is whole.
+func (c *Copy) Finish(description []byte) error {
+	return c.db.Set(positionedKey(checkpointPrefix, c.position), description, pebble.Sync)
+}
+
+func (c *Copy) addNextOverlay() {
+	if value := c.overlay[c.overlayKeys[0]]; value != nil {
+		c.chunk = pack.Text(pack.Text(c.chunk, c.overlayKeys[0]), value)
 	}
-	c.overKeys = c.overKeys[1:]
+	c.overlayKeys = c.overlayKeys[1:]
 }
 
 // Close releases the state. The chunks of a copy that is not done are left to DropUnfinished.
@@ -108,18 +101,14 @@ func (s *Store) DropUnfinished() error {
 	return err
 }
 
-// Checkpoints lists those up to a position, oldest first.
-func (v *View) Checkpoints(durable uint64) (found []Checkpoint, err error) {
-	err = commits(v.rows, checkpointPrefix, 0, durable, func(_ uint64, described []byte) error {
-		found = append(found, Checkpoint{})
-		return json.Unmarshal(described, &found[len(found)-1])
-	})
-	return found, err
+// Checkpoints visits the descriptions of those up to a position, oldest first.
+func (v *View) Checkpoints(durable uint64, visit Commits) error {
+	return commits(v.rows, checkpointPrefix, 0, durable, visit)
 }
 
 // Restore visits a checkpoint's rows in the order of their keys.
-func (v *View) Restore(c Checkpoint, visit func(key, value []byte) error) error {
-	start, chunks := positionedKey(chunkPrefix, c.Position), uint32(0)
+func (v *View) Restore(position uint64, wantChunks uint32, visit func(key, value []byte) error) error {
+	start, chunks := positionedKey(chunkPrefix, position), uint32(0)
 	err := scan(v.rows, start, past(start), func(_, chunk []byte) (err error) {
 		chunks++
 		for r := pack.NewReader(chunk); len(r.Rest()) > 0 && err == nil; {
@@ -130,8 +119,8 @@ func (v *View) Restore(c Checkpoint, visit func(key, value []byte) error) error 
 		}
 		return err
 	})
-	if err == nil && chunks != c.Chunks {
-		err = fmt.Errorf("it has %d of its %d parts", chunks, c.Chunks)
+	if err == nil && chunks != wantChunks {
+		err = fmt.Errorf("it has %d of its %d parts", chunks, wantChunks)
 	}
 	return err
 }

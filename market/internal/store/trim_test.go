@@ -30,26 +30,28 @@ func TestACheckpointIsFixedWhenBegunAndDroppedIfUnfinished(t *testing.T) {
 		must(t, s.PutState([]byte(key), make([]byte, chunkBytes)))
 	}
 	must(t, s.Commit(1, []byte{0}, nil))
-	whole := s.BeginCheckpoint(Checkpoint{Position: 1}, map[string][]byte{"a": {1}, "c": {1, 2}, "d": nil, "z": {}})
+	whole := s.BeginCheckpoint(1, map[string][]byte{"a": {1}, "c": {1, 2}, "d": nil, "z": {}})
 	must(t, errors.Join(s.PutState([]byte("e"), nil), s.Commit(2, []byte{0}, nil)))
 	for done := false; !done; {
 		var err error
 		done, err = whole.Step()
 		must(t, err)
 	}
-	half := s.BeginCheckpoint(Checkpoint{Position: 2}, nil)
+	must(t, whole.Finish([]byte("whole")))
+	half := s.BeginCheckpoint(2, nil)
 	_, err := half.Step()
 	must(t, errors.Join(err, whole.Close(), half.Close(), s.DropUnfinished()))
 
 	view := s.View()
 	defer view.Close()
-	made, err := view.Checkpoints(2)
+	var made []uint64
+	err = view.Checkpoints(2, func(position uint64, _ []byte) error { made = append(made, position); return nil })
 	begun, errBegun := groups(s.db, chunkPrefix, byPosition)
 	if must(t, errors.Join(err, errBegun)); len(made) != 1 || len(begun) != 1 {
 		t.Fatalf("checkpoints %+v, and chunks of %d", made, len(begun))
 	}
 	got := ""
-	must(t, view.Restore(made[0], func(key, value []byte) error { got += fmt.Sprintf("%s:%d ", key, len(value)); return nil }))
+	must(t, view.Restore(made[0], whole.Chunks, func(key, value []byte) error { got += fmt.Sprintf("%s:%d ", key, len(value)); return nil }))
 	if want := "a:1 b:262144 c:2 e:262144 z:0 "; got != want {
 		t.Errorf("rows %q, want %q", got, want)
 	}
