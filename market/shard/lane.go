@@ -84,7 +84,11 @@ func (l *lane) Down(stream, cause string) {
 // Deliver implements feed.Sink.
 func (l *lane) Deliver(p *feed.Payload) error {
 	it := l.item(engine.Message, *p)
-	it.input.Payload.Data = slices.Clone(p.Data)
+	if len(p.Data) >= minCompressedBytes && l.backedUp() {
+		it.compress()
+	} else {
+		it.input.Payload.Data = slices.Clone(p.Data)
+	}
 	q := l.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -110,6 +114,12 @@ func (l *lane) Deliver(p *feed.Payload) error {
 
 func (l *lane) item(kind engine.InputKind, p feed.Payload) item {
 	return item{input: engine.Input{Kind: kind, Feed: l.Name, Payload: p}}
+}
+
+func (l *lane) backedUp() bool {
+	l.queue.mu.Lock()
+	defer l.queue.mu.Unlock()
+	return l.bytes >= backlogBytes
 }
 
 func (l *lane) shut() bool { return l.queue.closed || l.retired }
@@ -164,9 +174,13 @@ func (q *queue) signal() {
 	}
 }
 
-func (l *lane) take(items []item, most int) []item {
-	n, bytes := 0, 0
-	for ; n < min(len(l.items), most) && bytes < turnBytes; n++ {
+// take appends a slice of the oldest items, and reports their size and whether more are waiting.
+func (l *lane) take(items []item, most int) (taken []item, bytes int, more bool) {
+	l.queue.mu.Lock()
+	defer l.queue.mu.Unlock()
+	l.queue.now()
+	n := 0
+	for ; n < min(len(l.items), most) && bytes < sliceBytes; n++ {
 		it := &l.items[n]
 		bytes += it.bytes()
 		l.ticking = l.ticking && it.input.Kind != engine.Tick
@@ -181,7 +195,7 @@ func (l *lane) take(items []item, most int) []item {
 	} else {
 		l.items = l.items[n:]
 	}
-	return items
+	return items, bytes, len(l.items) > 0
 }
 
 // tick queues a tick, unless one is waiting.

@@ -19,7 +19,8 @@ const keptBufferBytes = 16 << 20
 
 // batch is what has been stepped and not yet committed.
 type batch struct {
-	items           []item
+	// requests are answered after the commit.
+	requests        []*request
 	inputs, updates []byte
 	asks            []feedRequest
 	// failure is why the engine is ahead of the store. The shard cannot go on.
@@ -91,22 +92,45 @@ func (s *Shard) Step() (worked bool, err error) {
 		}
 	}
 	s.followHalt()
-	b.items = s.queue.take(b.items[:0])
-	for i := range b.items {
-		s.handle(&b.items[i])
+	for _, l := range s.queue.lanes {
+		worked = s.takeTurn(l, turnItems) || worked
 	}
+	s.queue.room.Broadcast()
+	worked = s.takeTurn(s.queue.routed, turnItems) || worked
+	worked = s.takeTurn(s.queue.general, generalTurnItems) || worked
 	err = s.commit()
-	for i := range b.items {
-		if r := b.items[i].request; r != nil {
-			r.done(errors.Join(err, r.err))
+	for _, r := range b.requests {
+		r.done(errors.Join(err, r.err))
+	}
+	clear(b.requests)
+	b.requests = b.requests[:0]
+	return worked, err
+}
+
+// takeTurn steps a lane's share of one commit, and reports whether it had any items.
+func (s *Shard) takeTurn(l *lane, maxItems int) bool {
+	ends := s.clock.uptime() + turnMS
+	items, bytes := 0, 0
+	for {
+		taken, takenBytes, more := l.take(s.taken[:0], min(sliceItems, maxItems-items))
+		for i := range taken {
+			s.handle(&taken[i])
+		}
+		items += len(taken)
+		bytes += takenBytes
+		clear(taken)
+		if !more || items >= maxItems || bytes >= turnBytes || s.clock.uptime() >= ends {
+			return items > 0
 		}
 	}
-	clear(b.items)
-	return len(b.items) > 0, err
 }
 
 func (s *Shard) handle(it *item) {
 	if s.requeued(it) {
+		return
+	}
+	if err := it.decompress(&s.payload); err != nil {
+		s.batch.failure = err
 		return
 	}
 	in, now := &it.input, s.clock.uptime()
@@ -119,6 +143,7 @@ func (s *Shard) handle(it *item) {
 	}
 	if it.request != nil {
 		it.request.run(now)
+		s.batch.requests = append(s.batch.requests, it.request)
 	}
 }
 
@@ -172,6 +197,7 @@ func (s *Shard) commit() error {
 	}
 	s.Maintainer.Committed(s.engine, s.position, len(b.inputs), s.watermark.Load().Time)
 	b.inputs, b.updates, b.asks = emptied(b.inputs), emptied(b.updates), b.asks[:0]
+	s.payload = emptied(s.payload)
 	return nil
 }
 

@@ -1,20 +1,20 @@
 package shard
 
 import (
-	"slices"
-
 	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
 	// pageBytes keeps a page from holding the writer up for long.
 	pageBytes = 256 << 10
-	// Tokens from removalTokens up count removals; those below, the engine's pages.
+	// Tokens from removalTokens up count runs of removals; those below, the engine's pages.
 	removalTokens = 1 << 62
 
 	// Removals are kept so that a client that resumes is told of them.
 	keepRemovalsMS = 10 * 60 * 1000
 	maxRemovals    = 1 << 20
+	// removalRunBytes is where a run ends, so that a page can end there too.
+	removalRunBytes = 16 << 10
 )
 
 // Page is like Check for the page that a token names. The first is 0.
@@ -37,25 +37,36 @@ func (s *Shard) Page(token uint64, reply func(record.Page, error)) {
 
 // removals are this term's, oldest first. No client resumes across terms.
 type removals struct {
-	kept []removal
-	// dropped counts those before kept, and forgotten is the last one's revision.
+	kept  []removalRun
+	count int
+	// dropped counts the runs before kept, and forgotten is the last one's revision.
 	dropped, forgotten uint64
 }
 
-type removal struct {
+// removalRun holds removals that one input made, since a sweep or a reload makes very many.
+type removalRun struct {
 	packed   []byte
+	count    int
 	revision uint64
 	uptime   int64
 }
 
 func (r *removals) add(packed []byte, revision uint64, uptime int64) {
-	r.kept = append(r.kept, removal{slices.Clone(packed), revision, uptime})
+	if n := len(r.kept); n == 0 || r.kept[n-1].revision != revision || len(r.kept[n-1].packed) >= removalRunBytes {
+		r.kept = append(r.kept, removalRun{revision: revision, uptime: uptime})
+	}
+	run := &r.kept[len(r.kept)-1]
+	run.packed = append(run.packed, packed...)
+	run.count++
+	r.count++
 }
 
 func (r *removals) forget(now int64) {
-	for len(r.kept) > maxRemovals || len(r.kept) > 0 && now-r.kept[0].uptime > keepRemovalsMS {
-		r.dropped, r.forgotten = r.dropped+1, r.kept[0].revision
-		r.kept[0] = removal{}
+	for r.count > maxRemovals || r.count > 0 && now-r.kept[0].uptime > keepRemovalsMS {
+		r.dropped++
+		r.forgotten = r.kept[0].revision
+		r.count -= r.kept[0].count
+		r.kept[0] = removalRun{}
 		r.kept = r.kept[1:]
 	}
 }

@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -11,10 +12,14 @@ import (
 const (
 	// itemBytes is what an item takes besides its payload.
 	itemBytes = 200
-	// A commit takes at most this much from each lane, so that a busy feed delays
-	// the others by one commit and no more.
+	// A commit takes at most this much from each lane, and stops taking from one that has had
+	// turnMS, so that a busy feed delays the others by one short commit and no more.
 	turnItems = 8192
 	turnBytes = 2 << 20
+	turnMS    = 50
+	// The writer takes a turn's items in slices, and looks at the time between them.
+	sliceItems = 64
+	sliceBytes = 32 << 10
 	// generalTurnItems is low because a page or a status can take milliseconds.
 	generalTurnItems = 16
 	// maxRequests bounds the checks and other requests that wait in all lanes.
@@ -32,6 +37,8 @@ var (
 type item struct {
 	input   engine.Input
 	request *request
+	// rawBytes is the size of the payload before it was compressed, or 0 if it was not.
+	rawBytes int
 }
 
 // request is work that the loop does in turn and reports once it is durable.
@@ -49,7 +56,8 @@ type request struct {
 	err  error
 }
 
-func (it *item) bytes() int { return itemBytes + len(it.input.Payload.Data) }
+// bytes is what the item counts against a limit, which compression does not change.
+func (it *item) bytes() int { return itemBytes + cmp.Or(it.rawBytes, len(it.input.Payload.Data)) }
 
 // queue holds what waits for the writer: a lane for each feed, in which its
 // payloads, ticks and checks keep their order, and two for the rest.
@@ -113,18 +121,6 @@ func (q *queue) ask(feedName string, it item) {
 	if err != nil {
 		it.request.done(err)
 	}
-}
-
-// take appends one commit's worth of items.
-func (q *queue) take(items []item) []item {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.now()
-	for _, l := range q.lanes {
-		items = l.take(items, turnItems)
-	}
-	q.room.Broadcast()
-	return q.general.take(q.routed.take(items, turnItems), generalTurnItems)
 }
 
 // requeue puts a routed request behind the next of its feeds that still has input from

@@ -15,11 +15,7 @@ func (s *Shard) requeued(it *item) bool {
 	if r.route != nil {
 		r.behind, r.route, r.asked = r.route(), nil, it.input.Uptime
 	}
-	if len(r.behind) == 0 || !s.queue.requeue(it) {
-		return false
-	}
-	it.request = nil
-	return true
+	return len(r.behind) > 0 && s.queue.requeue(it)
 }
 
 // Mappings waits its turn, and says how providers' events are matched.

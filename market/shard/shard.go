@@ -73,9 +73,12 @@ type Shard struct {
 
 	term, position uint64
 	batch          batch
-	outbox         outboxCache
-	removals       removals
-	metrics        *metrics
+	// taken and payload are the writer's buffers for a slice of items and a decompressed payload.
+	taken    [sliceItems]item
+	payload  []byte
+	outbox   outboxCache
+	removals removals
+	metrics  *metrics
 	// haltChanged tells the writer to place or lift the hold for a full disk.
 	haltChanged atomic.Bool
 
