@@ -46,7 +46,7 @@ func (j Journal) Behind(ctx context.Context, position uint64, marketID string, e
 	if err != nil {
 		return Report{}, err
 	}
-	if marketID != "" && t.engine.FeedOf(marketID) == "" {
+	if marketID != "" && t.served().FeedOf(marketID) == "" {
 		return t.report, notFound(fmt.Sprintf("at position %d the writer did not have %s", position, sel.name()))
 	}
 	roles := t.conclude()
@@ -74,8 +74,8 @@ func (j Journal) sources(ctx context.Context, position uint64, timeMS int64, sel
 	if err := w.run(ctx); err != nil {
 		return nil, err
 	}
-	followed := w.engine.FeedOf(sel.Market)
-	for q := range w.engine.Quotes() {
+	followed := w.served().FeedOf(sel.Market)
+	for q := range w.served().Quotes() {
 		if q.Canonical == sel.Market && q.Feed == followed {
 			ids = append(ids, q.Market)
 		}
@@ -102,6 +102,9 @@ func (j Journal) traceBack(ctx context.Context, position uint64, timeMS int64, s
 }
 
 func (t *tracer) whole() bool {
+	if t.blind {
+		return false
+	}
 	if len(t.chains) == 0 {
 		return !t.partial
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/market/engine"
 )
 
 // A chain keeps the newest changes since its base, and the newest descriptions before it.
@@ -37,18 +36,17 @@ type touch struct {
 	image, leavesSome, describes bool
 }
 
-func (t *tracer) messageOf(in *engine.Input, env *feed.Envelope) message {
-	m := message{position: in.Position, seq: env.Seq}
+func (t *tracer) appendTouches(touches []touch, feedName string, env *feed.Envelope) []touch {
 	for _, c := range t.chains {
-		for i := 0; i < len(env.Markets) && c.feed == in.Feed; i++ {
+		for i := 0; i < len(env.Markets) && c.feed == feedName; i++ {
 			if change := &env.Markets[i]; string(change.ID) == c.providerID {
-				m.touches = append(m.touches, touch{
+				touches = append(touches, touch{
 					c, change.Image || change.Books, change.Books || env.KeepNames, change.Details != nil || change.Status.Set,
 				})
 			}
 		}
 	}
-	return m
+	return touches
 }
 
 func (t *tracer) apply(m message, role Role) {
@@ -105,7 +103,7 @@ func (t *tracer) review() {
 	if len(t.chains) == 0 {
 		return
 	}
-	for q := range t.engine.Revised() {
+	for q := range t.served().Revised() {
 		for _, c := range t.chains {
 			if c.market != q.Market {
 				continue
@@ -120,7 +118,7 @@ func (t *tracer) review() {
 		}
 	}
 	for _, c := range t.chains {
-		if t.engine.FeedOf(c.market) == "" {
+		if t.served().FeedOf(c.market) == "" {
 			c.base, c.since, c.omitted, c.whole = nil, nil, 0, true
 		}
 	}

@@ -45,7 +45,7 @@ func (f *framer) open(in *engine.Input) error {
 		return nil
 	}
 	f.opened, f.frame = true, Frame{Position: in.Position - 1, Time: in.Time, Opening: true, Feeds: f.feeds()}
-	for u := range published(f.engine) {
+	for u := range f.served().state() {
 		if f.pack(u); len(f.frame.Updates) >= pageBytes {
 			if err := f.emit(&f.frame); err != nil {
 				return err
@@ -56,7 +56,7 @@ func (f *framer) open(in *engine.Input) error {
 	return f.emit(&f.frame)
 }
 
-func (f *framer) add(in *engine.Input, out *engine.Output) error {
+func (f *framer) add(in *engine.Input, _ *engine.Output) error {
 	if !f.opened {
 		return nil
 	}
@@ -64,8 +64,8 @@ func (f *framer) add(in *engine.Input, out *engine.Output) error {
 	if in.Settings != nil {
 		f.frame.Feeds = f.feeds()
 	}
-	for i := range out.Updates {
-		f.pack(&out.Updates[i])
+	for u := range f.served().changes() {
+		f.pack(u)
 	}
 	if len(f.frame.Updates) == 0 && in.Settings == nil {
 		return nil

@@ -204,6 +204,12 @@ func TestAnotherVersionsRangeIsReportedApart(t *testing.T) {
 		u[0].To != theirs || u[0].First.Position != theirs || u[1].Why != replay.InheritedState || u[1].To >= ours {
 		t.Fatalf("%+v", r)
 	}
+	// What was served stands, in their range and in ours that builds on it.
+	for _, position := range []uint64{theirs, r.Unverified[1].From} {
+		if got := w.priceAt(position); got != "3.25" {
+			t.Errorf("at position %d the price was 3.25, and not %s", position, got)
+		}
+	}
 	w.tamper('j', `"4.25"`, `"4.75"`)
 	if r := w.verify(); r.Differences == 0 || r.Named[0].Position != ours {
 		t.Errorf("past the checkpoint: %+v", r)

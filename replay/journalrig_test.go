@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/simfeed"
+	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
@@ -129,6 +130,20 @@ func (w *writer) verify() replay.Report {
 	report, err := replay.Journal{Archive: archive}.Verify(w.t.Context(), replay.Selection{})
 	check(w.t, err)
 	return report
+}
+
+// priceAt reads acme:m1 from the stopped store.
+func (w *writer) priceAt(position uint64) (price string) {
+	past, err := archive.Open(w.cfg.Dir)
+	check(w.t, err)
+	defer past.Close()
+	_, err = replay.Journal{Archive: past}.At(w.t.Context(), replay.Mark{Position: position}, replay.Selection{Market: "acme:m1"},
+		func(q *market.Quote, _ replay.Unusable) error {
+			price = q.Selections[0].Back[0].Price.String()
+			return nil
+		})
+	check(w.t, err)
+	return price
 }
 
 // tamper edits the first row under a prefix that holds old, or with "" deletes it.

@@ -8,10 +8,8 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
-
-// writerValidityMS is the longest that a writer's word keeps a quote alive.
-const writerValidityMS = 3000
 
 // Quotes hands emit every revision in a range, in order. Each is valid only during the call.
 func (j Journal) Quotes(ctx context.Context, sel Selection, emit func(*market.Quote) error) (Report, error) {
@@ -24,7 +22,7 @@ func (j Journal) Quotes(ctx context.Context, sel Selection, emit func(*market.Qu
 		if in.Position <= s.after {
 			return nil
 		}
-		for q := range w.engine.Revised() {
+		for q := range w.served().Revised() {
 			if !sel.takes(q) {
 				continue
 			}
@@ -66,9 +64,9 @@ func (j Journal) At(ctx context.Context, at Mark, sel Selection, emit func(*mark
 		return w.report, err
 	}
 	var quotes []market.Quote
-	for q := range w.engine.Quotes() {
+	for q := range w.served().Quotes() {
 		if sel.takes(q) {
-			quotes = append(quotes, *q)
+			quotes = append(quotes, *q.Clone())
 		}
 	}
 	if len(quotes) == 0 {
@@ -77,7 +75,7 @@ func (j Journal) At(ctx context.Context, at Mark, sel Selection, emit func(*mark
 	slices.SortFunc(quotes, func(a, b market.Quote) int { return cmp.Compare(a.Market, b.Market) })
 	for i := range quotes {
 		q, why := &quotes[i], Unusable("")
-		q.ExpiresAt = bootMS + min(w.engine.ValidUntil(q.Feed), ranUntil+writerValidityMS-bootMS)
+		q.ExpiresAt = bootMS + min(w.engine.ValidUntil(q.Feed), ranUntil+record.ValidityMS-bootMS)
 		switch {
 		case ranUntil < timeMS:
 			why = NotRunning

@@ -63,12 +63,13 @@ type Doubt string
 
 // The doubts.
 const (
-	// OtherVersion means that another engine version wrote it, whose rules may differ.
+	// OtherVersion means that another engine version wrote it, whose rules may differ. Its quotes
+	// come from the checkpoint and the outbox, and the journal cannot confirm them.
 	OtherVersion Doubt = "other_version"
-	// InheritedState means that it builds on what another version did otherwise than this one.
-	// That ends at the next checkpoint.
+	// InheritedState means that it builds on another version's state, up to the next checkpoint.
+	// Its quotes too come from what was stored.
 	InheritedState Doubt = "inherited_state"
-	// OutboxTrimmed means that only a later checkpoint, or the state, can confirm it.
+	// OutboxTrimmed means that its quotes are rebuilt, or rest on rebuilt ones, and that no outbox confirms them.
 	OutboxTrimmed Doubt = "outbox_trimmed"
 )
 

@@ -25,10 +25,7 @@ func (w *walk) passCheckpoint(ctx context.Context) error {
 		switch c := w.ahead[0]; {
 		case c.Position < w.position:
 		case w.foreign():
-			taken, err := w.restore(ctx, w.checkpointRows(c))
-			if err == nil {
-				w.engine, w.astray = taken, w.astray && c.Version != engine.Version
-			} else if c.Version == engine.Version || ctx.Err() != nil {
+			if err := w.startFrom(ctx, c); err != nil {
 				return err
 			}
 		case w.digest != nil && c.Position > w.after:
@@ -151,16 +148,21 @@ func (w *walk) compareRows(in string, stored *engine.Engine, partial, named map[
 	return nil
 }
 
-// published yields the streams and then the whole quotes of an engine, as a replica loads them.
-// Each is valid until the next.
+// pages yields an engine's streams and then its whole quotes, packed. Each is valid until the next.
+func pages(e *engine.Engine) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		page, next := e.AppendPage(nil, 0, pageBytes)
+		for yield(page) && next != 0 {
+			page, next = e.AppendPage(page[:0], next, pageBytes)
+		}
+	}
+}
+
+// published is pages, decoded.
 func published(e *engine.Engine) iter.Seq[*record.Update] {
 	return func(yield func(*record.Update) bool) {
-		var (
-			reader record.Reader
-			page   []byte
-		)
-		for at, more := uint64(0), true; more; more = at != 0 {
-			page, at = e.AppendPage(page[:0], at, pageBytes)
+		var reader record.Reader
+		for page := range pages(e) {
 			reader.Reset(page)
 			for u := reader.Next(); u != nil; u = reader.Next() {
 				if !yield(u) {

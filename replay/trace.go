@@ -3,7 +3,6 @@ package replay
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
@@ -11,38 +10,35 @@ import (
 	"github.com/oddspine/oddspine/normalizer"
 )
 
-// maxWaiting is twice the number of deltas that a gap detector keeps.
-const maxWaiting = 200_000
+// maxMessages is twice the number of deltas that a gap detector keeps.
+const maxMessages = 200_000
 
-// tracer works out which inputs took effect when. The engine keeps no such record, so it
-// watches what the decoders hand over, and what the engine's notices say became of that.
+// tracer finds the inputs behind a revision. The decoders show it what each payload says, and the
+// engine's output says when that took effect.
 type tracer struct {
 	*walk
 	envelopes []feed.Envelope
-	// streams are keyed as a record.Stream is.
-	streams map[string]*waiting
-	chains  []*chain
-	// released is what took effect with the last input. partial is set if more may have,
-	// from before the checkpoint.
+	// messages has, by position, the payloads that are snapshots or name a chain's market.
+	messages map[uint64]message
+	// parts has, by feed and stream, those of a snapshot that have taken effect so far.
+	parts  map[[2]string][]message
+	chains []*chain
+	// released is what took effect with the last input. partial is set if more did, from before the checkpoint.
 	released []link
 	partial  bool
+	// blind is set if another version's checkpoint holds deltas back, since it does not say where they came from.
+	blind bool
 	// revisedAt is the last revision of the market selected.
 	revisedAt uint64
 }
 
-// waiting is what a stream's gap detector holds back.
-type waiting struct {
-	epoch  uint64
-	deltas map[uint64]message
-	parts  []message
-	// blind is set while a hole lasts that was there at the checkpoint.
-	blind bool
-}
-
-// message is what matters of an envelope.
+// message is what matters of a payload.
 type message struct {
-	position, seq uint64
-	touches       []touch
+	position uint64
+	touches  []touch
+	// part counts from 1, and is 0 unless the payload is a snapshot.
+	part, parts int
+	stream      string
 }
 
 // watched lets a tracer see a decoder's envelopes.
@@ -57,12 +53,13 @@ func (d watched) Decode(p *feed.Payload) (envelopes []feed.Envelope, err error) 
 }
 
 func newTracer(w *walk, markets []string) *tracer {
-	t, plain := &tracer{walk: w, streams: map[string]*waiting{}}, w.decoders
+	t := &tracer{walk: w, messages: map[uint64]message{}, parts: map[[2]string][]message{}}
 	for _, id := range markets {
 		c := &chain{market: id}
 		c.feed, c.providerID = normalizer.SplitMarketID(id)
 		t.chains = append(t.chains, c)
 	}
+	plain := w.decoders
 	w.decoders = func(kind string, recorded bool) (feed.Decoder, error) {
 		decoder, err := plain(kind, recorded)
 		return watched{decoder, &t.envelopes}, err
@@ -72,106 +69,74 @@ func newTracer(w *walk, markets []string) *tracer {
 }
 
 func (t *tracer) begin() {
+	inGap := func(s engine.StreamStatus) bool { return s.Reasons.Has(market.ReasonGap) }
 	for _, f := range t.engine.Status() {
-		for _, s := range f.Streams {
-			t.streams[f.Name+"/"+s.Name] = &waiting{epoch: s.Epoch, blind: s.Reasons.Has(market.ReasonGap)}
-		}
+		t.blind = t.blind || t.foreign() && slices.ContainsFunc(f.Streams, inGap)
 	}
 	t.review()
 }
 
 func (t *tracer) follow(in *engine.Input, out *engine.Output) error {
-	t.released, t.partial = t.released[:0], false
-	if in.Kind == engine.Start || in.Command != nil && in.Command.Handoff != nil && out.Refusal == nil {
-		maps.DeleteFunc(t.streams, func(id string, _ *waiting) bool { return in.Feed == "" || strings.HasPrefix(id, in.Feed+"/") })
+	t.remember(in)
+	t.released = t.released[:0]
+	t.partial = false
+	for i, position := range out.Released {
+		if i == 0 || position != out.Released[i-1] {
+			t.release(in, position)
+		}
 	}
-	for i := range t.envelopes {
-		t.observe(in, &t.envelopes[i], out.Notices)
-	}
-	t.envelopes = nil
 	for _, c := range t.chains {
 		c.whole = c.whole && (!t.partial || c.feed != in.Feed)
-	}
-	for i := range out.Updates {
-		switch s := out.Updates[i].Stream; {
-		case s == nil || t.streams[s.ID] == nil:
-		case in.Kind == engine.Reload:
-			delete(t.streams, s.ID)
-		case !s.Reasons.Has(market.ReasonGap):
-			t.streams[s.ID].blind = false
-		}
 	}
 	t.review()
 	return nil
 }
 
-func (t *tracer) observe(in *engine.Input, env *feed.Envelope, notices []feed.Notice) {
-	noticed := func(kinds ...feed.NoticeKind) bool {
-		return slices.ContainsFunc(notices, func(n feed.Notice) bool { return slices.Contains(kinds, n.Kind) })
+func (t *tracer) remember(in *engine.Input) {
+	m := message{position: in.Position}
+	for i := range t.envelopes {
+		env := &t.envelopes[i]
+		m.touches = t.appendTouches(m.touches, in.Feed, env)
+		if env.Kind == feed.Snapshot {
+			m.part, m.parts = max(env.Part, 1), env.Parts
+			m.stream = env.Stream
+		}
 	}
-	m := t.messageOf(in, env)
-	if env.Kind == feed.Aside {
+	t.envelopes = nil
+	if m.part > 0 || len(m.touches) > 0 {
+		t.messages[m.position] = m
+	}
+	if len(t.messages) > 2*maxMessages {
+		oldest := slices.Sorted(maps.Keys(t.messages))[maxMessages]
+		maps.DeleteFunc(t.messages, func(position uint64, _ message) bool { return position < oldest })
+	}
+}
+
+func (t *tracer) release(in *engine.Input, position uint64) {
+	m := t.messages[position]
+	m.position = position
+	switch {
+	case position <= t.start.Position:
+		t.partial = true
+	case m.part > 0:
+		t.releasePart([2]string{in.Feed, m.stream}, m)
+	case position == in.Position:
 		t.apply(m, Change)
-		return
-	}
-	// A notice does not say which of several envelopes it is about. They then all count.
-	dropped := len(t.envelopes) == 1 && noticed(feed.NoticeRepeat, feed.NoticeFenced, feed.NoticeForeign, feed.NoticeHeld)
-	if dropped || env.Kind == feed.Unreadable || env.Kind == feed.Loss {
-		return
-	}
-	id := in.Feed + "/" + env.Stream
-	s := t.streams[id]
-	if s == nil || s.epoch != env.Epoch || env.Kind == feed.Begin {
-		s = &waiting{epoch: env.Epoch}
-		t.streams[id] = s
-	}
-	switch early := noticed(feed.NoticeEarly); {
-	case early && env.Kind == feed.Delta:
-		s.keep(m)
-	case env.Kind == feed.Snapshot && !noticed(feed.NoticeSnapshot):
-		if env.Part != len(s.parts)+1 {
-			s.parts = nil
-		}
-		if env.Part == len(s.parts)+1 {
-			s.parts = append(s.parts, m)
-		}
-	case !early:
-		t.release(s, env, m)
+	default:
+		t.apply(m, Kept)
 	}
 }
 
-func (s *waiting) keep(m message) {
-	if s.deltas == nil {
-		s.deltas = map[uint64]message{}
+// releasePart gathers a snapshot, because a very large one is released a part at a time.
+func (t *tracer) releasePart(stream [2]string, m message) {
+	if m.part == 1 {
+		delete(t.parts, stream)
 	}
-	if _, known := s.deltas[m.seq]; !known {
-		s.deltas[m.seq] = m
+	if m.part < m.parts {
+		t.parts[stream] = append(t.parts[stream], m)
+		return
 	}
-	if len(s.deltas) > maxWaiting {
-		middle := slices.Sorted(maps.Keys(s.deltas))[maxWaiting/2]
-		maps.DeleteFunc(s.deltas, func(seq uint64, _ message) bool { return seq < middle })
-	}
-}
-
-// release does as gapdetect does with a message that it accepts.
-func (t *tracer) release(s *waiting, env *feed.Envelope, m message) {
-	t.partial = t.partial || s.blind
-	if env.Kind == feed.Snapshot {
-		if env.Parts <= 1 {
-			s.parts = nil
-		}
-		t.partial = t.partial || len(s.parts) < env.Parts-1
-		t.applySnapshot(s.parts, m)
-		s.parts = nil
-	} else if t.apply(m, Change); env.Kind == feed.Delta && len(s.parts) > 0 {
-		s.keep(m)
-	}
-	applied := m.seq
-	for next, kept := s.deltas[applied+1]; kept; next, kept = s.deltas[applied+1] {
-		t.apply(next, Kept)
-		applied++
-	}
-	if len(s.parts) == 0 {
-		maps.DeleteFunc(s.deltas, func(seq uint64, _ message) bool { return seq <= applied })
-	}
+	t.partial = t.partial || len(t.parts[stream]) < m.parts-1
+	t.applySnapshot(t.parts[stream], m)
+	delete(t.parts, stream)
 }

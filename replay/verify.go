@@ -37,7 +37,7 @@ func (w *walk) runOnSelection(ctx context.Context) error {
 	if err := w.run(ctx); err != nil || w.seen || w.report.Differences > 0 || w.sel.Feed+w.sel.Market == "" {
 		return err
 	}
-	for q := range w.engine.Quotes() {
+	for q := range w.served().Quotes() {
 		if w.sel.takes(q) {
 			return nil
 		}
@@ -47,22 +47,21 @@ func (w *walk) runOnSelection(ctx context.Context) error {
 
 func (w *walk) doubt(trimmed bool) Doubt {
 	switch {
+	case trimmed || w.unconfirmed:
+		return OutboxTrimmed
 	case w.version != engine.Version:
 		return OtherVersion
-	case w.astray:
+	case w.inherited:
 		return InheritedState
-	case trimmed:
-		return OutboxTrimmed
 	}
 	return ""
 }
 
-func (w *walk) count(updates []record.Update, compared bool) {
-	for i := range updates {
-		if q := updates[i].Quote; q != nil && w.sel.takes(q) || q == nil && w.sel.Feed+w.sel.Market == "" {
-			if w.seen = true; compared {
-				w.report.Updates++
-			}
+func (w *walk) count(u *record.Update, compared bool) {
+	if q := u.Quote; q != nil && w.sel.takes(q) || q == nil && w.sel.Feed+w.sel.Market == "" {
+		w.seen = true
+		if compared {
+			w.report.Updates++
 		}
 	}
 }
@@ -107,7 +106,6 @@ func (w *walk) found(in string, d Difference, u *record.Update) {
 	d.In, d.Position, d.Time = in, cmp.Or(d.Position, w.position), w.time
 	// No version's rules excuse a hole in the journal.
 	apart := w.foreign() && in != "journal"
-	w.astray = w.astray || apart
 	if d.Position <= w.after || !w.sel.concerns(&d) {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -45,10 +46,17 @@ type walk struct {
 	// position, time and uptime are those of the last input. commitAfter is where its commit began.
 	position, commitAfter uint64
 	time, uptime          int64
-	// version is that of the term's writer. astray is set once its engine has done otherwise
-	// than ours, until a checkpoint takes the place of our state.
-	version int
-	astray  bool
+	// updates are those that our engine made of the last input.
+	updates []record.Update
+	// version is that of the term's writer. inherited is set from another version's first input
+	// until a checkpoint of ours, because the writer's state may then differ from our engine's.
+	version   int
+	inherited bool
+	// stored has the quotes meanwhile, and unapplied the rest of the commit's outbox for it.
+	stored    *stored
+	unapplied []record.Entry
+	// unconfirmed is set if our engine had to stand in for a trimmed outbox since the last checkpoint.
+	unconfirmed bool
 
 	outbox   outbox
 	report   Report
@@ -72,13 +80,11 @@ func (j Journal) walk(s stretch, sel Selection) *walk {
 }
 
 func (w *walk) run(ctx context.Context) error {
-	var err error
-	w.position, w.time, w.version = w.start.Position, w.start.Time, w.start.Version
-	if w.engine, err = w.restore(ctx, w.checkpointRows(w.start)); err != nil {
-		if w.version == engine.Version || ctx.Err() != nil {
-			return err
-		}
-		w.engine, w.astray = engine.New(w.decoders), true
+	w.position, w.time = w.start.Position, w.start.Time
+	w.version = w.start.Version
+	err := w.startFrom(ctx, w.start)
+	if err != nil {
+		return err
 	}
 	if w.began != nil {
 		w.began()
@@ -99,10 +105,62 @@ func (w *walk) run(ctx context.Context) error {
 	return err
 }
 
-func (w *walk) foreign() bool { return w.version != engine.Version || w.astray }
+// startFrom replaces the state with a checkpoint's.
+func (w *walk) startFrom(ctx context.Context, c archive.Checkpoint) (err error) {
+	w.engine, err = w.restore(ctx, w.checkpointRows(c))
+	w.updates = nil
+	w.stored = nil
+	w.inherited = c.Version != engine.Version
+	w.unconfirmed = false
+	return err
+}
+
+// foreign reports whether the writer may have done otherwise than our engine, and rightly so.
+func (w *walk) foreign() bool { return w.version != engine.Version || w.inherited }
+
+// served returns the quotes as the writer had them after the last input.
+func (w *walk) served() quotes {
+	if w.stored != nil {
+		return w.stored
+	}
+	return rebuilt{w.engine, w.updates}
+}
+
+// followOutbox brings the stored quotes to the position of an input that our engine has yet to step.
+func (w *walk) followOutbox(c *archive.Commit, position uint64) (err error) {
+	if c.Trimmed {
+		w.stored = nil
+		w.unconfirmed = true
+		return nil
+	}
+	if w.stored == nil {
+		if w.stored, err = newStored(w.engine); err != nil {
+			return err
+		}
+	}
+	var damage error
+	if c.Updates != nil {
+		w.unapplied, damage = record.Split(nil, c.Updates)
+		c.Updates = nil
+	}
+	due := sort.Search(len(w.unapplied), func(i int) bool { return w.unapplied[i].Revision > position })
+	// Changes need not fit quotes that other rules have made.
+	if err := w.stored.apply(w.unapplied[:due]); !w.unconfirmed {
+		damage = cmp.Or(damage, err)
+	}
+	w.unapplied = w.unapplied[due:]
+	if damage != nil {
+		d := differ("updates", damage.Error(), "readable")
+		d.In = "outbox"
+		d.Position, d.Time = w.position, w.time
+		w.report.add(d, false)
+	}
+	return nil
+}
 
 func (w *walk) commit(ctx context.Context, c archive.Commit) error {
 	w.outbox.reset(c.Updates)
+	w.unapplied = nil
 	w.commitAfter = w.position
 	var in engine.Input
 	for packed := c.Inputs; len(packed) > 0; {
@@ -120,7 +178,7 @@ func (w *walk) commit(ctx context.Context, c archive.Commit) error {
 			return nil
 		}
 		entry := packed[:len(packed)-len(rest)]
-		if err := w.step(&in, entry, c.Trimmed); err != nil {
+		if err := w.step(&in, entry, &c); err != nil {
 			return err
 		}
 		if err := w.spend(ctx, len(entry)); err != nil {
@@ -156,7 +214,7 @@ func (w *walk) share() float64 {
 	return (float64(w.legs) + within) / float64(w.legs+left+1)
 }
 
-func (w *walk) step(in *engine.Input, packed []byte, trimmed bool) error {
+func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 	if w.coming != nil {
 		if err := w.coming(in); err != nil {
 			return err
@@ -166,10 +224,16 @@ func (w *walk) step(in *engine.Input, packed []byte, trimmed bool) error {
 	w.position, w.time, w.uptime = in.Position, in.Time, in.Uptime
 	if in.Kind == engine.Start && in.Settings != nil {
 		w.version = in.Settings.Version
+		w.inherited = w.foreign()
+	}
+	if w.foreign() {
+		if err := w.followOutbox(c, in.Position); err != nil {
+			return err
+		}
 	}
 	within := in.Position > w.after
 	if within {
-		if w.report.cover(in, w.doubt(trimmed), w.version); w.digest != nil {
+		if w.report.cover(in, w.doubt(c.Trimmed), w.version); w.digest != nil {
 			w.digest.Write(packed)
 		}
 	}
@@ -183,11 +247,20 @@ func (w *walk) step(in *engine.Input, packed []byte, trimmed bool) error {
 		w.judgeAgain(in)
 	}
 	out := w.engine.Step(in)
-	if !trimmed {
+	w.updates = out.Updates
+	if !c.Trimmed {
 		w.outbox.match(in.Position, out.Updates, w.foundInOutbox)
 	}
-	if within {
-		w.count(out.Updates, !trimmed)
+	switch {
+	case !within:
+	case w.stored != nil:
+		for u := range w.stored.changes() {
+			w.count(u, true)
+		}
+	default:
+		for i := range out.Updates {
+			w.count(&out.Updates[i], !c.Trimmed)
+		}
 	}
 	if w.done++; w.done%saveInputs == 0 {
 		if err := w.engine.Save(func(_, _ []byte) error { return nil }); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -53,7 +54,7 @@ func printVerification(out io.Writer, job *admin.ReplayJob) {
 	if len(r.Unverified)+len(r.Notes)+len(r.Streams) > 0 {
 		fmt.Fprintln(out)
 	}
-	printCaveats(out, r)
+	printCaveats(out, r, true)
 	for _, asked := range job.Resyncs {
 		if stream := printable(strings.TrimSuffix(asked.Stream, "/")); asked.Error != "" {
 			fmt.Fprintf(out, "Could not resync %s: %s\n", stream, printable(asked.Error))
@@ -80,18 +81,23 @@ func printDifference(out io.Writer, d *replay.Difference) {
 	}
 }
 
-func printCaveats(out io.Writer, r *replay.Report) {
+func printCaveats(out io.Writer, r *replay.Report, withDifferences bool) {
 	for _, u := range r.Unverified {
 		fmt.Fprintf(out, "Positions %d to %d (%s) ", u.From, u.To, countOf(int(u.Inputs), "input"))
 		switch u.Why {
 		case replay.OutboxTrimmed:
-			fmt.Fprintln(out, "are rebuilt, but retention has trimmed the outbox that would confirm each revision.")
+			fmt.Fprintln(out, "are unconfirmed: they rest on rebuilt quotes, and retention has trimmed the outbox that would confirm each revision.")
+			if u.Version != engine.Version {
+				fmt.Fprintf(out, "Engine version %d wrote them, so what was served may have been different.\n", u.Version)
+			}
 		case replay.OtherVersion:
-			fmt.Fprintf(out, "were written by engine version %d, whose rules may differ from this one's: %s.\n", u.Version, countOf(int(u.Differences), "difference"))
+			fmt.Fprintf(out, "were written by engine version %d. Their quotes are those that it stored, and today's rules differ in %s.\n",
+				u.Version, countOf(int(u.Differences), "place"))
 		default:
-			fmt.Fprintf(out, "build on what another engine version did otherwise: %s.\n", countOf(int(u.Differences), "difference"))
+			fmt.Fprintf(out, "build on another engine version's state. Their quotes are those that were stored, and a rebuild differs in %s.\n",
+				countOf(int(u.Differences), "place"))
 		}
-		if u.First != nil {
+		if u.First != nil && withDifferences {
 			printDifference(out, u.First)
 		}
 	}
@@ -115,7 +121,8 @@ func (o *replayOptions) conclude(out io.Writer, job *admin.ReplayJob) (err error
 	if r == nil {
 		return err
 	}
-	if printCaveats(out, r); r.Differences > 0 {
+	printCaveats(out, r, false)
+	if r.Differences > 0 {
 		fmt.Fprintln(out, "DIFFERS: this was rebuilt from the journal, but the store committed something else. The first place:")
 		printDifference(out, &r.Named[0])
 		return cli.ErrNo

@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,6 +60,7 @@ func TestDataOfTheLastReleaseOpensWhole(t *testing.T) {
 			f.checkPast("--data", f.path(name))
 		})
 	}
+	t.Run("back-test", func(t *testing.T) { unpack(t, today).checkBackTest() })
 	t.Run("served", func(t *testing.T) {
 		f := unpack(t, today)
 		f.checkService(today.serve(t, f.path("data"), "all", keepAll))
@@ -147,6 +149,37 @@ func (f *fixture) checkPast(where ...string) {
 		got, _ := ask(command)
 		f.same(command, want, got)
 	}
+	for command, want := range f.Quotes {
+		got, notes := ask(command)
+		f.same(command, strings.Split(want, "\n"), strings.Split(got, "\n"))
+		trimmed := strings.Contains(command, f.Marks["trimmed"]) || strings.Contains(command, f.Marks["after trimmed"])
+		if strings.Contains(notes, "unconfirmed") != trimmed {
+			f.t.Errorf("%s rests on a trimmed outbox: %t, but it says:\n%s", command, trimmed, notes)
+		}
+	}
 	got, _ := ask("replay --verify --json --to " + f.Marks["last"])
-	f.same("the digest", f.Digest, decode[job](f.t, got).Report.Digest)
+	report := decode[job](f.t, got).Report
+	f.same("the digest", f.Digest, report.Digest)
+	if !slices.ContainsFunc(report.Unverified, func(u replay.Unverified) bool { return u.Why == replay.OtherVersion && u.Differences > 0 }) {
+		f.t.Errorf("today's rules agree with all of the fixture, so it proves little: %+v", report)
+	}
+	ask("replay --verify")
+}
+
+// checkBackTest plays ranges, each of which must end with what the release served then.
+func (f *fixture) checkBackTest() {
+	for _, marks := range [][2]string{{"first", "behind the play"}, {"behind the play", "after checkpoint"}, {"impossible", "last"}} {
+		listen := "127.0.0.1:" + testenv.Port(f.t)
+		player := exec.CommandContext(f.t.Context(), string(f.program), "replay", "--data", f.path("data"), "--serve", "--listen", listen,
+			"--speed", "max", "--subscribers", "0", "--from", f.Marks[marks[0]], "--to", f.Marks[marks[1]])
+		must(f.t, player.Start())
+		f.t.Cleanup(func() { _ = player.Wait() }) // The test's end kills it.
+		await(f.t, "the replay to end", func() bool {
+			state, _ := fetch("http://" + listen + "/v1/replay")
+			return strings.Contains(state, `"ended"`)
+		})
+		got, err := fetch("http://" + listen + "/v1/markets")
+		must(f.t, err)
+		f.same("the markets at "+marks[1], decode[object](f.t, f.Served[marks[1]]), decode[object](f.t, got), "expires_at")
+	}
 }
