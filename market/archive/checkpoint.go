@@ -66,7 +66,8 @@ func (c *checkpointer) resume(position uint64, now time.Time) error {
 		return err
 	}
 	var last Checkpoint
-	if len(made) > 0 {
+	// After an upgrade one is due at once, because verification can only start from one of this version.
+	if len(made) > 0 && made[len(made)-1].Version == engine.Version {
 		last = made[len(made)-1]
 	} else if position == 0 {
 		last.Time = now.UnixMilli()

@@ -120,8 +120,13 @@ func (f *fixture) checkService(s *service) {
 	}
 	f.checkControlState(s)
 	f.checkPast("--ops", s.ops)
+	await(f.t, "a checkpoint", func() bool { return !strings.Contains(s.get("/metrics"), "\noddspine_store_checkpoints_total 0") })
 	s.stop()
 	f.checkPast("--data", f.path("data"))
+	text, _ := f.program.run(f.t, "", "replay", "--verify", "--json", "--data", f.path("data"))
+	if report := decode[job](f.t, text).Report; !report.State {
+		f.t.Errorf("the state after the upgrade was not compared with the journal: %+v", report)
+	}
 }
 
 // checkControlState has the providers list their markets again, which must meet the old holds and ruling.
