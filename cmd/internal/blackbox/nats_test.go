@@ -34,7 +34,7 @@ func (s *site) startNATS(more string) *natsServer {
 	name, folder := fmt.Sprint("nats", len(s.nats)), s.t.TempDir()
 	n := &natsServer{address: "127.0.0.1:" + testenv.Port(s.t), store: filepath.Join(folder, "store")}
 	config := fmt.Sprintf("server_name: %s\nlisten: %q\njetstream { store_dir: %q }\n%s\n", name, n.address, n.store, more)
-	n.process = s.newProcess(name, "nats-server", "-c", s.file("nats.conf", []byte(config)))
+	n.process = s.newProcess(name, program(s.t, "nats-server"), "-c", s.file("nats.conf", []byte(config)))
 	n.env = []string{"GOMAXPROCS=1"} // Idle threads that look for work would be most of its cost.
 	s.nats = append(s.nats, n)
 	n.start()

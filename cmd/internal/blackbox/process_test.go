@@ -54,8 +54,8 @@ type process struct {
 	mayEnd bool
 }
 
-func (s *site) newProcess(name, programName string, args ...string) *process {
-	p := &process{site: s, name: name, argv: append([]string{program(s.t, programName)}, args...), mayEnd: true}
+func (s *site) newProcess(name, path string, args ...string) *process {
+	p := &process{site: s, name: name, argv: append([]string{path}, args...), mayEnd: true}
 	s.processes = append(s.processes, p)
 	s.t.Cleanup(func() {
 		if p.cmd != nil {
@@ -134,7 +134,7 @@ func (p *process) said(text string) bool { return strings.Contains(p.log.String(
 
 // command starts one of the operators' commands.
 func (s *site) command(args ...string) *process {
-	p := s.newProcess("oddspine "+args[0], "oddspine", args...)
+	p := s.newProcess("oddspine "+args[0], program(s.t, "oddspine"), args...)
 	p.start()
 	p.mayEnd = true
 	return p

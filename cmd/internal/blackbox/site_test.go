@@ -3,6 +3,7 @@
 package blackbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -31,6 +32,8 @@ type site struct {
 	background sync.WaitGroup
 	// linked is set if services reach NATS through links that can fail.
 	linked bool
+	// olderProgram, if set, is what services start with in place of today's.
+	olderProgram string
 }
 
 func newSite(t testing.TB) *site {
@@ -157,7 +160,7 @@ func (s *site) serve(name string, p *provider, args ...string) *service {
 	var err error
 	v.admin, err = admin.NewClient(v.ops)
 	must(s.t, err)
-	v.process = s.newProcess(name, "oddspine", append(all, args...)...)
+	v.process = s.newProcess(name, cmp.Or(s.olderProgram, program(s.t, "oddspine")), append(all, args...)...)
 	v.start()
 	return v
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddspine/oddspine/internal/pack"
 )
 
 const (
@@ -104,6 +106,11 @@ func (s *Shard) read(ctx context.Context, stream jetstream.Stream, deliveries <-
 			return d.err
 		}
 		last, behind = d.data, false
+		head := pack.NewReader(last)
+		checkVersion(&head, formatVersion)
+		if head.Err() != nil {
+			return head.Err()
+		}
 		record, err := assembler.Add(last)
 		if err != nil {
 			return err

@@ -40,7 +40,7 @@ func (l Lease) Pack() []byte {
 // ParseLease reads what Pack returns.
 func ParseLease(data []byte) (Lease, error) {
 	r := pack.NewReader(data)
-	checkVersion(&r)
+	checkVersion(&r, oldestFormat)
 	l := Lease{Term: r.Uint(), Store: r.Text(), Owner: r.Text(), State: LeaseState(r.Byte()), Embedded: r.Bool(), Heir: r.Bool()}
 	if r.Err() != nil {
 		return Lease{}, fmt.Errorf("log lease: %w", r.Err())

@@ -58,6 +58,21 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnOlderFormatIsTakenOverButNotServed(t *testing.T) {
+	older := func(message []byte) []byte { return append([]byte{oldestFormat}, message[1:]...) }
+	lease := Lease{Term: 7, Store: "store"}
+	if got, err := ParseLease(older(lease.Pack())); got != lease || err != nil {
+		t.Errorf("the lease is %+v, %v", got, err)
+	}
+	message := older((&Record{Term: 7, Position: 8, Updates: []byte("rows")}).Messages()[0])
+	if state, whole, err := FoldControl([]Entry{{ControlBases, message}}); !whole || string(state.Updates) != "rows" || err != nil {
+		t.Errorf("the control state is %+v, whole: %t, %v", state, whole, err)
+	}
+	if _, err := parsePage(older(packPage(&record.Page{}))); !errors.Is(err, ErrOlderFormat) {
+		t.Errorf("a page gives %v", err)
+	}
+}
+
 func openShard(t *testing.T) (*Shard, context.Context) {
 	t.Helper()
 	b, err := broker.Start(broker.Config{Dir: t.TempDir()})

@@ -14,7 +14,7 @@ func packPage(p *record.Page) []byte {
 
 func parsePage(data []byte) (*record.Page, error) {
 	r := pack.NewReader(data)
-	checkVersion(&r)
+	checkVersion(&r, formatVersion)
 	p := &record.Page{Term: r.Uint(), Position: r.Uint(), Next: r.Uint(), Forgotten: r.Uint()}
 	p.Updates = r.Rest()
 	if r.Err() != nil {

@@ -12,15 +12,24 @@ import (
 	"github.com/oddspine/oddspine/internal/pack"
 )
 
-// formatVersion opens every message. A reader refuses any other.
-const formatVersion = 1
+const (
+	// formatVersion opens every message. It also rises when the layout stays but a reader must follow
+	// new rules: one of format 1 would offer sources that are behind the play as best prices.
+	formatVersion = 2
+	// oldestFormat is the oldest log that a writer can take over. Gateways serve only the current one.
+	oldestFormat = 1
+)
 
 // chunkBytes keeps a message, with its beat and headers, under the 1 MiB that
 // NATS allows by default.
 const chunkBytes = 896 << 10
 
-// ErrNewerFormat means that a later version of Oddspine wrote the log.
-var ErrNewerFormat = errors.New("written by a newer version of Oddspine: upgrade this one")
+var (
+	// ErrNewerFormat means that a later version of Oddspine wrote the log.
+	ErrNewerFormat = errors.New("written by a newer version of Oddspine: upgrade this one")
+	// ErrOlderFormat means that the shard's writer is of an earlier version, whose quotes are not served.
+	ErrOlderFormat = errors.New("written by an older version of Oddspine: upgrade the shard's writer")
+)
 
 // Record takes a replica from position Prev to Position. One in which the two
 // are equal is only a beat.
@@ -74,7 +83,7 @@ type Message struct {
 // ParseMessage reads one of the messages that Record.Messages returns.
 func ParseMessage(data []byte) (Message, error) {
 	r := pack.NewReader(data)
-	checkVersion(&r)
+	checkVersion(&r, oldestFormat)
 	m := Message{Record: Record{Term: r.Uint(), Prev: r.Uint(), Position: r.Uint()}, Part: r.Uint(), More: r.Bool()}
 	m.Beat = Beat{Time: r.Int(), ValidForMS: map[string]int64{}}
 	for range r.Count() {
@@ -88,11 +97,14 @@ func ParseMessage(data []byte) (Message, error) {
 	return m, nil
 }
 
-func checkVersion(r *pack.Reader) {
-	if version := r.Byte(); version > formatVersion {
+func checkVersion(r *pack.Reader, oldest byte) {
+	switch version := r.Byte(); {
+	case version > formatVersion:
 		r.Fail(fmt.Errorf("format %d: %w", version, ErrNewerFormat))
-	} else if version != formatVersion {
+	case version < oldestFormat:
 		r.Fail(pack.ErrDamaged)
+	case version < oldest:
+		r.Fail(fmt.Errorf("format %d: %w", version, ErrOlderFormat))
 	}
 }
 
