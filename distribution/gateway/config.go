@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 )
 
 // Config says what a Gateway serves. NATS must be set, and Shards or Discover.
@@ -81,8 +80,6 @@ type Limits struct {
 	Loopback bool
 }
 
-var shardName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
-
 // complete checks the configuration and fills in the defaults.
 func (c *Config) complete() error {
 	switch {
@@ -90,14 +87,11 @@ func (c *Config) complete() error {
 		return errors.New("no NATS connection is set")
 	case len(c.Shards) == 0 && !c.Discover:
 		return errors.New("no shard is named, and Discover is not set")
-	case len(c.Shards) > fanout.MaxShards:
-		return fmt.Errorf("%d shards are named, and a gateway serves at most %d", len(c.Shards), fanout.MaxShards)
+	case len(c.Shards) > view.MaxShards:
+		return fmt.Errorf("%d shards are named, and a gateway serves at most %d", len(c.Shards), view.MaxShards)
 	}
 	c.Shards = slices.Clone(c.Shards)
 	for i, name := range c.Shards {
-		if !shardName.MatchString(name) {
-			return fmt.Errorf("shard %q: a name is made of letters, digits, _ and -", name)
-		}
 		if slices.Contains(c.Shards[:i], name) {
 			return fmt.Errorf("shard %q is named twice", name)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/cutfile"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
 )
@@ -31,25 +32,24 @@ func (g *Gateway) routeCuts(mux *http.ServeMux) {
 	}))
 }
 
-func (g *Gateway) namedShard(w http.ResponseWriter, r *http.Request) (index int, ok bool) {
+func (g *Gateway) namedShard(w http.ResponseWriter, r *http.Request) (shard *view.Shard, ok bool) {
 	if scopeOf(r) != nil {
 		g.forbid(w, "a cut needs a token that is limited to no feeds or sports")
-		return 0, false
+		return nil, false
 	}
 	name := r.PathValue("shard")
 	f := g.followers()[name]
 	if f == nil {
 		httpx.Problem(w, http.StatusNotFound, fmt.Sprintf("the gateway serves no shard %.80q", name))
-		return 0, false
+		return nil, false
 	}
-	return f.index, true
+	return f.Shard, true
 }
 
 func (g *Gateway) serveStanding(w http.ResponseWriter, r *http.Request) {
 	if shard, ok := g.namedShard(w, r); ok {
-		var s cutfile.Standing
-		s.Instance, s.Position, s.Loading = g.hub.Standing(shard)
-		httpx.JSON(w, http.StatusOK, s)
+		status := shard.Status()
+		httpx.JSON(w, http.StatusOK, cutfile.Standing{Instance: shard.Instance(), Position: status.Position, Loading: status.Loading})
 	}
 }
 
@@ -78,19 +78,18 @@ func (g *Gateway) serveCut(w http.ResponseWriter, r *http.Request, downloads cha
 		unavailable(w, fmt.Sprintf("the gateway is already sending %d cuts", maxCutDownloads))
 		return
 	}
-	header := cutfile.Header{Shard: r.PathValue("shard"), Position: position}
-	header.Instance, _, _ = g.hub.Standing(shard)
-	read := func(visit func(*market.Quote) error) error { return g.hub.ReadCut(cut, visit) }
+	header := cutfile.Header{Shard: r.PathValue("shard"), Position: position, Instance: shard.Instance()}
+	read := func(visit func(*market.Quote) error) error { return view.ReadCut(cut, visit) }
 	if cutfile.Write(httpx.Lines(w, g.cfg.Limits.WriteTimeout), header, read) != nil {
 		panic(http.ErrAbortHandler) // A client that ignores the trailer must not see a clean end either.
 	}
 }
 
-func (g *Gateway) awaitCut(ctx context.Context, shard int, position uint64) (*replica.Cut, error) {
+func (g *Gateway) awaitCut(ctx context.Context, shard *view.Shard, position uint64) (*replica.Cut, error) {
 	ctx, cancel := context.WithTimeout(ctx, markerPatience)
 	defer cancel()
 	for pause := firstLook; ; pause = min(pause*3/2, longestLook) {
-		cut, err := g.hub.Cut(shard, position)
+		cut, err := shard.Cut(position)
 		if !errors.Is(err, replica.ErrNotReached) {
 			return cut, err
 		}

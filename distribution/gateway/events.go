@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/distribution/internal/compare"
-	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
+	"github.com/oddspine/oddspine/market"
 )
 
 type eventSummary struct {
@@ -51,7 +52,7 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	list := eventList{Events: []eventSummary{}}
-	events := g.hub.Events(scopeOf(r), query.Get("after"), limit+1, filter.keep)
+	events := g.view.Events(scopeOf(r), query.Get("after"), limit+1, filter.keep)
 	if len(events) > limit {
 		events, list.Next = events[:limit], &events[limit-1].ID
 	}
@@ -63,13 +64,13 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 
 func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
 	query, queryErr := httpx.ParseQuery(r, eventParameters...)
-	view, viewErr := protocol.ParseView(query, g.cfg.Depth)
+	format, viewErr := protocol.ParseView(query, g.cfg.Depth)
 	limit, limitErr := protocol.ParseNumber(query, "limit", maxLimit, 1, maxLimit)
 	if err := cmp.Or(queryErr, viewErr, limitErr); err != nil {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	contents := g.hub.Contents(scopeOf(r), r.PathValue("id"))
+	contents := g.view.Contents(scopeOf(r), r.PathValue("id"))
 	if contents == nil {
 		httpx.Problem(w, http.StatusNotFound, fmt.Sprintf("there is no event %.200q", r.PathValue("id")))
 		return
@@ -80,19 +81,19 @@ func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
 		ids, reply.Next = ids[:limit], &ids[limit-1]
 	}
 	for _, id := range ids {
-		if !protocol.IsCanonical(id) {
+		if !market.IsCanonical(id) {
 			reply.Others = append(reply.Others, id)
-		} else if canonical, sources := g.hub.Rivals(contents, id); canonical != nil {
-			reply.Markets = append(reply.Markets, compare.Compare(canonical, sources, view, g.cfg.Now()))
+		} else if canonical, sources := contents.Rivals(id); canonical != nil {
+			reply.Markets = append(reply.Markets, compare.Compare(canonical, sources, format, g.cfg.Now()))
 		}
 	}
 	replyWith(g, w, reply)
 }
 
 // marketsAfter lists an event's canonical markets, and then those that belong to none.
-func marketsAfter(c *fanout.Contents, after string) []string {
+func marketsAfter(c *view.Contents, after string) []string {
 	order := func(a, b string) int {
-		return cmp.Or(trueFirst(protocol.IsCanonical(a), protocol.IsCanonical(b)), strings.Compare(a, b))
+		return cmp.Or(trueFirst(market.IsCanonical(a), market.IsCanonical(b)), strings.Compare(a, b))
 	}
 	ids := slices.AppendSeq(slices.Clone(c.Others), maps.Keys(c.Sources))
 	ids = slices.DeleteFunc(ids, func(id string) bool { return after != "" && order(id, after) <= 0 })
@@ -112,22 +113,20 @@ func trueFirst(a, b bool) int {
 
 // summarize goes by the canonical markets, which have our own names and
 // orientation, and fills what they lack from the sources.
-func summarize(e fanout.Event) eventSummary {
-	slices.SortFunc(e.Tallies, func(x, y replica.Tally) int {
-		a, b := x.Value(), y.Value()
-		return cmp.Or(trueFirst(a.Canonical, b.Canonical), strings.Compare(a.Feed, b.Feed), cmp.Compare(y.Markets, x.Markets),
+func summarize(e view.Event) eventSummary {
+	slices.SortFunc(e.Tallies, func(a, b replica.Tally) int {
+		return cmp.Or(trueFirst(a.Canonical, b.Canonical), strings.Compare(a.Feed, b.Feed), cmp.Compare(b.Markets, a.Markets),
 			strings.Compare(a.Name, b.Name), cmp.Compare(a.Start, b.Start))
 	})
 	s := eventSummary{ID: e.ID}
-	for _, tally := range e.Tallies {
-		l := tally.Value()
+	for _, l := range e.Tallies {
 		s.Name, s.Sport, s.League = cmp.Or(s.Name, l.Name), cmp.Or(s.Sport, l.Sport), cmp.Or(s.League, l.League)
 		if s.Home == "" && s.Away == "" {
 			s.Home, s.Away = l.Home, l.Away
 		}
 		s.Start, s.InPlay, s.Feeds = cmp.Or(s.Start, l.Start), s.InPlay || l.InPlay, append(s.Feeds, l.Feed)
-		if s.MarketCount += tally.Markets; l.Canonical {
-			s.CanonicalMarkets += tally.Markets
+		if s.MarketCount += l.Markets; l.Canonical {
+			s.CanonicalMarkets += l.Markets
 		}
 	}
 	slices.Sort(s.Feeds)

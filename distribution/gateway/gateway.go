@@ -20,12 +20,14 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/auth"
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
 
 // Gateway is an http.Handler that serves while Run runs.
 type Gateway struct {
 	cfg       Config
+	view      *view.View
 	hub       *fanout.Hub
 	shards    atomic.Pointer[map[string]*follower]
 	listing   singleflight.Group
@@ -38,7 +40,6 @@ type Gateway struct {
 	metrics   *metrics
 	sockets   socketCount
 	started   atomic.Bool
-	loaded    atomic.Bool
 }
 
 // New checks cfg and returns a Gateway. It reads a JWKS that is a file, and does no other I/O.
@@ -58,12 +59,11 @@ func build(cfg Config) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, name := range cfg.Shards {
+	for _, name := range cfg.Shards {
 		f, err := g.newFollower(name)
 		if err != nil {
 			return nil, err
 		}
-		f.index = i
 		g.setFollower(name, f)
 	}
 	g.mux.HandleFunc("POST /v1/check", httpx.StrictQuery(g.onceLoaded(g.timeCheck)))
@@ -85,16 +85,18 @@ func assemble(cfg Config) (*Gateway, error) {
 	if err := cmp.Or(originsErr, proxiesErr, g.setAuth(cfg.Auth)); err != nil {
 		return nil, err
 	}
-	g.hub = fanout.New(fanout.Config{Shards: cfg.Shards, Discover: cfg.Discover, Now: cfg.Now, Sleep: time.Sleep, Limits: fanout.Limits{
+	g.view = view.New(view.Config{Shards: cfg.Shards, Discover: cfg.Discover, Now: cfg.Now})
+	g.hub = fanout.New(g.view, fanout.Limits{
 		Connections: l.Connections, Subscriptions: l.Subscriptions, ListEntries: l.ListEntries,
 		IDBytes: l.IDBytes, BacklogBytes: l.BacklogBytes, TotalBacklogBytes: l.TotalBacklogBytes,
-	}})
+	})
+	g.hub.Sleep = time.Sleep
 	g.throttle = httpx.NewThrottle(httpx.ThrottleConfig{
 		Rate: l.IPRate, Connections: l.IPConnections, Loopback: l.Loopback, Proxies: proxies, Now: cfg.Now,
 	})
 	g.mux = g.routes()
 	g.handler = origins.Guard(g.guard(httpx.WithProblems(g.mux)))
-	g.metrics = newMetrics(g.hub)
+	g.metrics = newMetrics(g.view, g.hub)
 	return g, nil
 }
 
@@ -138,13 +140,8 @@ func (g *Gateway) Run(ctx context.Context) error {
 
 // Ready reports whether every shard's replica has loaded, leaving aside those that were
 // discovered and are dead. It stays true from then on:
-// quotes that can no longer be vouched for expire instead.
-func (g *Gateway) Ready() bool {
-	if !g.loaded.Load() && g.hub.Ready() {
-		g.loaded.Store(true)
-	}
-	return g.loaded.Load()
-}
+// quotes that can no longer be renewed expire instead.
+func (g *Gateway) Ready() bool { return g.view.Ready() }
 
 // ServeHTTP serves the public routes.
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) { g.handler.ServeHTTP(w, r) }

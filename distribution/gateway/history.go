@@ -65,9 +65,9 @@ func (g *Gateway) historyWithin(ctx context.Context, scope *protocol.Scope, quer
 	if scope == nil {
 		return g.askForHistory(ctx, query, format)
 	}
-	canonical := protocol.IsCanonical(query.Market)
-	_, seen := g.hub.Sight(query.Market, scope)
-	if !seen && (canonical || len(scope.Sports) > 0 || !scope.HasFeed(feedOf(query.Market))) {
+	canonical := market.IsCanonical(query.Market)
+	_, seen := g.view.Sight(query.Market, scope)
+	if !seen && (canonical || len(scope.Sports) > 0 || !scope.HasFeed(market.FeedOf(query.Market))) {
 		return nil, cmp.Or(g.doubt(ctx, scope, query.Market), fmt.Errorf("%w of market %.200q", market.ErrNoHistory, query.Market))
 	}
 	if !canonical && len(scope.Sports) == 0 {
@@ -83,20 +83,17 @@ func (g *Gateway) historyWithin(ctx context.Context, scope *protocol.Scope, quer
 	}
 	hideOutOfScope(history, scope)
 	if len(scope.Sports) > 0 {
-		hideOtherSelections(history, g.hub.Quote(query.Market), scope)
+		hideOtherSelections(history, g.view.Quote(query.Market), scope)
 	}
 	return history.AppendJSON(nil, format), nil
-}
-
-func feedOf(id string) string {
-	feed, _, _ := strings.Cut(id, ":")
-	return feed
 }
 
 // hideOutOfScope leaves one empty point for each stretch in which a market had a feed or a
 // sport outside the scope. With none, the price before it would seem to have held.
 func hideOutOfScope(h *market.History, scope *protocol.Scope) {
-	hidden := func(p *market.Point) bool { return p != nil && !scope.Has(feedOf(cmp.Or(p.Source, h.Market)), p.Sport) }
+	hidden := func(p *market.Point) bool {
+		return p != nil && !scope.Has(market.FeedOf(cmp.Or(p.Source, h.Market)), p.Sport)
+	}
 	shown, showing := h.Points[:0], h.Previous != nil && !hidden(h.Previous)
 	for _, p := range h.Points {
 		if !hidden(&p) {
@@ -144,14 +141,14 @@ func (g *Gateway) askForHistory(ctx context.Context, query market.HistoryQuery, 
 		return nil, err
 	}
 	body, err := owner.History(ctx, query, format)
-	if !errors.Is(err, market.ErrNoHistory) || g.hub.Quote(query.Market) != nil {
+	if !errors.Is(err, market.ErrNoHistory) || g.view.Quote(query.Market) != nil {
 		return body, err
 	}
 	for _, f := range g.followers() {
-		if f.shard == owner {
+		if f.log == owner {
 			continue
 		}
-		body, otherErr := f.shard.History(ctx, query, format)
+		body, otherErr := f.log.History(ctx, query, format)
 		if otherErr == nil {
 			return body, nil
 		}

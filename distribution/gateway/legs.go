@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -21,7 +21,7 @@ func (g *Gateway) judgeWithin(ctx context.Context, scope *protocol.Scope, check 
 		return g.judge(ctx, check)
 	}
 	if len(check.Legs) == 0 {
-		sighting, seen := g.hub.Sight(check.Market, scope)
+		sighting, seen := g.view.Sight(check.Market, scope)
 		if !seen {
 			return unknownMarket, g.doubt(ctx, scope, check.Market)
 		}
@@ -32,10 +32,10 @@ func (g *Gateway) judgeWithin(ctx context.Context, scope *protocol.Scope, check 
 		return g.confirm(ctx, sighting, verdict)
 	}
 	var places []int
-	var sightings []fanout.Sighting
+	var sightings []view.Sighting
 	part := market.Check{Ref: check.Ref}
 	for i, leg := range check.Legs {
-		if sighting, seen := g.hub.Sight(leg.Market, scope); seen {
+		if sighting, seen := g.view.Sight(leg.Market, scope); seen {
 			places, sightings, part.Legs = append(places, i), append(sightings, sighting), append(part.Legs, leg)
 		} else if err := g.doubt(ctx, scope, leg.Market); err != nil {
 			return market.Verdict{}, err
@@ -59,9 +59,9 @@ var unknownMarket = market.Verdict{Reason: market.UnknownMarket}
 
 // confirm withholds a verdict on a market that had left the scope by the time that it was
 // judged. The writer can be ahead of the replica by a failover.
-func (g *Gateway) confirm(ctx context.Context, sighting fanout.Sighting, verdict market.Verdict) (market.Verdict, error) {
+func (g *Gateway) confirm(ctx context.Context, sighting view.Sighting, verdict market.Verdict) (market.Verdict, error) {
 	for pause := firstLook; ; pause = min(pause*3/2, longestLook) {
-		if stayed, known := g.hub.Stayed(sighting, verdict.Revision); stayed {
+		if stayed, known := sighting.Stayed(verdict.Revision); stayed {
 			return verdict, nil
 		} else if known {
 			return unknownMarket, nil

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-faster/jx"
 
-	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
 )
@@ -29,13 +29,13 @@ func (g *Gateway) serveMarket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	query, queryErr := httpx.ParseQuery(r, viewParameters...)
-	view, viewErr := protocol.ParseView(query, g.cfg.Depth)
+	format, viewErr := protocol.ParseView(query, g.cfg.Depth)
 	if err := cmp.Or(queryErr, viewErr); err != nil {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
 	id := r.PathValue("id")
-	q := g.hub.Quote(id)
+	q := g.view.Quote(id)
 	if q == nil || !scopeOf(r).Has(q.Feed, q.Event.Sport) {
 		if err := g.doubt(r.Context(), scopeOf(r), id); err != nil {
 			unavailable(w, err.Error())
@@ -44,12 +44,12 @@ func (g *Gateway) serveMarket(w http.ResponseWriter, r *http.Request) {
 		httpx.Problem(w, http.StatusNotFound, fmt.Sprintf("there is no market %.200q", id))
 		return
 	}
-	g.reply(w, q.AppendJSON(nil, view))
+	g.reply(w, q.AppendJSON(nil, format))
 }
 
 func (g *Gateway) serveMarkets(w http.ResponseWriter, r *http.Request) {
 	query, queryErr := httpx.ParseQuery(r, marketsParameters...)
-	view, viewErr := protocol.ParseView(query, g.cfg.Depth)
+	format, viewErr := protocol.ParseView(query, g.cfg.Depth)
 	limit, limitErr := protocol.ParseNumber(query, "limit", defaultLimit, 1, maxLimit)
 	filter, filterErr := parseListFilter(query)
 	if err := cmp.Or(queryErr, viewErr, limitErr, filterErr); err != nil {
@@ -58,13 +58,13 @@ func (g *Gateway) serveMarkets(w http.ResponseWriter, r *http.Request) {
 	}
 	filter.feeds.Scope = scopeOf(r)
 	// One more than asked for shows whether there is a next page.
-	quotes := g.hub.List(fanout.Query{After: query.Get("after"), Limit: limit + 1, Keep: filter.keep})
+	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Keep: filter.keep})
 	body := jx.Writer{Buf: []byte(`{"markets":[`)}
 	for i, q := range quotes[:min(len(quotes), limit)] {
 		if i > 0 {
 			body.Comma()
 		}
-		body.Buf = q.AppendJSON(body.Buf, view)
+		body.Buf = q.AppendJSON(body.Buf, format)
 	}
 	body.RawStr(`],"next":`)
 	if len(quotes) > limit {

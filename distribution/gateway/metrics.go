@@ -5,10 +5,12 @@ import (
 	"net"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -38,9 +40,9 @@ const (
 	shardSilent  = "silent"
 )
 
-func stateOf(shard *fanout.ShardStats) string {
+func stateOf(shard *view.Status, now time.Time) string {
 	switch {
-	case shard.Silent:
+	case shard.SilentAt(now.UnixMilli()):
 		return shardSilent
 	case shard.Loading:
 		return shardLoading
@@ -57,6 +59,7 @@ var outcomes = []market.Outcome{
 // metrics reads the hub's own counts when it is scraped, which costs the path of
 // a price nothing.
 type metrics struct {
+	view                    *view.View
 	hub                     *fanout.Hub
 	unserved                prometheus.Gauge
 	checks, refusals        *prometheus.CounterVec
@@ -64,7 +67,7 @@ type metrics struct {
 	timeouts                atomic.Uint64
 }
 
-func newMetrics(hub *fanout.Hub) *metrics {
+func newMetrics(v *view.View, hub *fanout.Hub) *metrics {
 	histogram := func(name, help string) prometheus.Histogram {
 		return prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: metricPrefix + name, Help: help,
@@ -72,7 +75,7 @@ func newMetrics(hub *fanout.Hub) *metrics {
 		})
 	}
 	m := &metrics{
-		hub: hub,
+		view: v, hub: hub,
 		unserved: prometheus.NewGauge(prometheus.GaugeOpts{
 			Name: metricPrefix + "unserved_shards", Help: "Shards that were found but cannot be served.",
 		}),
@@ -134,20 +137,22 @@ func (m *metrics) Collect(to chan<- prometheus.Metric) {
 	count(slowMetric, stats.FellBehind, "conflated")
 	count(slowMetric, stats.Dropped, "closed")
 	count(slowMetric, m.timeouts.Load(), "timed_out")
-	gauge(contestedMetric, float64(len(stats.Contested)))
-	for _, shard := range stats.Shards {
+	gauge(contestedMetric, float64(len(m.view.Contested())))
+	now := m.view.Now()
+	for _, shard := range m.view.Shards() {
+		status := shard.Status()
 		for _, state := range []string{shardLive, shardLoading, shardSilent} {
 			value := 0.0
-			if state == stateOf(&shard) {
+			if state == stateOf(status, now) {
 				value = 1
 			}
 			gauge(stateMetric, value, shard.Name, state)
 		}
-		count(reloadsMetric, shard.Reloads, shard.Name)
-		gauge(positionMetric, float64(shard.Position), shard.Name)
-		gauge(marketsMetric, float64(shard.Markets), shard.Name)
-		for feed, left := range shard.ValidFor {
-			gauge(validMetric, left.Seconds(), shard.Name, feed)
+		count(reloadsMetric, status.Reloads, shard.Name)
+		gauge(positionMetric, float64(status.Position), shard.Name)
+		gauge(marketsMetric, float64(status.Markets), shard.Name)
+		for feed, at := range status.Expires {
+			gauge(validMetric, max(time.UnixMilli(at).Sub(now), 0).Seconds(), shard.Name, feed)
 		}
 	}
 	m.unserved.Collect(to)

@@ -6,16 +6,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
+	"github.com/oddspine/oddspine/market"
 )
 
 // route finds whom to ask about a market. Before it lets any shard deny one that none has
 // claimed, it makes sure that there is no shard which it has yet to find.
-func (g *Gateway) route(ctx context.Context, id string) (fanout.Route, error) {
+func (g *Gateway) route(ctx context.Context, id string) (view.Route, error) {
 	known := g.followers()
-	route, err := g.hub.Route(id)
+	route, err := g.view.Route(id)
 	if err != nil || route.Claimed || !g.cfg.Discover {
 		return route, err
 	}
@@ -38,14 +39,14 @@ func (g *Gateway) writerOf(ctx context.Context, id string) (*log.Shard, error) {
 		return nil, err
 	}
 	if f := g.followers()[route.Shard]; f != nil {
-		return f.shard, nil
+		return f.log, nil
 	}
 	return nil, errors.New("no shard is known to own the market")
 }
 
 // doubt says why a market that a caller cannot see here may exist all the same.
 func (g *Gateway) doubt(ctx context.Context, scope *protocol.Scope, id string) error {
-	if g.replaying() || !protocol.IsCanonical(id) && !scope.HasFeed(feedOf(id)) {
+	if g.replaying() || !market.IsCanonical(id) && !scope.HasFeed(market.FeedOf(id)) {
 		return nil
 	}
 	route, err := g.route(ctx, id)

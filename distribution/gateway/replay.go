@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
 
@@ -22,6 +23,7 @@ const (
 // every check. Only expiry goes by the present clock.
 type Replay struct {
 	gateway *Gateway
+	shard   *view.Shard
 
 	// mu keeps records in order, whether they play a frame or only renew.
 	mu     sync.Mutex
@@ -54,7 +56,7 @@ func NewReplay(cfg Config) (*Replay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("gateway: %w", err)
 	}
-	p := &Replay{gateway: g, status: replayStatus{State: replayLoading}}
+	p := &Replay{gateway: g, shard: g.view.Shards()[0], status: replayStatus{State: replayLoading}}
 	g.mux.HandleFunc("GET /v1/replay", httpx.StrictQuery(p.serveStatus))
 	g.mux.HandleFunc("POST /v1/check", func(w http.ResponseWriter, _ *http.Request) {
 		g.forbid(w, "this gateway plays a replay of past prices, and accepts no check")

@@ -14,8 +14,7 @@ import (
 const (
 	// replayTerm stands for all the terms of a range, since a new one would cost clients
 	// revisions. It is below any real one, so its cursors resume nothing on a live gateway.
-	replayTerm       = 1
-	replayValidityMS = 3000
+	replayTerm = 1
 )
 
 // Frame is a step of a replay: what one input changed, or a part of the opening state.
@@ -98,14 +97,13 @@ func (p *Replay) enter(state string) {
 func (p *Replay) load(frame *Frame, last bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	hub := p.gateway.hub
 	if p.record.Term == 0 {
 		p.record.Term, p.record.Position = replayTerm, frame.Position
 		if err := p.send(&Frame{Position: frame.Position, Time: frame.Time, Feeds: frame.Feeds}); err != nil {
 			return err
 		}
 	}
-	request, wanted := hub.Want(0)
+	request, wanted := p.shard.Want()
 	if !wanted {
 		return errors.New("the opening state of a replay comes once, ahead of all other frames")
 	}
@@ -113,7 +111,7 @@ func (p *Replay) load(frame *Frame, last bool) error {
 	if !last {
 		page.Next = request.Token + 1
 	}
-	return hub.Page(0, request, &page)
+	return p.shard.Page(request, &page)
 }
 
 func (p *Replay) play(frame *Frame) error {
@@ -138,12 +136,12 @@ func (p *Replay) send(frame *Frame) error {
 	if frame.Feeds != nil {
 		r.Beat.ValidForMS = map[string]int64{}
 		for _, name := range frame.Feeds {
-			r.Beat.ValidForMS[name] = replayValidityMS
+			r.Beat.ValidForMS[name] = record.ValidityMS
 		}
 	}
 	r.Prev, r.Position, r.Updates, r.Beat.Time = r.Position, frame.Position, frame.Updates, p.gateway.cfg.Now().UnixMilli()
 	p.status.Position, p.status.Time = frame.Position, frame.Time
-	if _, err := p.gateway.hub.Record(0, r); err != nil {
+	if err := p.shard.Record(r); err != nil {
 		return fmt.Errorf("position %d cannot be played: %w", frame.Position, err)
 	}
 	return nil

@@ -52,8 +52,7 @@ func parseEventFilter(query url.Values) (*eventFilter, error) {
 
 func (f *eventFilter) keep(tallies []replica.Tally) bool {
 	var feed, sport, league, inPlay bool
-	for _, tally := range tallies {
-		l := tally.Value()
+	for _, l := range tallies {
 		feed, sport, league = feed || allows(f.feeds, l.Feed), sport || allows(f.sports, l.Sport), league || allows(f.leagues, l.League)
 		inPlay = inPlay || l.InPlay
 	}
@@ -68,8 +67,7 @@ func allows(sorted []string, value string) bool {
 // finds folds the names as it goes, which spares every replica a second copy of them.
 func (f *eventFilter) finds(tallies []replica.Tally) bool {
 	f.names = f.names[:0]
-	for _, tally := range tallies {
-		l := tally.Value()
+	for _, l := range tallies {
 		for _, name := range [...]string{l.Name, l.Home, l.Away, l.League} {
 			f.names = appendFolded(f.names, name)
 		}

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,7 +75,7 @@ func (g *Gateway) discover(ctx context.Context) {
 			}
 			refused = g.addShards(ctx, names, refused)
 			g.reviewShards(names, since)
-			g.hub.Listed()
+			g.view.Listed()
 		} else if since, failures = (time.Time{}), failures+1; failures == 2 && ctx.Err() == nil {
 			g.cfg.Logger.Warn("cannot look for shards; still trying", "cause", err)
 		}
@@ -104,13 +103,7 @@ func (g *Gateway) addShards(ctx context.Context, names, before []string) (refuse
 }
 
 func (g *Gateway) addShard(ctx context.Context, name string) error {
-	if !shardName.MatchString(name) {
-		return errors.New("a name is made of letters, digits, _ and -")
-	}
 	f, err := g.newFollower(name)
-	if err == nil {
-		f.index, err = g.hub.Add(name)
-	}
 	if err != nil {
 		return err
 	}
@@ -135,9 +128,9 @@ func (g *Gateway) reviewShards(listed []string, since time.Time) {
 			f.logger.Warn("dropping a shard and its markets, because its stream has gone", "missing", p.gone)
 			g.setFollower(name, nil)
 			f.stop()
-			g.hub.Drop(f.index)
+			g.view.Drop(f.Shard)
 		case !ready && !f.excused && (passed(f.heard.Load(), p.silence) || passed(f.paged.Load(), p.stall)):
-			if f.excused = true; g.hub.Excuse(f.index) {
+			if f.excused = true; g.view.Excuse(f.Shard) {
 				f.logger.Warn("starting without a shard whose writer does not answer")
 			}
 		}
@@ -146,7 +139,7 @@ func (g *Gateway) reviewShards(listed []string, since time.Time) {
 
 // reportContests logs the feeds that have become, or ceased to be, contested.
 func (g *Gateway) reportContests(before map[string][]string) map[string][]string {
-	now := g.hub.Stats().Contested
+	now := g.view.Contested()
 	for feed, shards := range now {
 		if !slices.Equal(before[feed], shards) {
 			g.cfg.Logger.Error("several shards have the same feed, which is neither served nor checked until all but one remove it",

@@ -33,14 +33,14 @@ func (g *Gateway) catchUp(ctx context.Context) {
 }
 
 func (g *Gateway) reachEnd(ctx context.Context, f *follower) error {
-	end, err := f.shard.Last(ctx)
+	end, err := f.log.Last(ctx)
 	if err != nil || end.Term == 0 {
 		return err
 	}
 	if end.More {
 		end.Position = end.Prev // The rest of this record may never come.
 	}
-	for look := time.Tick(time.Millisecond); !g.hub.Reached(f.index, end.Term, end.Position); {
+	for look := time.Tick(time.Millisecond); !f.Status().Reached(end.Term, end.Position); {
 		select {
 		case <-look:
 		case <-ctx.Done():

@@ -32,6 +32,7 @@ var plan = []string{
 	"distribution/client",
 	"distribution/relay",
 	"distribution/gateway",
+	"distribution/publisher",
 	"distribution/reconcile",
 	"distribution/internal/faultsim/...",
 	"pages",

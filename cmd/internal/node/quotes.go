@@ -3,7 +3,7 @@ package node
 import (
 	"context"
 
-	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/publisher"
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/internal/config"
 )
@@ -14,7 +14,7 @@ func (n *Node) startQuotes(ctx context.Context, r *relay.Relay) error {
 	if err != nil {
 		return err
 	}
-	p, err := gateway.NewPublisher(gateway.PublisherConfig{
+	p, err := publisher.New(publisher.Config{
 		NATS: conn, Shard: n.cfg.Shard, Replicas: int(n.cfg.NATS.Replicas), Leads: r.Leads, Logger: n.logger, Metrics: n.metrics,
 	})
 	if err != nil || n.cfg.PublishQuotes != config.On {

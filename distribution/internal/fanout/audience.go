@@ -6,6 +6,8 @@ import (
 	"unique"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
+	"github.com/oddspine/oddspine/market"
 )
 
 const (
@@ -36,7 +38,7 @@ type audienceKey struct {
 	league, marketType string
 	inPlay, canonical  bool
 	// origin is left empty while no subscription in the bucket has a scope.
-	origin unique.Handle[origin]
+	origin unique.Handle[view.Origin]
 }
 
 // audience has the oldest admitting subscription of each connection. That one can
@@ -63,9 +65,9 @@ func (c crowd) has(s *subscription) bool {
 }
 
 func (as *audiences) of(c crowd, t *protocol.Traits, maxSlots int) []*subscription {
-	key := audienceKey{bucket: c.bucket, league: t.League, marketType: t.MarketType, inPlay: t.InPlay, canonical: protocol.IsCanonical(t.Market)}
+	key := audienceKey{bucket: c.bucket, league: t.League, marketType: t.MarketType, inPlay: t.InPlay, canonical: market.IsCanonical(t.Market)}
 	if c.scoped > 0 {
-		key.origin = unique.Make(origin{t.Feed, t.Sport})
+		key.origin = unique.Make(view.Origin{Feed: t.Feed, Sport: t.Sport})
 	} else if c.narrowed == 0 {
 		// With no conditions about, one audience does for every kind of market.
 		key, t = audienceKey{bucket: c.bucket}, &unclassified

@@ -13,7 +13,7 @@ import (
 // are made by where.
 func crowdedRig(t testing.TB, where func(i int) protocol.Where) (*rig, *scripted.Writer, []*peer) {
 	r, w := loadedRig(t, "f:1")
-	r.hub.cfg.Limits.Subscriptions, r.hub.cfg.Limits.ListEntries = 1000, 10_000
+	r.hub.limits.Subscriptions, r.hub.limits.ListEntries = 1000, 10_000
 	peers := make([]*peer, 20)
 	for i := range peers {
 		peers[i] = r.connect(protocol.Options{})

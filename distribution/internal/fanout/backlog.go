@@ -56,8 +56,8 @@ type backlogs struct {
 	bytes int
 }
 
-// store copies a message into the view's newest chunk.
-func (v *view) store(message []byte, delivery uint64) span {
+// store copies a message into the encoder's newest chunk.
+func (v *encoder) store(message []byte, delivery uint64) span {
 	size := len(message) + 1
 	if v.chunk == nil || len(v.chunk.data)+size > cap(v.chunk.data) {
 		v.chunk = &chunk{data: make([]byte, 0, max(size, chunkBytes))}
@@ -138,7 +138,7 @@ func (all *backlogs) release(c *chunk) {
 
 // dropSlowest closes the connections that have waited longest, until the rest fit the total.
 func (h *Hub) dropSlowest() {
-	limit := h.cfg.Limits.TotalBacklogBytes
+	limit := h.limits.TotalBacklogBytes
 	if limit == 0 || h.backlogs.bytes <= limit {
 		return
 	}
@@ -158,7 +158,7 @@ func (c *Conn) dropIfLagging() {
 	b := &c.backlog
 	waiting := b.bytes + c.pendingBytes()
 	switch {
-	case waiting <= c.hub.cfg.Limits.BacklogBytes:
+	case waiting <= c.hub.limits.BacklogBytes:
 		b.laggingBeats = 0
 	case waiting >= b.bytesAtBeat:
 		b.laggingBeats++

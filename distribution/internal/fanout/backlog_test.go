@@ -55,7 +55,7 @@ func (p *peer) expectSnapshot(afterFrame func()) {
 
 func TestASnapshotAboveTheBacklogLimitReachesAClientThatReads(t *testing.T) {
 	r, w := loadedRig(t)
-	r.hub.cfg.Limits.BacklogBytes = 100 << 10
+	r.hub.limits.BacklogBytes = 100 << 10
 	reader, stalled := r.connectLossless(0), r.connectLossless(0)
 	r.snapshot(w)
 	reader.expectSnapshot(r.hub.Beat)
@@ -66,7 +66,7 @@ func TestASnapshotAboveTheBacklogLimitReachesAClientThatReads(t *testing.T) {
 
 func TestClientsShareTheMemoryOfASnapshot(t *testing.T) {
 	r, w := loadedRig(t)
-	r.hub.cfg.Limits.TotalBacklogBytes = 4 << 20
+	r.hub.limits.TotalBacklogBytes = 4 << 20
 	var readers []*peer
 	for range 10 {
 		readers = append(readers, r.connectLossless(0))
@@ -83,7 +83,7 @@ func TestClientsShareTheMemoryOfASnapshot(t *testing.T) {
 func TestTheSlowestClientsGoFirstWhenBacklogsReachTheTotal(t *testing.T) {
 	r, w := loadedRig(t)
 	const total = 12 << 20
-	r.hub.cfg.Limits.TotalBacklogBytes = total
+	r.hub.limits.TotalBacklogBytes = total
 	// Clients with different depths share nothing.
 	reader, first, second := r.connectLossless(3), r.connectLossless(4), r.connectLossless(5)
 	r.snapshot(w)

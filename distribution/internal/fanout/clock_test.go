@@ -12,7 +12,7 @@ func TestAClockThatIsSetBackLengthensNoPrice(t *testing.T) {
 	const startMS = 1_000_000
 	r, _ := loadedRig(t, "f:1")
 	var elapsed time.Duration
-	r.hub.cfg.Now = func() time.Time { return splittime.New(time.UnixMilli(r.nowMS), elapsed) }
+	r.now = func() time.Time { return splittime.New(time.UnixMilli(r.nowMS), elapsed) }
 	r.nowMS = startMS
 	r.publish()
 	waiting := r.connect(protocol.Options{})

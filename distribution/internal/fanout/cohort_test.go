@@ -23,7 +23,7 @@ func TestConnectionsTakeTurnsAtHeartbeats(t *testing.T) {
 	r, w := loadedRig(t, "f:1")
 	peers := connectMany(r, 2*fewConns+1)
 	var woken []int
-	r.hub.cfg.Sleep = func(time.Duration) {
+	r.hub.Sleep = func(time.Duration) {
 		woken = append(woken, slices.IndexFunc(peers, func(p *peer) bool { return !p.awake.Load() }))
 	}
 	r.hub.Beat()
@@ -35,7 +35,7 @@ func TestConnectionsTakeTurnsAtHeartbeats(t *testing.T) {
 	}
 
 	// A later turn says what holds by then, and follows the changes that it covers.
-	r.hub.cfg.Sleep = func(time.Duration) {
+	r.hub.Sleep = func(time.Duration) {
 		if r.nowMS == 1000 {
 			r.nowMS = 1200
 			w.Next().Set(scripted.Quote("f:1", 210))

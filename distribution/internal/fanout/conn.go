@@ -24,7 +24,7 @@ type Conn struct {
 	delivered uint64
 	hub       *Hub
 	pending   *frame
-	view      *view
+	encoder   *encoder
 	// dirty holds the markets that are owed a whole quote, each with an item in queue.
 	// It maps them to the subscription that is likeliest to match when their turn comes.
 	dirty                     map[string]*subscription
@@ -48,6 +48,8 @@ type Conn struct {
 	// after it. Only Next touches them.
 	sent    *frame
 	midScan bool
+	// blockedBy is the shard that Next last could not read, because it was being applied.
+	blockedBy *shard
 
 	// The first released items of queue may be sent. The rest wait for timer.
 	queue       []item
@@ -67,16 +69,16 @@ func (h *Hub) Connect(options protocol.Options, peer Peer) (*Conn, error) {
 	if h.stopped {
 		return nil, errors.New("the gateway is stopping")
 	}
-	if len(h.conns) >= h.cfg.Limits.Connections {
-		return nil, fmt.Errorf("the gateway is at its limit of %d connections", h.cfg.Limits.Connections)
+	if len(h.conns) >= h.limits.Connections {
+		return nil, fmt.Errorf("the gateway is at its limit of %d connections", h.limits.Connections)
 	}
-	v := h.views[options.View]
+	v := h.encoders[options.View]
 	if v == nil {
-		v = &view{View: options.View}
-		h.views[options.View] = v
+		v = &encoder{View: options.View}
+		h.encoders[options.View] = v
 	}
 	v.users++
-	c := &Conn{hub: h, peer: peer, scope: options.Scope, view: v, interval: options.Interval, lossless: options.Lossless}
+	c := &Conn{hub: h, peer: peer, scope: options.Scope, encoder: v, interval: options.Interval, lossless: options.Lossless}
 	h.conns[c] = struct{}{}
 	h.enlist(c)
 	return c, nil
@@ -84,7 +86,7 @@ func (h *Hub) Connect(options protocol.Options, peer Peer) (*Conn, error) {
 
 // Handle acts on a frame from the client. It leaves an OpAuth to the caller, and returns that.
 func (c *Conn) Handle(frame []byte) *protocol.Request {
-	request, refusal := protocol.ParseRequest(frame, c.hub.cfg.Limits.IDBytes)
+	request, refusal := protocol.ParseRequest(frame, c.hub.limits.IDBytes)
 	switch {
 	case refusal != nil:
 		c.Reply(protocol.AppendError(nil, refusal))
@@ -179,8 +181,8 @@ func (c *Conn) detach() {
 	}
 	delete(h.conns, c)
 	delete(c.cohort.conns, c)
-	if c.view.users--; c.view.users == 0 {
-		delete(h.views, c.view.View)
+	if c.encoder.users--; c.encoder.users == 0 {
+		delete(h.encoders, c.encoder.View)
 	}
 	c.release()
 	c.discardBacklog()

@@ -7,10 +7,11 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
-// view holds the current change as encoded for the connections that share a View.
-type view struct {
+// encoder holds the current change as encoded for the connections that share a View.
+type encoder struct {
 	market.View
 	users        int
 	delta, quote encoded
@@ -30,12 +31,24 @@ type encoded struct {
 // until a connection wants it.
 type delivery struct {
 	*replica.Change
-	number               uint64
-	shard                *shard
+	number uint64
+	shard  *shard
+	traits protocol.Traits
+	// urgent is valid if urgentAt is number.
+	urgent               bool
+	urgentAt             uint64
 	before, after, whole *market.Quote
-	sides                [2]replica.Buffer
-	buffer               replica.Buffer
+	sides                replica.DeltaBuffer
+	buffer               record.Buffer
 	removed              encoded
+}
+
+func (d *delivery) isUrgent() bool {
+	if d.urgentAt != d.number {
+		d.urgent = d.Urgent()
+		d.urgentAt = d.number
+	}
+	return d.urgent
 }
 
 // news is the form in which a connection learns of a change.
@@ -50,24 +63,26 @@ const (
 func (h *Hub) deliver(s *shard, change *replica.Change) {
 	d := &h.delivery
 	d.number++
-	d.Change, d.shard, d.after, d.whole = change, s, nil, nil
-	if change.Market != nil && change.Existed && change.Was == change.Traits {
-		form := asDelta
-		if change.Whole {
-			form = asQuote
-		}
-		if !h.hides(s, change.Traits.Feed) {
-			h.offer(&change.Traits, form, false)
-		}
+	d.Change = change
+	d.shard = s
+	d.after, d.whole = nil, nil
+	if change.After.IsZero() {
+		h.offer(new(change.Before.Traits()), asRemoval, true)
 		return
 	}
-	// The market came, went, or may suit other subscriptions than it did.
-	s.departures.note(change)
-	if change.Market != nil && !h.hides(s, change.Traits.Feed) {
-		h.offer(&change.Traits, asQuote, true)
-	}
-	if change.Existed && !h.hides(s, change.Was.Feed) {
-		h.offer(&change.Was, asRemoval, true)
+	d.traits = change.After.Traits()
+	switch {
+	case !change.Redescribed():
+		h.offer(&d.traits, asDelta, false)
+	case change.Before.IsZero():
+		h.offer(&d.traits, asQuote, true)
+	default:
+		// With other traits, it may suit other subscriptions than it did.
+		was := change.Before.Traits()
+		h.offer(&d.traits, asQuote, was != d.traits)
+		if was != d.traits {
+			h.offer(&was, asRemoval, true)
+		}
 	}
 }
 
@@ -76,6 +91,9 @@ func (h *Hub) deliver(s *shard, change *replica.Change) {
 // yet to reach it: that client may hold nothing to apply a delta to.
 func (h *Hub) offer(traits *protocol.Traits, form news, moved bool) {
 	d := &h.delivery
+	if d.shard.Hides(traits.Feed) {
+		return
+	}
 	for _, subscriptions := range h.index.lookUp(traits, &h.pace) {
 		for _, s := range subscriptions {
 			c := s.conn
@@ -92,7 +110,7 @@ func (h *Hub) offer(traits *protocol.Traits, form news, moved bool) {
 			c.delivered = d.number
 			// The usual case, written out to spare it the calls: the delta is encoded
 			// already, and the connection keeps up and has been woken for a frame.
-			if f, delta := c.pending, &c.view.delta; delta.number == d.number && form == asDelta &&
+			if f, delta := c.pending, &c.encoder.delta; delta.number == d.number && form == asDelta &&
 				f != nil && len(f.data) < h.pace.slowBytes && c.dirty == nil && c.interval == 0 {
 				f.add(delta.message)
 				continue
@@ -111,21 +129,25 @@ func (c *Conn) learn(d *delivery, form news, through *subscription) {
 		c.tell(d, form)
 		return
 	}
-	urgent := d.Urgent || form == asRemoval
 	hasRoom := c.hasRoom()
 	dirty := false
 	if c.dirty != nil {
 		_, dirty = c.dirty[d.ID]
 	}
-	switch {
-	case hasRoom && !dirty && (urgent || c.interval == 0):
+	if hasRoom && !dirty && c.interval == 0 {
+		c.tell(d, form)
+		return
+	}
+	switch urgent := form == asRemoval || d.isUrgent(); {
+	case hasRoom && urgent && !dirty:
 		c.tell(d, form)
 	case hasRoom && urgent:
 		// It jumps the queue. The client has missed a revision, so no delta will do.
 		delete(c.dirty, d.ID)
 		c.tell(d, max(form, asQuote))
 	default:
-		if c.owe(d.shard, d.ID, through); urgent {
+		c.owe(d.shard, d.ID, through)
+		if urgent {
 			c.flush()
 		}
 	}
@@ -133,14 +155,14 @@ func (c *Conn) learn(d *delivery, form news, through *subscription) {
 
 // tell sends the change, and dates the frame by it if it is the first.
 func (c *Conn) tell(d *delivery, form news) {
-	e := d.encoded(c.view, form)
+	e := d.encoded(c.encoder, form)
 	if !c.needsBacklog() {
 		c.send(e.message)
 		c.pending.ingestTime = cmp.Or(c.pending.ingestTime, d.ingestTime(form))
 		return
 	}
 	if e.stored.chunk == nil {
-		e.stored = c.view.store(e.message, d.number)
+		e.stored = c.encoder.store(e.message, d.number)
 		e.stored.ingestTime = d.ingestTime(form)
 	}
 	c.pushBacklog(e.stored)
@@ -157,7 +179,7 @@ func (d *delivery) ingestTime(form news) int64 {
 	return d.whole.IngestTime
 }
 
-func (d *delivery) encoded(v *view, form news) *encoded {
+func (d *delivery) encoded(v *encoder, form news) *encoded {
 	e := &v.delta
 	switch form {
 	case asQuote:
@@ -172,15 +194,17 @@ func (d *delivery) encoded(v *view, form news) *encoded {
 }
 
 func (d *delivery) encode(dst []byte, v market.View, form news) []byte {
-	switch form {
-	case asDelta:
-		if d.after == nil {
-			d.before, d.after = d.shard.Delta(d.Change, &d.sides)
-		}
+	if form == asDelta && d.after == nil {
+		d.before, d.after = d.Delta(&d.sides)
+		d.after.ExpiresAt = d.Expires[d.traits.Feed]
+	}
+	switch {
+	// No delta can span two generations.
+	case form == asDelta && d.before.Generation == d.after.Generation:
 		return protocol.AppendDelta(dst, d.before, d.after, v)
-	case asQuote:
+	case form != asRemoval:
 		if d.whole == nil {
-			d.whole = d.shard.Quote(d.Market, &d.buffer)
+			d.whole = d.After.Quote(&d.buffer, d.Expires)
 		}
 		return protocol.AppendQuote(dst, d.whole, v)
 	default:

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
-	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // pace bounds a frame, and the work done under one turn of the lock.
@@ -56,7 +56,7 @@ func newFrame() *frame {
 // scratch is memory for encoding one message, used under the Hub's lock.
 type scratch struct {
 	message []byte
-	quote   replica.Buffer
+	quote   record.Buffer
 	cursor  protocol.Cursor
 	expires []protocol.Expiry
 }
@@ -87,7 +87,7 @@ func (c *Conn) add(message []byte) {
 // send puts a message behind all that is pending, and ahead of the queue.
 func (c *Conn) send(message []byte) {
 	if c.needsBacklog() {
-		c.pushBacklog(c.view.store(message, c.hub.delivery.number))
+		c.pushBacklog(c.encoder.store(message, c.hub.delivery.number))
 		return
 	}
 	c.add(message)
@@ -102,7 +102,7 @@ func (c *Conn) wake() {
 }
 
 // Next returns all that the connection can be sent as one frame, which is valid
-// until the next call, or nil if there is nothing.
+// until the next call, or nil if there is nothing. It may wait for the end of a record.
 func (c *Conn) Next() []byte {
 	if c.sent != nil && cap(c.sent.data) <= maxPooledBytes {
 		framePool.Put(c.sent)
@@ -129,7 +129,16 @@ func (c *Conn) Age() (age time.Duration, live bool) {
 	if c.sent.ingestTime == 0 {
 		return 0, false
 	}
-	return max(c.hub.cfg.Now().Sub(time.UnixMilli(c.sent.ingestTime)), 0), true
+	return max(c.hub.view.Now().Sub(time.UnixMilli(c.sent.ingestTime)), 0), true
+}
+
+// canRead reports whether a shard's markets can be sent now. While it is being applied, a quote
+// could overtake a delta that has yet to be handed out.
+func (c *Conn) canRead(s *shard) bool {
+	if s.Applying() {
+		c.blockedBy = s
+	}
+	return !s.Applying()
 }
 
 func (c *Conn) take() (f *frame, more bool) {
@@ -139,8 +148,14 @@ func (c *Conn) take() (f *frame, more bool) {
 		defer h.scanTurn.Unlock()
 		runtime.Gosched() // Whoever the last turn woke goes first.
 	}
+	if s := c.blockedBy; s != nil {
+		// Otherwise a busy log could start the next record first, every time.
+		s.Pause()
+		defer s.Resume()
+	}
 	h.mu.Lock()
 	defer h.unlock()
+	c.blockedBy = nil
 	switch {
 	case c.closed:
 		return nil, false
@@ -154,11 +169,12 @@ func (c *Conn) take() (f *frame, more bool) {
 		c.drain()
 		f, c.pending, c.replyBytes = c.pending, nil, 0
 	}
-	if c.midScan = len(c.scanning) > 0; f == nil {
-		if h.stopped {
+	c.midScan = len(c.scanning) > 0
+	if f == nil {
+		if h.stopped && c.blockedBy == nil {
 			c.dismiss()
 		}
-		c.writing = c.midScan
+		c.writing = c.midScan || c.blockedBy != nil
 		return nil, c.writing
 	}
 	h.stats.Messages += f.messages

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 )
 
 const (
@@ -34,11 +35,12 @@ type renewal struct {
 }
 
 func (h *Hub) newBeat() *beat {
-	b := &beat{sources: h.shards, assignment: h.assignment, made: h.followClock()}
+	b := &beat{sources: h.shards, assignment: h.view.Assignment(), made: h.view.FollowClock()}
 	for _, s := range h.shards {
-		b.shards = append(b.shards, protocol.Progress{Shard: s.name, Term: s.Term(), From: s.Position()})
-		for feed, at := range s.Expires() {
-			if !h.hides(s, feed) {
+		status := s.Status()
+		b.shards = append(b.shards, protocol.Progress{Shard: s.Name, Term: status.Term, From: status.Position})
+		for feed, at := range status.Expires {
+			if !s.Hides(feed) {
 				b.expires = append(b.expires, renewal{protocol.Expiry{Feed: feed, At: at}, s.bit})
 			}
 		}
@@ -60,8 +62,8 @@ func (b *beat) expiry(feed string) int64 {
 // Beat sends a round of heartbeats. It is to be called every second.
 func (h *Hub) Beat() {
 	for turn := 0; h.beatCohort(turn); turn++ {
-		if h.cfg.Sleep != nil {
-			h.cfg.Sleep(cohortPause)
+		if h.Sleep != nil {
+			h.Sleep(cohortPause)
 		}
 	}
 }
@@ -70,7 +72,7 @@ func (h *Hub) beatCohort(turn int) (more bool) {
 	h.mu.Lock()
 	defer h.unlock()
 	if turn == 0 {
-		h.assignFeeds()
+		h.view.AssignFeeds()
 		defer h.countBeat()
 	}
 	for c := range h.cohorts[turn].conns {
@@ -85,11 +87,11 @@ func (h *Hub) beatCohort(turn int) (more bool) {
 // countBeat moves on whatever waits for a number of rounds.
 func (h *Hub) countBeat() {
 	h.index.audiences.beat()
-	if !h.ready {
+	if !h.view.Ready() {
 		return
 	}
 	for _, s := range h.shards {
-		if s.Loaded() && s.admitAt != nobodyWaits {
+		if s.Status().Loaded() && s.admitAt != nobodyWaits {
 			h.admit(s)
 		}
 	}
@@ -109,9 +111,10 @@ func (h *Hub) countBeat() {
 }
 
 // announceRevival sends heartbeats at once if a shard has renewed a feed that clients think expired.
-func (h *Hub) announceRevival(s *shard, nowMS int64) {
-	for feed, at := range s.Expires() {
-		if at <= nowMS || h.hides(s, feed) {
+func (h *Hub) announceRevival(s *shard) {
+	nowMS := h.view.Now().UnixMilli()
+	for feed, at := range s.Status().Expires {
+		if at <= nowMS || s.Hides(feed) {
 			continue
 		}
 		for _, g := range h.cohorts {
@@ -155,12 +158,13 @@ func (c *Conn) heartbeat(b *beat) []byte {
 		return nil
 	}
 	for i, s := range b.sources {
-		if cursor.Shards[i].Reached = s.Position(); uncovered&s.bit != 0 || s.dropped {
+		cursor.Shards[i].Reached = s.reached
+		if uncovered&s.bit != 0 || s.Dropped() {
 			cursor.Shards[i] = c.withoutShard(s)
 		}
 	}
-	now := h.cfg.Now()
-	back := setBackMS(b.made, now)
+	now := h.view.Now()
+	back := view.SetBackMS(b.made, now)
 	scratch.expires = scratch.expires[:0]
 	for _, r := range b.expires {
 		if c.mayRenew(r) {
@@ -174,8 +178,10 @@ func (c *Conn) heartbeat(b *beat) []byte {
 // withoutShard is the place in a shard that the connection does not hold in full.
 // Nothing resumes from it, but it keeps the client from ever being sent older quotes.
 func (c *Conn) withoutShard(shard *shard) protocol.Progress {
-	// A dropped shard stands one past the end of its log.
-	p := protocol.Progress{Shard: shard.name, Reached: min(shard.Position(), shard.read)}
+	p := protocol.Progress{Shard: shard.Name, Reached: shard.reached}
+	if shard.Dropped() {
+		p.Reached = shard.Status().Read // Its removals stand one past the end of its log.
+	}
 	for _, s := range c.subscriptions {
 		if s.withheld&shard.bit != 0 {
 			p.Reached = max(p.Reached, s.from(shard).Reached)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/testenv"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -156,7 +157,7 @@ func TestClientThatNeverReadsHoldsBoundedMemory(t *testing.T) {
 	for range maxReplyBytes / 50 {
 		slow.conn.Handle([]byte("?"))
 	}
-	if slow.closeCode != protocol.CloseUnread || r.hub.Stats().Connections != 0 || len(r.hub.index.all.buckets)+len(r.hub.views) > 0 {
+	if slow.closeCode != protocol.CloseUnread || r.hub.Stats().Connections != 0 || len(r.hub.index.all.buckets)+len(r.hub.encoders) > 0 {
 		t.Errorf("unread replies gave code %d, or left something behind", slow.closeCode)
 	}
 }
@@ -187,7 +188,7 @@ func TestWalksGoOnPastOneTurnOfTheLock(t *testing.T) {
 	p := r.connect(protocol.Options{})
 	p.request(protocol.OpSubscribe, "a", protocol.Filter{Feeds: []string{"g"}}, "")
 	p.expect("quote g:1@11; synced a false; heartbeat [{g 4000}]")
-	found := r.hub.List(Query{Limit: 5, Keep: func(t *protocol.Traits, _ market.Status) bool { return t.Feed == "g" }})
+	found := r.hub.view.List(view.Query{Limit: 5, Keep: func(t *protocol.Traits, _ market.Status) bool { return t.Feed == "g" }})
 	if len(found) != 1 || found[0].Market != "g:1" {
 		t.Errorf("listed %v", found)
 	}
@@ -279,7 +280,7 @@ func fanOutRound(b testing.TB) (hub *Hub, round func()) {
 			u.Quote.Stamp = market.Stamp{Revision: record.Position, Seq: record.Position, EventTime: int64(record.Position)}
 			record.Updates = u.Pack(record.Updates)
 		}
-		if _, err := r.hub.Record(0, record); err != nil {
+		if err := r.hub.slots[0].Record(record); err != nil {
 			b.Fatal(err)
 		}
 		for _, p := range peers {

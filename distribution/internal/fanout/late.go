@@ -16,7 +16,7 @@ const foreignAfterMS = 10_000
 
 // from returns the cursor's place in a shard.
 func (s *subscription) from(shard *shard) protocol.Progress {
-	if i := slices.IndexFunc(s.cursor, func(p protocol.Progress) bool { return p.Shard == shard.name }); i >= 0 {
+	if i := slices.IndexFunc(s.cursor, func(p protocol.Progress) bool { return p.Shard == shard.Name }); i >= 0 {
 		return s.cursor[i]
 	}
 	return protocol.Progress{}
@@ -24,8 +24,8 @@ func (s *subscription) from(shard *shard) protocol.Progress {
 
 // canTake reports whether a shard has quotes that are no older than the client may hold.
 func (s *subscription) canTake(shard *shard) bool {
-	from := s.from(shard)
-	return shard.Loaded() && shard.Term() >= from.Term && shard.Position() >= from.Reached
+	from, status := s.from(shard), shard.Status()
+	return status.Loaded() && status.Term >= from.Term && status.Position >= from.Reached
 }
 
 func (s *subscription) withhold(shard *shard) {
@@ -40,7 +40,7 @@ func (h *Hub) admit(shard *shard) {
 		if s.withheld&shard.bit == 0 {
 			continue
 		}
-		if foreign := !shard.Loading() && shard.beatMS > s.startedMS+foreignAfterMS; !foreign && !s.canTake(shard) {
+		if foreign := !shard.Status().Loading && shard.Status().BeatMS > s.startedMS+foreignAfterMS; !foreign && !s.canTake(shard) {
 			s.withhold(shard)
 			continue
 		}

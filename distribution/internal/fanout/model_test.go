@@ -114,7 +114,7 @@ func (c *client) reconnect() {
 		if from := protocol.ParseCursor(c.cursor).Shards; i < len(from) {
 			c.since[i] = from[i].From
 		} else {
-			c.since[i] = shard.Position()
+			c.since[i] = shard.Status().Position
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.filters)) {

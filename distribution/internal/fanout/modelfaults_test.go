@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 )
 
 var modelShards = []string{"one", "two"}
@@ -23,10 +24,7 @@ func (w *world) startGateway(g *gateway) {
 	if g.hub != nil {
 		g.hub.Stop()
 	}
-	cfg := w.hub.cfg
-	cfg.Shards, cfg.Discover = nil, true
-	*g = gateway{hub: New(cfg), index: [2]int{-1, -1}}
-	w.Cleanup(g.hub.Stop)
+	*g = gateway{hub: w.newHub(view.Config{Discover: true, BatchSize: 1 + w.random.IntN(4)}), index: [2]int{-1, -1}}
 	// Thresholds this low put a few markets through every path.
 	g.hub.pace = pace{
 		slowBytes: 1 + w.random.IntN(3000), shareBytes: 1 + w.random.IntN(2000), visits: 1 + w.random.IntN(12),
@@ -36,10 +34,11 @@ func (w *world) startGateway(g *gateway) {
 
 func (w *world) find(g *gateway, i int) {
 	if g.index[i] < 0 {
-		var err error
-		if g.index[i], err = g.hub.Add(modelShards[i]); err != nil {
+		shard, err := g.hub.view.Add(modelShards[i])
+		if err != nil {
 			w.Fatal(err)
 		}
+		g.index[i] = shard.Index
 	}
 }
 
@@ -48,7 +47,7 @@ func (w *world) heal(g *gateway) {
 		w.find(g, i)
 	}
 	g.cut = [2]bool{}
-	g.hub.Listed()
+	g.hub.view.Listed()
 }
 
 func (w *world) publishTo(g *gateway) {
@@ -69,18 +68,18 @@ func (w *world) upset() {
 		w.find(g, 1-i)
 		if g.cut[i] = true; w.random.IntN(2) == 0 {
 			w.find(g, i)
-			g.hub.Excuse(g.index[i])
+			g.hub.view.Excuse(g.hub.slots[g.index[i]].Shard)
 		}
-		g.hub.Listed()
+		g.hub.view.Listed()
 	case n == 1 && g.index[i] >= 0:
-		g.hub.Drop(g.index[i])
+		g.hub.view.Drop(g.hub.slots[g.index[i]].Shard)
 		g.index[i], g.logged[i] = -1, 0
 	case n < 5:
 		g.cut[i] = true
 	default:
 		w.find(g, i)
 		g.cut[i] = false
-		g.hub.Listed()
+		g.hub.view.Listed()
 	}
 }
 

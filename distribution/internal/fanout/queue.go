@@ -6,6 +6,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/market"
 )
 
 // item is a place in a connection's queue: for a market, or else for a heartbeat,
@@ -64,6 +65,7 @@ func (c *Conn) drain() {
 		return
 	}
 	n := 0
+draining:
 	for full := c.pendingBytes() + c.hub.pace.shareBytes; n < c.released && c.pendingBytes() < full; n++ {
 		switch next := c.queue[n]; {
 		case next.synced != nil:
@@ -75,9 +77,13 @@ func (c *Conn) drain() {
 			}
 		default:
 			// A suspension or a scan may have paid the debt already.
-			if _, dirty := c.dirty[next.market]; dirty {
-				c.addCurrent(next.shard, next.market)
+			if _, dirty := c.dirty[next.market]; !dirty {
+				continue
 			}
+			if !c.canRead(next.shard) {
+				break draining
+			}
+			c.addCurrent(next.shard, next.market)
 		}
 	}
 	clear(c.queue[:n])
@@ -103,33 +109,33 @@ func (c *Conn) addSynced(end *item) {
 // removal if none does.
 func (c *Conn) addCurrent(s *shard, id string) {
 	var revision uint64
-	switch m := s.Market(id); {
-	case c.hub.hides(s, feedOf(id)):
+	switch m := s.Replica().Market(id); {
+	case s.Hides(market.FeedOf(id)):
 		delete(c.dirty, id) // The ID is another shard's.
 		return
-	case m != nil && c.matches(s, m):
+	case !m.IsZero() && c.matches(s, m):
 		c.addQuote(s, m)
 		return
-	case m != nil && within(c.scope, m):
+	case !m.IsZero() && m.Within(c.scope):
 		revision = m.Revision()
 	case c.scope != nil:
-		revision = s.Position() // What became of it outside the scope is not the client's to know.
+		revision = s.Status().Position // What became of it outside the scope is not the client's to know.
 	default:
-		revision = s.RemovedAt(id)
+		revision = s.Replica().RemovedAt(id)
 	}
 	delete(c.dirty, id)
 	c.add(c.hub.scratch.keep(protocol.AppendRemoved(c.hub.scratch.message, id, revision)))
 }
 
-func (c *Conn) matches(shard *shard, m *replica.Market) bool {
+func (c *Conn) matches(shard *shard, m replica.Market) bool {
 	traits := m.Traits()
 	takes := func(s *subscription) bool { return s.takes(shard, &traits) }
 	likeliest := c.dirty[m.ID()]
-	return (likeliest != nil && takes(likeliest) || slices.ContainsFunc(c.subscriptions, takes)) && !c.hub.hides(shard, traits.Feed)
+	return (likeliest != nil && takes(likeliest) || slices.ContainsFunc(c.subscriptions, takes)) && !shard.Hides(traits.Feed)
 }
 
-func (c *Conn) addQuote(s *shard, m *replica.Market) {
+func (c *Conn) addQuote(s *shard, m replica.Market) {
 	scratch := &c.hub.scratch
 	delete(c.dirty, m.ID())
-	c.add(scratch.keep(protocol.AppendQuote(scratch.message, s.Quote(m, &scratch.quote), c.view.View)))
+	c.add(scratch.keep(protocol.AppendQuote(scratch.message, m.Quote(&scratch.quote, s.Status().Expires), c.encoder.View)))
 }

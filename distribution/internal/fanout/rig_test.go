@@ -11,6 +11,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
+	"github.com/oddspine/oddspine/distribution/internal/view"
 )
 
 // rig is a hub fed by hand, on a clock that the test moves.
@@ -20,16 +21,22 @@ type rig struct {
 	writers []*scripted.Writer
 	logged  []uint64
 	nowMS   int64
+	// now is the clock of every view.
+	now func() time.Time
 }
 
 func newRig(t testing.TB, writers ...*scripted.Writer) *rig {
 	r := &rig{TB: t, writers: writers, logged: make([]uint64, len(writers)), nowMS: 1000}
-	r.hub = New(Config{
-		Shards: []string{"one", "two"}[:len(writers)], Now: func() time.Time { return time.UnixMilli(r.nowMS) },
-		Limits: Limits{Connections: 1000, Subscriptions: 4, ListEntries: 100, IDBytes: 8, BacklogBytes: 1 << 20},
-	})
-	t.Cleanup(r.hub.Stop)
+	r.now = func() time.Time { return time.UnixMilli(r.nowMS) }
+	r.hub = r.newHub(view.Config{Shards: []string{"one", "two"}[:len(writers)]})
 	return r
+}
+
+func (r *rig) newHub(cfg view.Config) *Hub {
+	cfg.Now = func() time.Time { return r.now() }
+	hub := New(view.New(cfg), Limits{Connections: 1000, Subscriptions: 4, ListEntries: 100, IDBytes: 8, BacklogBytes: 1 << 20})
+	r.Cleanup(hub.Stop)
+	return hub
 }
 
 // loadedRig has one shard of the feeds f and g, with the given markets at revision 11.
@@ -51,10 +58,11 @@ func (r *rig) publish() {
 	}
 }
 
-func (r *rig) feed(hub *Hub, shard int, w *scripted.Writer, logged uint64) {
-	_, _ = hub.Record(shard, w.Record(logged, r.nowMS))
-	for request, wanted := hub.Want(shard); wanted; request, wanted = hub.Want(shard) {
-		if err := hub.Page(shard, request, w.Page(request.Token)); err != nil {
+func (r *rig) feed(hub *Hub, index int, w *scripted.Writer, logged uint64) {
+	shard := hub.slots[index]
+	_ = shard.Record(w.Record(logged, r.nowMS))
+	for request, wanted := shard.Want(); wanted; request, wanted = shard.Want() {
+		if err := shard.Page(request, w.Page(request.Token)); err != nil {
 			r.Fatal(err)
 		}
 	}

@@ -63,6 +63,9 @@ func (s *subscription) scan(b *budget) bool {
 			s.place.shard = h.slots[bits.TrailingZeros64(uint64(s.unscanned))]
 		}
 		shard := s.place.shard
+		if !s.conn.canRead(shard) {
+			return false
+		}
 		if !s.place.marketsDone && !s.scanMarkets(shard, b) || s.resuming() && !s.scanRemovals(shard, b) {
 			return false
 		}
@@ -76,13 +79,12 @@ func (s *subscription) resuming() bool { return s.resumed && s.stage == scanning
 
 func (s *subscription) cannotResume(shard *shard) bool {
 	from := s.from(shard)
-	return from.Term != shard.Term() || from.From < max(shard.Horizon(), shard.voided) ||
-		s.Scope != nil && from.From < shard.departures.horizon
+	return !shard.CanResume(from.Term, from.From, s.Scope != nil)
 }
 
 func (s *subscription) scanMarkets(shard *shard, b *budget) bool {
 	from, resuming := s.from(shard).From, s.resuming()
-	for m := range candidates(shard, &s.Matcher, s.place.after) {
+	for m := range candidates(shard.Replica(), &s.Matcher, s.place.after) {
 		if !b.spend() {
 			return false
 		}
@@ -90,7 +92,7 @@ func (s *subscription) scanMarkets(shard *shard, b *budget) bool {
 		if resuming && m.Revision() <= from {
 			continue
 		}
-		if traits := m.Traits(); s.Matches(&traits) && !s.conn.hub.hides(shard, traits.Feed) {
+		if traits := m.Traits(); s.Matches(&traits) && !shard.Hides(traits.Feed) {
 			s.conn.addQuote(shard, m)
 		} else if resuming && m.Reclassified() > from && s.CouldMatch(traits.Market, traits.Feed) && s.Scope.Has(traits.Feed, traits.Sport) {
 			s.conn.addCurrent(shard, m.ID())
@@ -105,7 +107,7 @@ func (s *subscription) scanRemovals(shard *shard, b *budget) bool {
 	if s.Scope != nil {
 		return s.scanDepartures(shard, b)
 	}
-	for removal := range shard.Removals(s.place.removal) {
+	for removal := range shard.Replica().Removals(s.place.removal) {
 		if !b.spend() {
 			return false
 		}
@@ -116,16 +118,30 @@ func (s *subscription) scanRemovals(shard *shard, b *budget) bool {
 	return true
 }
 
+// scanDepartures stands in for scanRemovals under a scope.
+func (s *subscription) scanDepartures(shard *shard, b *budget) bool {
+	for number, left := range shard.Departures(s.from(shard).From, s.place.departure) {
+		if !b.spend() {
+			return false
+		}
+		s.place.departure = number + 1
+		if was := left.From.Value(); s.Scope.Has(was.Feed, was.Sport) && s.CouldMatch(left.ID, was.Feed) {
+			s.conn.addCurrent(shard, left.ID)
+		}
+	}
+	return true
+}
+
 // candidates yields, in order of ID, the markets after the given one that a
 // filter may match.
-func candidates(shard *shard, filter *protocol.Matcher, after string) iter.Seq[*replica.Market] {
+func candidates(r *replica.Replica, filter *protocol.Matcher, after string) iter.Seq[replica.Market] {
 	if filter.NamesAll() || len(filter.Events)+len(filter.Sports)+len(filter.Feeds) > 0 {
-		return shard.Markets(after)
+		return r.Markets(after)
 	}
-	return func(yield func(*replica.Market) bool) {
+	return func(yield func(replica.Market) bool) {
 		first, _ := slices.BinarySearch(filter.Markets, after)
 		for _, id := range filter.Markets[first:] {
-			if m := shard.Market(id); m != nil && id != after && !yield(m) {
+			if m := r.Market(id); !m.IsZero() && id != after && !yield(m) {
 				return
 			}
 		}

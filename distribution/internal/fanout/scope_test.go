@@ -97,10 +97,10 @@ func TestASightingHoldsUntilTheMarketLeavesTheScope(t *testing.T) {
 	r, w := loadedRig(t)
 	w.Next().Set(following("f"))
 	r.publish()
-	sighting, seen := r.hub.Sight("c:one:1", protocol.NewScope([]string{"f", "h"}, nil))
+	sighting, seen := r.hub.view.Sight("c:one:1", protocol.NewScope([]string{"f", "h"}, nil))
 	expect := func(revision uint64, want string) {
 		t.Helper()
-		if got := fmt.Sprint(r.hub.Stayed(sighting, revision)); !seen || got != want {
+		if got := fmt.Sprint(sighting.Stayed(revision)); !seen || got != want {
 			t.Fatalf("at %d: %s, want %s", revision, got, want)
 		}
 	}

@@ -7,10 +7,12 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
+	"github.com/oddspine/oddspine/distribution/internal/view"
+	"github.com/oddspine/oddspine/market"
 )
 
 func writerOf(term uint64, id string) *scripted.Writer {
-	w := scripted.New(term, feedOf(id)).Next()
+	w := scripted.New(term, market.FeedOf(id)).Next()
 	w.Set(scripted.Quote(id, 200))
 	return w
 }
@@ -23,7 +25,7 @@ func (r *rig) subscriber(cursor string) *peer {
 
 func (r *rig) expectRoute(id, want string) {
 	r.Helper()
-	if route, err := r.hub.Route(id); !strings.Contains(fmt.Sprint(route, err), want) {
+	if route, err := r.hub.view.Route(id); !strings.Contains(fmt.Sprint(route, err), want) {
 		r.Fatalf("%s: got %v, %v; want %s", id, route, err, want)
 	}
 }
@@ -32,18 +34,18 @@ func TestNewShardReachesSubscribersAndLeavesThem(t *testing.T) {
 	r, _ := loadedRig(t, "f:1")
 	p := r.subscriber("")
 	p.story()
-	index, _ := r.hub.Add("two")
+	added, _ := r.hub.view.Add("two")
 	r.expectRoute("h:1", "shard two is loading")
-	r.feed(r.hub, index, writerOf(20, "h:1"), 0)
+	r.feed(r.hub, added.Index, writerOf(20, "h:1"), 0)
 	p.expect("heartbeat [{f 4000} {g 4000}]; quote h:1@21; heartbeat [{f 4000} {g 4000} {h 4000}]")
 	r.expectRoute("h:9", "{two true <nil>}")
 	r.expectRoute("x:1", "{one false <nil>}")
 
-	r.hub.Drop(index)
+	r.hub.view.Drop(added)
 	r.hub.Beat()
 	p.expect("heartbeat []; removed h:1@22; heartbeat [{f 4000} {g 4000}]")
-	for i := 1; i <= MaxShards; i++ {
-		if _, err := r.hub.Add(fmt.Sprint(i)); (err != nil) != (i == MaxShards) {
+	for i := 1; i <= view.MaxShards; i++ {
+		if _, err := r.hub.view.Add(fmt.Sprint(i)); (err != nil) != (i == view.MaxShards) {
 			t.Fatalf("shard %d: %v", i+1, err)
 		}
 	}
@@ -73,7 +75,7 @@ func TestCursorAheadInOneShardGetsTheOthers(t *testing.T) {
 
 	dead := newRig(t, one, two)
 	dead.feed(dead.hub, 0, one, 0)
-	dead.hub.Excuse(1)
+	dead.hub.view.Excuse(dead.hub.slots[1].Shard)
 	dead.subscriber(p.cursor).expect("quote f:1@11; synced a false; heartbeat [{f 4000}]")
 }
 
@@ -101,7 +103,7 @@ func TestFeedOnTwoShardsIsServedFromNeither(t *testing.T) {
 	before := r.subscriber("")
 	before.story()
 	two := writerOf(20, "f:1")
-	index, _ := r.hub.Add("two")
+	added, _ := r.hub.view.Add("two")
 	r.writers, r.logged = append(r.writers, two), append(r.logged, 0)
 	r.publish()
 	during := r.subscriber(before.cursor)
@@ -111,13 +113,13 @@ func TestFeedOnTwoShardsIsServedFromNeither(t *testing.T) {
 	r.publish()
 	during.expect("")
 	r.expectRoute("f:1", "more than one shard: one, two")
-	if before.closeCode != protocol.CloseLostRevisions || r.hub.Quote("f:1") != nil || r.hub.Contents(nil, "f:e1") != nil {
+	if before.closeCode != protocol.CloseLostRevisions || r.hub.view.Quote("f:1") != nil || r.hub.view.Contents(nil, "f:e1") != nil {
 		t.Fatalf("the feed is still served; the code is %d", before.closeCode)
 	}
 
 	// The first shard dies, and its claim with it.
-	r.nowMS += silenceMS + 1
-	r.feed(r.hub, index, two, two.Position)
+	r.nowMS += view.SilenceMS + 1
+	r.feed(r.hub, added.Index, two, two.Position)
 	r.hub.Beat()
 	if during.closeCode != protocol.CloseLostRevisions {
 		t.Fatal("a client was left without the feed")

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/view"
+	"github.com/oddspine/oddspine/market"
 )
 
 // stage is how far a subscription has come.
@@ -42,7 +44,7 @@ type subscription struct {
 	cursor     []protocol.Progress
 	assignment uint32
 	resumed    bool
-	// listing is the Hub's count of them, and startedMS the time, when the scan began.
+	// listing is the view's count of them, and startedMS the time, when the scan began.
 	listing   uint64
 	startedMS int64
 	// beatsWaited counts the rounds of heartbeats spent behind the cursor.
@@ -56,22 +58,22 @@ func newSubscription(c *Conn, request *protocol.Request) *subscription {
 	w := &s.Where
 	s.Scope = c.scope
 	s.narrowed = len(w.MarketTypes)+len(w.Leagues) > 0 || w.InPlay != nil || w.Canonical != nil || s.Scope != nil
-	s.hash, s.feeds = s.Hash(c.view.View), feedsOf(&s.Matcher)
+	s.hash, s.feeds = s.Hash(c.encoder.View), feedsOf(&s.Matcher)
 
 	cursor := protocol.ParseCursor(request.Cursor)
-	if len(cursor.Shards) <= MaxShards {
+	if len(cursor.Shards) <= view.MaxShards {
 		s.cursor, s.assignment, s.resumed = cursor.Shards, cursor.Assignment, slices.Contains(cursor.Covers, s.hash)
 	}
 	return s
 }
 
 func feedsOf(m *protocol.Matcher) []string {
-	if m.NamesAll() || len(m.Events)+len(m.Sports) > 0 || slices.ContainsFunc(m.Markets, protocol.IsCanonical) {
+	if m.NamesAll() || len(m.Events)+len(m.Sports) > 0 || slices.ContainsFunc(m.Markets, market.IsCanonical) {
 		return nil
 	}
 	feeds := slices.Clone(m.Feeds)
 	for _, id := range m.Markets {
-		if feed := feedOf(id); len(feeds) == 0 || feed != feeds[len(feeds)-1] {
+		if feed := market.FeedOf(id); len(feeds) == 0 || feed != feeds[len(feeds)-1] {
 			feeds = append(feeds, feed)
 		}
 	}
@@ -116,7 +118,7 @@ func (c *Conn) excess(s *subscription) string {
 			count, entries = count+1, entries+other.Entries()
 		}
 	}
-	switch limits := &c.hub.cfg.Limits; {
+	switch limits := &c.hub.limits; {
 	case count > limits.Subscriptions:
 		return fmt.Sprintf("a connection may have %d subscriptions", limits.Subscriptions)
 	case entries > limits.ListEntries:
@@ -137,14 +139,17 @@ func (c *Conn) unsubscribe(id string) {
 // quotes than the client may hold.
 func (s *subscription) tryStart() bool {
 	h := s.conn.hub
-	if !h.ready {
+	// Whoever starts while a shard is being dropped would get removals, and no cursor that tells of them.
+	if !h.view.Ready() || slices.ContainsFunc(h.shards, (*shard).Dropped) {
 		return false
 	}
 	var behind, hopeful, unknown bool
 	for _, from := range s.cursor {
-		shard := h.named(from.Shard)
-		if unknown = unknown || shard == nil; from.Reached > 0 && (shard == nil || !s.canTake(shard)) {
-			behind, hopeful = true, hopeful || shard == nil || !shard.silent
+		named := h.view.Named(from.Shard)
+		unknown = unknown || named == nil
+		if from.Reached > 0 && (named == nil || !s.canTake(h.slots[named.Index])) {
+			behind = true
+			hopeful = hopeful || named == nil || !named.Silent()
 		}
 	}
 	if behind && (hopeful && s.beatsWaited < behindBeats || !slices.ContainsFunc(h.shards, s.canTake)) {
@@ -155,14 +160,14 @@ func (s *subscription) tryStart() bool {
 			s.withhold(shard)
 		}
 	}
-	s.resumed = s.resumed && !unknown && s.withheld == 0 && s.assignment == h.assignment
+	s.resumed = s.resumed && !unknown && s.withheld == 0 && s.assignment == h.view.Assignment()
 	s.start()
 	return true
 }
 
 func (s *subscription) start() {
 	c, h := s.conn, s.conn.hub
-	s.stage, s.listing, s.startedMS = scanning, h.listings, h.cfg.Now().UnixMilli()
+	s.stage, s.listing, s.startedMS = scanning, h.view.Listings(), h.view.Now().UnixMilli()
 	s.uncovered, s.unscanned = h.all, h.all&^s.withheld
 	h.index.add(s)
 	c.scanning = append(c.scanning, s)

@@ -3,7 +3,6 @@ package faultsim
 import (
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 )
@@ -43,7 +42,7 @@ func (w *world) noteStage(q *market.Quote) {
 // checkForward judges a price at which a market is open under a writer. It is told which sightings came before that.
 func (w *world) checkForward(who, id string, price odds.Price, under *writer, applies func(*sighting) bool) {
 	issued := w.truth.prices[price]
-	if !protocol.IsCanonical(id) || issued.market != issued.provider.name+":"+gameMarket {
+	if !market.IsCanonical(id) || issued.market != issued.provider.name+":"+gameMarket {
 		return
 	}
 	for later := issued.stage + 1; later <= settled; later++ {

@@ -28,7 +28,6 @@ type gatewayRun struct {
 	assembler log.Assembler
 	// strange counts the looks in a row at which the log ended otherwise.
 	strange int
-	loading bool
 	// fetch numbers the requests for pages, of which one is under way while fetching is set.
 	fetch    int
 	fetching bool
@@ -87,12 +86,8 @@ func (g *gateway) read() {
 		if !w.must(err) || record == nil {
 			continue
 		}
-		wantsPage, reload := r.hub.record(record)
-		if reload != nil {
+		if reload := r.hub.Record(record); reload != nil {
 			g.noteReload(reload)
-		}
-		if r.loading || wantsPage {
-			r.loading = r.hub.settle()
 		}
 		g.fetchPage()
 	}
@@ -122,7 +117,7 @@ func (g *gateway) lookAtTheEnd() {
 
 func (g *gateway) fetchPage() {
 	w, r := g.w, g.run
-	request, wanted := r.hub.want()
+	request, wanted := r.hub.Want()
 	if !wanted || r.fetching {
 		return
 	}
@@ -141,7 +136,7 @@ func (g *gateway) fetchPage() {
 				if r.fetch != fetch {
 					return
 				}
-				if err != nil || r.hub.page(request, page) != nil {
+				if err != nil || r.hub.Page(request, page) != nil {
 					finish(w.between(10*ms, 500*ms))
 				} else {
 					finish(0)

@@ -4,28 +4,24 @@ import (
 	"encoding/json"
 
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
-	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
-	"github.com/oddspine/oddspine/distribution/internal/replica"
-	"github.com/oddspine/oddspine/market/record"
+	gatewayview "github.com/oddspine/oddspine/distribution/internal/view"
 )
 
 // hub is all that the simulation uses of the fan-out, which has one shard.
-type hub struct{ of *fanout.Hub }
-
-func newHub(c *clock) hub {
-	return hub{fanout.New(fanout.Config{
-		Shards: []string{"main"}, Now: c.now,
-		Limits: fanout.Limits{Connections: 16, Subscriptions: 1, ListEntries: 16, IDBytes: 16, BacklogBytes: 12 << 10},
-	})}
+type hub struct {
+	of *fanout.Hub
+	*gatewayview.Shard
 }
 
-func (h hub) record(r *log.Record) (wantsPage bool, reload error) { return h.of.Record(0, r) }
-func (h hub) settle() (loading bool)                              { return h.of.Settle(0) }
-func (h hub) want() (replica.Request, bool)                       { return h.of.Want(0) }
-func (h hub) page(r replica.Request, p *record.Page) error        { return h.of.Page(0, r, p) }
-func (h hub) beat()                                               { h.of.Beat() }
-func (h hub) stop()                                               { h.of.Stop() }
+func newHub(c *clock) hub {
+	v := gatewayview.New(gatewayview.Config{Shards: []string{"main"}, Now: c.now})
+	of := fanout.New(v, fanout.Limits{Connections: 16, Subscriptions: 1, ListEntries: 16, IDBytes: 16, BacklogBytes: 12 << 10})
+	return hub{of, v.Shards()[0]}
+}
+
+func (h hub) beat() { h.of.Beat() }
+func (h hub) stop() { h.of.Stop() }
 
 // socket is the gateway's end of a client's connection. The hub calls its peers in no fixed
 // order, so they only take notes.

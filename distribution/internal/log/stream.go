@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,9 +36,13 @@ type Shard struct {
 	js   jetstream.JetStream
 }
 
-// Open returns the named shard. The name must be a single subject token. Open
-// does no I/O.
+var shardName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+
+// Open returns the named shard. It does no I/O.
 func Open(conn *nats.Conn, name string) (*Shard, error) {
+	if !shardName.MatchString(name) {
+		return nil, fmt.Errorf("shard %q: a name is made of letters, digits, _ and -", name)
+	}
 	js, err := jetstream.New(conn)
 	if err != nil {
 		return nil, fmt.Errorf("shard %s: %w", name, err)

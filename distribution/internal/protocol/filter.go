@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
@@ -55,9 +54,6 @@ func TraitsOf(q *market.Quote) Traits {
 	return Traits{q.Market, q.Feed, q.MarketType, e.ID, e.ProviderID, e.Sport, e.League, q.InPlay}
 }
 
-// IsCanonical reports whether a market's ID is that of a canonical market.
-func IsCanonical(id string) bool { return strings.HasPrefix(id, "c:") }
-
 // Matcher is a Filter whose lists are sorted and hold no repeats.
 type Matcher struct {
 	Filter
@@ -93,14 +89,14 @@ func (m *Matcher) Admits(t *Traits) bool {
 	return (len(w.MarketTypes) == 0 || has(w.MarketTypes, t.MarketType)) &&
 		(len(w.Leagues) == 0 || has(w.Leagues, t.League)) &&
 		(w.InPlay == nil || *w.InPlay == t.InPlay) &&
-		(w.Canonical == nil || *w.Canonical == IsCanonical(t.Market)) && m.Scope.Has(t.Feed, t.Sport)
+		(w.Canonical == nil || *w.Canonical == market.IsCanonical(t.Market)) && m.Scope.Has(t.Feed, t.Sport)
 }
 
 // CouldMatch reports whether a market may once have matched, going by what
 // never changes about it.
 func (m *Matcher) CouldMatch(id, feed string) bool {
 	return m.NamesAll() || len(m.Events)+len(m.Sports) > 0 || has(m.Markets, id) || has(m.Feeds, feed) ||
-		len(m.Feeds) > 0 && IsCanonical(id)
+		len(m.Feeds) > 0 && market.IsCanonical(id)
 }
 
 // Hash identifies what a subscription with this filter is sent in a view.

@@ -4,167 +4,143 @@ import (
 	"fmt"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
 )
 
-// Change is what one input, or one reload, did to one served quote.
-type Change struct {
-	ID       string
-	Revision uint64
-	// Market is nil if the market was removed. Otherwise Traits are its new ones.
-	Market *Market
-	Traits protocol.Traits
-	// Was holds the traits that the market had, if it Existed.
-	Was     protocol.Traits
-	Existed bool
-	// Whole means that no delta can say what changed.
-	Whole bool
-	// Urgent means that something that could be bet on no longer can.
-	Urgent bool
-	// Reloaded means that revisions may have been skipped.
-	Reloaded bool
-
-	before served
-	// replaced holds the old prices of the selections that changed.
-	replaced []indexed
-}
-
-func (c *Change) remember(m *Market) { c.Existed, c.Was, c.before = true, m.Traits(), m.served() }
-
-// step is the memory in which one input is applied, kept for the next.
+// step is one entry of an input on its way into the served table.
 type step struct {
-	changes  []Change
-	replaced []indexed
-	streams  []streamChange
-	change   Change
-	marker   *record.Marker
-}
-
-type streamChange struct {
+	// next is the market's Record after a QuoteReplaced or a QuoteChanged.
+	next record.Record
+	// before is how the market was served. Of a StreamChanged, it has only the stream's old state.
+	before Market
+	// row or stream is what the entry changed, unless it was a repeat.
+	row    *row
 	stream *stream
-	before record.Stream
 }
 
 // advance applies a record to the served table, one input at a time.
-func (r *Replica) advance(parts []part, record *log.Record, arrivalMS int64) error {
+func (r *Replica) advance(entries []record.Entry, logged *log.Record, arrivalMS int64) (err error) {
 	t := r.served
 	for done := false; !done; {
 		n := 0
-		for n < len(parts) && parts[n].revision == parts[0].revision {
+		for n < len(entries) && entries[n].Revision == entries[0].Revision {
 			n++
 		}
-		if err := r.step.apply(t, parts[:n], arrivalMS); err != nil {
+		input := entries[:n]
+		if n < r.BatchSize {
+			err = r.prepare(input)
+		} else {
+			r.unlocked(func() { err = r.prepare(input) })
+		}
+		if err != nil {
 			return err
 		}
+		marker := r.commit(input, arrivalMS)
 		// Only the record's last revision is known to be current at its beat.
-		if done = n == len(parts); done {
-			t.position = record.Position
+		done = n == len(entries)
+		if done {
+			t.position = logged.Position
 		} else {
-			t.position = parts[0].revision
+			t.position = input[0].Revision
 		}
 		if done && r.load == nil {
-			t.renew(&record.Beat, arrivalMS)
+			t.renew(&logged.Beat, arrivalMS)
 		}
-		r.step.report(r.observe)
-		if marker := r.step.marker; marker != nil {
-			r.step.marker = nil
+		r.reportInput(input)
+		if marker != nil {
 			r.obey(marker, arrivalMS)
 		}
-		parts = parts[n:]
+		entries = entries[n:]
 	}
 	t.removals.trim(arrivalMS)
 	return nil
 }
 
-// apply takes in all the parts of one input, or none.
-func (s *step) apply(t *table, parts []part, nowMS int64) error {
-	for i := range parts {
-		if p := &parts[i]; p.kind == record.QuoteChanged {
-			if p.market = t.byID[p.id]; p.market == nil {
-				return fmt.Errorf("the log changes market %q, which it never described", p.id)
+// prepare makes an input's Records and changes nothing, so that all of the input is taken in or none.
+func (r *Replica) prepare(input []record.Entry) (err error) {
+	r.steps = recycle(r.steps)
+	for i := range input {
+		var s step
+		switch e := &input[i]; e.Kind {
+		case record.QuoteReplaced:
+			s.next = record.New(e)
+		case record.QuoteChanged:
+			w := r.served.byID.GetBytes(e.ID)
+			if w == nil {
+				return fmt.Errorf("the log changes market %q, which it never described", e.ID)
 			}
-			if err := p.fits(p.market); err != nil {
+			if s.next, err = w.Value().Apply(e); err != nil {
 				return err
 			}
 		}
-	}
-	// Markets go first, while their streams still show how they were served.
-	for i := range parts {
-		if p := &parts[i]; p.kind == record.Marked {
-			s.marker = p.marker
-		} else if p.kind != record.StreamChanged {
-			s.applyToMarket(t, p, nowMS)
-		}
-	}
-	for i := range parts {
-		if p := &parts[i]; p.kind == record.StreamChanged {
-			if change, changed := t.mergeStream(p); changed {
-				s.streams = append(s.streams, change)
-			}
-		}
+		r.steps = append(r.steps, s)
 	}
 	return nil
 }
 
-func (s *step) applyToMarket(t *table, p *part, nowMS int64) {
-	m := p.market
-	if m == nil {
-		m = t.byID[p.id]
-	}
-	c := Change{ID: p.id, Revision: p.revision, Whole: p.kind != record.QuoteChanged}
-	if m != nil {
-		if p.kind != record.QuoteRemoved && p.revision <= m.head.Version() {
-			return // An input makes one revision of a market, so this is a repeat.
+// commit takes in an input that has been prepared, and returns its marker if it has one.
+func (r *Replica) commit(input []record.Entry, nowMS int64) (marker *record.Marker) {
+	t := r.served
+	// Markets go first, while their streams still show how they were served.
+	for i := range input {
+		e, s := &input[i], &r.steps[i]
+		if e.Kind == record.Marked || e.Kind == record.StreamChanged {
+			continue
 		}
-		t.preserve(m)
-		c.remember(m)
-		c.Urgent = p.withdraws(m)
-	}
-	if !c.Whole && m != nil {
-		from := len(s.replaced)
-		for _, next := range p.prices {
-			s.replaced = append(s.replaced, indexed{next.index, m.prices[next.index].Value()})
+		w := t.byID.GetBytes(e.ID)
+		s.before = t.market(w)
+		if e.Kind != record.QuoteRemoved {
+			s.row = t.set(w, e, s.next)
+		} else if t.remove(w, e, nowMS) {
+			s.row = w
 		}
-		c.replaced = s.replaced[from:]
 	}
-	if c.Market = t.merge(p, m, nowMS); c.Market != nil || c.Existed {
-		s.changes = append(s.changes, c)
+	for i := range input {
+		switch e, s := &input[i], &r.steps[i]; e.Kind {
+		case record.Marked:
+			marker = e.Marker()
+		case record.StreamChanged:
+			s.stream, s.before.stream = t.setStream(e)
+		}
 	}
+	return marker
 }
 
-// report tells of the input's own changes, and then of the markets that only
-// their stream changed.
-func (s *step) report(observe func(*Change)) {
-	for i := range s.changes {
-		c := &s.changes[i]
-		if c.Market != nil {
-			c.complete()
+// reportInput tells of the input's own changes, and then of the markets that only their stream changed.
+func (r *Replica) reportInput(input []record.Entry) {
+	for i := range input {
+		e, s := &input[i], &r.steps[i]
+		if s.row == nil {
+			continue
 		}
-		observe(c)
-	}
-	for _, changed := range s.streams {
-		revision := changed.stream.state.Version()
-		for _, m := range changed.stream.markets {
-			if own := m.head.Value(); own.Revision < revision && own.Status != market.Closed {
-				c := &s.change
-				*c = Change{ID: m.id, Revision: revision, Market: m, Existed: true, before: own.under(&changed.before)}
-				c.complete()
-				c.Was = c.Traits
-				observe(c)
+		c := Change{ID: s.row.ID(), Revision: e.Revision, Before: s.before, replaced: e.Kind != record.QuoteChanged}
+		if !c.replaced {
+			c.prices = e
+		}
+		if e.Kind != record.QuoteRemoved {
+			stream := r.served.streams[s.next.StreamID()]
+			if stream == nil {
+				continue // The same input removed the market, and ended its stream.
 			}
+			c.After = Market{s.next, stream.current()}
+		}
+		r.report(c)
+	}
+	for i := range input {
+		if s := &r.steps[i]; s.stream != nil && s.before.stream != nil {
+			r.reportStream(s.stream, s.before.stream)
 		}
 	}
-	s.changes, s.replaced, s.streams = recycle(s.changes), recycle(s.replaced), recycle(s.streams)
 }
 
-// complete fills in what depends on the market's state after the whole input.
-func (c *Change) complete() {
-	now := c.Market.served()
-	c.Traits = c.Market.Traits()
-	c.Whole = c.Whole || now.Generation != c.before.Generation
-	c.Urgent = c.Urgent || c.Existed && c.before.Status == market.Open && now.Status != market.Open
+func (r *Replica) reportStream(s *stream, before *record.Stream) {
+	revision := s.state.Version()
+	for _, w := range s.rows {
+		if own := w.Value(); w.Version() < revision && own.Head().Status != market.Closed {
+			r.report(Change{ID: own.ID(), Revision: revision, Before: Market{own, before}, After: Market{own, s.current()}})
+		}
+	}
 }
 
 // recycle empties a scratch slice, and lets go of one that a snapshot swelled once that is over.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -27,27 +26,16 @@ var (
 )
 
 // Cut is what a replica served at a marker. Making one copies no market: the index is
-// shared until it changes, and a market is copied just before its first change.
+// shared until it changes, and a market's Record is kept when it is first replaced.
 type Cut struct {
+	replica  *Replica
 	position uint64
 	untilMS  int64
-	// markets is nil once the cut is dropped.
-	markets *btree.Map[string, *Market]
-	streams map[*stream]record.Stream
-	before  map[*Market]*Market
+	// rows is nil once the cut is dropped.
+	rows    *btree.BTreeG[*row]
+	streams map[string]*record.Stream
+	before  map[*row]record.Record
 }
-
-// Frozen is a market of a cut. It shares nothing that changes with the replica.
-type Frozen struct {
-	market Market
-	as     served
-}
-
-// Quote returns the market as it was served, with no expiry.
-func (f *Frozen) Quote(into *Buffer) *market.Quote { return into.whole(&f.market, f.as) }
-
-// ID returns the market's ID.
-func (f *Frozen) ID() string { return f.market.id }
 
 // Instance returns the random ID by which a marker names this replica.
 func (r *Replica) Instance() string { return r.instance }
@@ -55,8 +43,10 @@ func (r *Replica) Instance() string { return r.instance }
 // Loading reports whether the replica is waiting for the writer's state.
 func (r *Replica) Loading() bool { return !r.following || r.load != nil }
 
-// Cut returns the cut at a position, given the time in Unix milliseconds.
+// Cut returns the cut at a position, given the time in Unix milliseconds. It takes the lock itself.
 func (r *Replica) Cut(position uint64, nowMS int64) (*Cut, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.expireCuts(nowMS)
 	switch i := slices.IndexFunc(r.cuts, func(c *Cut) bool { return c.position == position }); {
 	case i >= 0:
@@ -70,25 +60,25 @@ func (r *Replica) Cut(position uint64, nowMS int64) (*Cut, error) {
 }
 
 // Read fills batch with the markets whose IDs come after the given one, in order, and
-// returns the part that it filled. It counts as a use of the replica.
-func (c *Cut) Read(batch []Frozen, after string) ([]Frozen, error) {
-	if c.markets == nil {
+// returns the part that it filled. It takes the replica's lock itself.
+func (c *Cut) Read(batch []Market, after string) ([]Market, error) {
+	c.replica.RLock()
+	defer c.replica.RUnlock()
+	if c.rows == nil {
 		return nil, ErrNoCut
 	}
 	n := 0
-	c.markets.Ascend(after, func(id string, m *Market) bool {
-		if id == after {
-			return true
+	for w := range rowsAfter(c.rows, after) {
+		own, replaced := c.before[w]
+		if !replaced {
+			own = w.Value()
 		}
-		if saved := c.before[m]; saved != nil {
-			m = saved
-		}
-		f, own, stream := &batch[n], m.head.Value(), c.streams[m.stream]
-		f.market = Market{id: id, shape: m.shape, prices: append(f.market.prices[:0], m.prices...)}
-		f.as = own.under(&stream)
+		batch[n] = Market{own, c.streams[own.StreamID()]}
 		n++
-		return n < len(batch)
-	})
+		if n == len(batch) {
+			break
+		}
+	}
 	return batch[:n], nil
 }
 
@@ -99,7 +89,7 @@ func (r *Replica) obey(marker *record.Marker, nowMS int64) {
 		r.keepCut(marker.Position, nowMS+min(marker.KeepMS, maxKeepCutMS))
 	}
 	if len(marker.Reload) > 0 {
-		// A client may bring a wrong quote here from the gateway that is being mended.
+		// A client may bring a wrong quote here from the gateway that is being repaired.
 		r.voidCursors()
 		r.ordered = r.ordered || slices.Contains(marker.Reload, r.instance)
 	}
@@ -112,13 +102,14 @@ func (r *Replica) keepCut(position uint64, untilMS int64) {
 	}
 	t := r.served
 	c := &Cut{
-		position: position, untilMS: untilMS, markets: t.ordered.Copy(),
-		streams: make(map[*stream]record.Stream, len(t.streams)), before: map[*Market]*Market{},
+		replica: r, position: position, untilMS: untilMS, rows: t.ordered.Copy(),
+		streams: make(map[string]*record.Stream, len(t.streams)), before: map[*row]record.Record{},
 	}
-	for _, s := range t.streams {
-		c.streams[s] = s.state.Value()
+	for id, s := range t.streams {
+		c.streams[id] = s.current()
 	}
-	r.cuts, t.cuts = append(r.cuts, c), append(t.cuts, c)
+	r.cuts = append(r.cuts, c)
+	t.cuts = append(t.cuts, c)
 }
 
 func (r *Replica) expireCuts(nowMS int64) {
@@ -128,24 +119,19 @@ func (r *Replica) expireCuts(nowMS int64) {
 func (r *Replica) dropCuts(drop func(*Cut) bool) {
 	for _, c := range r.cuts {
 		if drop(c) {
-			*c = Cut{}
+			c.rows, c.streams, c.before = nil, nil, nil
 		}
 	}
-	dropped := func(c *Cut) bool { return c.markets == nil }
-	r.cuts, r.served.cuts = slices.DeleteFunc(r.cuts, dropped), slices.DeleteFunc(r.served.cuts, dropped)
+	dropped := func(c *Cut) bool { return c.rows == nil }
+	r.cuts = slices.DeleteFunc(r.cuts, dropped)
+	r.served.cuts = slices.DeleteFunc(r.served.cuts, dropped)
 }
 
-// preserve copies a market that is about to change, for the cuts made since it last did.
-func (t *table) preserve(m *Market) {
-	var saved *Market
-	for _, c := range slices.Backward(t.cuts) {
-		if m.head.Version() > c.position {
-			return
+// preserve keeps a Record that is about to be replaced, for the cuts made since it was set.
+func (t *table) preserve(w *row) {
+	for _, c := range t.cuts {
+		if w.Version() <= c.position {
+			c.before[w] = w.Value()
 		}
-		if saved == nil {
-			saved = new(*m)
-			saved.prices = slices.Clone(m.prices)
-		}
-		c.before[m] = saved
 	}
 }

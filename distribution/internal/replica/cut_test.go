@@ -25,7 +25,7 @@ func marked(w *scripted.Writer, prev uint64, marker record.Marker, nowMS int64) 
 func readCut(t *testing.T, c *Cut, between func()) map[string]string {
 	quotes := map[string]*market.Quote{}
 	for after := ""; ; {
-		batch, err := c.Read(make([]Frozen, 2), after)
+		batch, err := c.Read(make([]Market, 2), after)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -35,7 +35,7 @@ func readCut(t *testing.T, c *Cut, between func()) map[string]string {
 		between()
 		for i := range batch {
 			after = batch[i].ID()
-			quotes[after] = batch[i].Quote(new(Buffer))
+			quotes[after] = batch[i].Quote(new(record.Buffer), nil)
 		}
 	}
 }
@@ -43,7 +43,7 @@ func readCut(t *testing.T, c *Cut, between func()) map[string]string {
 func TestACutInMidRecordStaysAsItWas(t *testing.T) {
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		w, r := scripted.New(10, "f", "g"), New(func(*Change) {})
+		w, r := scripted.New(10, "f", "g"), New(func([]Change) {})
 		catchUp(t, r, w, 1)
 		improvise := func() {
 			for range 5 {
@@ -101,7 +101,7 @@ func TestCutsAreBoundedInNumberAndTime(t *testing.T) {
 		_, _ = r.mark(record.Marker{KeepMS: 1 << 40}, 1000)
 	}
 	wantCut(first, 1000, ErrNoCut)
-	if _, err := evicted.Read(make([]Frozen, 1), ""); !errors.Is(err, ErrNoCut) {
+	if _, err := evicted.Read(make([]Market, 1), ""); !errors.Is(err, ErrNoCut) {
 		t.Errorf("reading on in a dropped cut: %v", err)
 	}
 	last, _ := r.mark(record.Marker{Release: first + 1}, 1000)
@@ -144,7 +144,7 @@ func TestAnOrderedReloadPassesChangesOnButRenewsNothing(t *testing.T) {
 // beside one walk over all the markets.
 func BenchmarkCutStall(b *testing.B) {
 	const markets = 1_000_000
-	w, r := scripted.New(10, "f").Next(), New(func(*Change) {})
+	w, r := scripted.New(10, "f").Next(), New(func([]Change) {})
 	w.PageSize = 1000
 	for i := range markets {
 		w.Set(scripted.Quote(fmt.Sprint("f:", i), 200))
@@ -162,7 +162,7 @@ func BenchmarkCutStall(b *testing.B) {
 	})
 	b.Run("turn", func(b *testing.B) {
 		mark()
-		room, after := make([]Frozen, 256), ""
+		room, after := make([]Market, 256), ""
 		for b.Loop() {
 			batch, _ := r.cuts[0].Read(room, after)
 			if after = ""; len(batch) == len(room) {
@@ -171,10 +171,10 @@ func BenchmarkCutStall(b *testing.B) {
 		}
 	})
 	b.Run("baseline-walk", func(b *testing.B) {
-		var buffer Buffer
+		var buffer record.Buffer
 		for b.Loop() {
 			for m := range r.Markets("") {
-				r.Quote(m, &buffer)
+				m.Quote(&buffer, nil)
 			}
 		}
 	})

@@ -2,13 +2,11 @@ package replica
 
 import (
 	"iter"
-	"slices"
-	"unique"
 
 	"github.com/tidwall/btree"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Listing is what some of an event's markets say of it. The score and clock are
@@ -19,96 +17,101 @@ type Listing struct {
 	Canonical, InPlay bool
 }
 
-// Tally is a Listing, and the number of markets that give it. A copy stays valid.
+// Tally is a Listing, and the number of markets that give it.
 type Tally struct {
-	unique.Handle[Listing]
+	Listing
 	Markets int
 }
 
-// event is the markets that share an event ID.
-type event struct {
-	markets []*Market
-	tallies []Tally
+func listingOf(r record.Record) Listing {
+	d := Market{Record: r}.Description()
+	d.Event.Score, d.Event.Clock = "", ""
+	return Listing{d.Event, d.Feed, market.IsCanonical(r.ID()), r.Head().InPlay}
 }
 
-// events is touched only when a market comes, goes or is described afresh.
-type events struct{ byID btree.Map[string, *event] }
-
-func (s *shape) listing(marketID string) Listing {
-	k := s.kind.Value()
-	l := Listing{s.event.Value(), k.feed, protocol.IsCanonical(marketID), k.inPlay}
-	l.Score, l.Clock = "", ""
-	return l
+// group is the markets that give one Listing, which is read from any of them. It is never empty.
+type group struct {
+	rows rows
+	// next is another of the same event, or nil.
+	next *group
 }
 
-// move follows a market from one shape to another. Either may be nil.
-func (x *events) move(m *Market, from, to *shape) {
-	var was, now Listing
-	if from != nil {
-		was = from.listing(m.id)
+func (g *group) listing() Listing { return listingOf(g.rows[0].Value()) }
+
+// appendTallies appends those of g and the groups after it.
+func (g *group) appendTallies(tallies []Tally) []Tally {
+	for ; g != nil; g = g.next {
+		tallies = append(tallies, Tally{g.listing(), len(g.rows)})
 	}
-	if to != nil {
-		now = to.listing(m.id)
+	return tallies
+}
+
+// events has each event's first group. It is touched only when a market comes, goes or is described afresh.
+type events struct{ byID btree.Map[string, *group] }
+
+// move follows a row that had another Record.
+func (x *events) move(w *row, from record.Record) {
+	if was, now := listingOf(from), listingOf(w.Value()); was != now {
+		x.leave(w, was.ID)
+		x.join(w, now)
 	}
-	if was == now {
+}
+
+func (x *events) join(w *row, l Listing) {
+	if l.ID == "" {
 		return
 	}
-	if was.ID != "" {
-		x.leave(m, &was)
+	first, _ := x.byID.Get(l.ID)
+	g := first
+	for g != nil && g.listing() != l {
+		g = g.next
 	}
-	if now.ID != "" {
-		x.join(m, &now)
+	if g == nil {
+		g = &group{next: first}
+		x.byID.Set(l.ID, g)
 	}
+	w.eventSlot = g.rows.add(w)
 }
 
-func (x *events) join(m *Market, l *Listing) {
-	handle := unique.Make(*l)
-	e, known := x.byID.Get(l.ID)
-	if !known {
-		e = &event{}
-		x.byID.Set(handle.Value().ID, e)
-	}
-	m.eventSlot, e.markets = int32(len(e.markets)), append(e.markets, m)
-	if i := e.find(handle); i >= 0 {
-		e.tallies[i].Markets++
-	} else {
-		e.tallies = append(e.tallies, Tally{handle, 1})
-	}
-}
-
-func (x *events) leave(m *Market, l *Listing) {
-	e, _ := x.byID.Get(l.ID)
-	last := len(e.markets) - 1
-	if last == 0 {
-		x.byID.Delete(l.ID)
+func (x *events) leave(w *row, id string) {
+	if id == "" {
 		return
 	}
-	e.markets[last].eventSlot = m.eventSlot
-	e.markets[m.eventSlot], e.markets[last] = e.markets[last], nil
-	e.markets = e.markets[:last]
-	i := e.find(unique.Make(*l))
-	if e.tallies[i].Markets--; e.tallies[i].Markets == 0 {
-		e.tallies = slices.Delete(e.tallies, i, i+1)
+	var previous *group
+	g, _ := x.byID.Get(id)
+	for int(w.eventSlot) >= len(g.rows) || g.rows[w.eventSlot] != w {
+		previous, g = g, g.next
+	}
+	g.rows.remove(w.eventSlot).eventSlot = w.eventSlot
+	switch {
+	case len(g.rows) > 0:
+	case previous != nil:
+		previous.next = g.next
+	case g.next != nil:
+		*g = *g.next
+	default:
+		x.byID.Delete(id)
 	}
 }
 
-func (e *event) find(handle unique.Handle[Listing]) int {
-	return slices.IndexFunc(e.tallies, func(t Tally) bool { return t.Handle == handle })
-}
-
-// Events yields, in order, the events whose IDs come after the given one. The
-// slices are the replica's own, and valid until the next record or page.
+// Events yields, in order, the events whose IDs come after the given one. Each slice is reused for the next.
 func (r *Replica) Events(after string) iter.Seq2[string, []Tally] {
 	return func(yield func(string, []Tally) bool) {
-		r.served.events.byID.Ascend(after, func(id string, e *event) bool { return id == after || yield(id, e.tallies) })
+		var tallies []Tally
+		r.served.events.byID.Ascend(after, func(id string, first *group) bool {
+			tallies = first.appendTallies(tallies[:0])
+			return id == after || yield(id, tallies)
+		})
 	}
 }
 
-// Event returns an event's listings and markets, in no order, or nothing. The
-// slices are the replica's own, and valid until the next record or page.
-func (r *Replica) Event(id string) ([]Tally, []*Market) {
-	if e, known := r.served.events.byID.Get(id); known {
-		return e.tallies, e.markets
+// Event returns an event's listings and markets, in no order, or nothing.
+func (r *Replica) Event(id string) (tallies []Tally, markets []Market) {
+	first, _ := r.served.events.byID.Get(id)
+	for g := first; g != nil; g = g.next {
+		for _, w := range g.rows {
+			markets = append(markets, r.served.market(w))
+		}
 	}
-	return nil, nil
+	return first.appendTallies(nil), markets
 }

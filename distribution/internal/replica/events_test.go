@@ -10,7 +10,7 @@ import (
 
 func TestEventsFollowTheMarkets(t *testing.T) {
 	random, w := rand.New(rand.NewPCG(1, 0)), scripted.New(10, "f", "g")
-	r := New(func(*Change) {})
+	r := New(func([]Change) {})
 	for logged := uint64(0); w.Position < 3000; logged = w.Position {
 		w.Improvise(random)
 		if random.IntN(50) == 0 {
@@ -27,7 +27,7 @@ func TestEventsFollowTheMarkets(t *testing.T) {
 		got, gotEvents := map[Listing]int{}, map[string]string{}
 		for id, tallies := range r.Events("") {
 			for _, tally := range tallies {
-				got[tally.Value()] = tally.Markets
+				got[tally.Listing] = tally.Markets
 			}
 			_, markets := r.Event(id)
 			for _, m := range markets {

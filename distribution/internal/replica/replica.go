@@ -8,15 +8,22 @@ package replica
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"iter"
+	"slices"
+	"sync"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/market/record"
 )
 
-// Replica is not safe for concurrent use.
+// Replica is changed by one goroutine at a time, which may also read it. Any other reads it between
+// RLock and RUnlock, even while a record is being applied, and finds it at the end of some input.
 type Replica struct {
+	// BatchSize is how many changes the observer gets at once. Readers get in after each batch.
+	BatchSize int
+
+	mu sync.RWMutex
 	// served is empty until the first load ends.
 	served *table
 	// term and position say how far the log has been read.
@@ -36,66 +43,98 @@ type Replica struct {
 	cuts    []*Cut
 	rewound Rewound
 
-	observe func(*Change)
-	decoder decoder
-	step    step
+	observe func([]Change)
+	// These are memory for applying one record, kept for the next.
+	batch   []Change
+	entries []record.Entry
+	steps   []step
 }
 
-// New returns an empty replica. It calls observe for each change to a served
-// quote after the first load. The Change is valid during the call, which may
-// read the replica.
-func New(observe func(*Change)) *Replica {
-	return &Replica{served: newTable(0, 0), observe: observe, instance: rand.Text()}
+// New returns an empty replica. It calls observe, without the lock, for the changes to served quotes
+// after the first load. They are valid during the call. The replica may already be ahead of them.
+func New(observe func([]Change)) *Replica {
+	return &Replica{BatchSize: 1024, served: newTable(0, 0), observe: observe, instance: rand.Text()}
+}
+
+// RLock keeps the replica from changing.
+func (r *Replica) RLock() { r.mu.RLock() }
+
+// RUnlock undoes RLock.
+func (r *Replica) RUnlock() { r.mu.RUnlock() }
+
+// unlocked lets readers in during work that changes nothing that they see.
+func (r *Replica) unlocked(work func()) {
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	work()
 }
 
 // Record takes the log's next record, which arrived at a time in Unix
 // milliseconds. An error says why the replica has to load afresh, which it sees
 // to itself.
-func (r *Replica) Record(record *log.Record, arrivalMS int64) error {
+func (r *Replica) Record(logged *log.Record, arrivalMS int64) error {
+	entries, err := r.newEntries(logged)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.flush()
 	r.expireCuts(arrivalMS)
-	if record.Term < r.term || record.Term == r.term && record.Position < r.position {
+	if logged.Term < r.term || logged.Term == r.term && logged.Position < r.position {
 		return nil
 	}
 	if !r.following && r.load == nil {
-		r.startLoad(record, arrivalMS)
+		r.startLoad(logged, arrivalMS)
 		return nil
 	}
-	err := r.follow(record, arrivalMS)
+	if err == nil && r.following {
+		err = r.advance(entries, logged, arrivalMS)
+	}
+	if err == nil && r.load != nil {
+		err = r.followInLoad(entries, logged, arrivalMS)
+	}
 	if err != nil {
-		r.startLoad(record, arrivalMS)
+		r.startLoad(logged, arrivalMS)
 		return err
 	}
-	r.position = record.Position
+	r.position = logged.Position
 	if r.ordered {
 		// The chain is whole, so clients get every change while the state loads.
-		r.startLoad(record, arrivalMS)
+		r.startLoad(logged, arrivalMS)
 		r.following = true
 		return ErrOrdered
 	}
-	return r.finishLoad()
+	r.finishLoad()
+	return nil
 }
 
-func (r *Replica) follow(record *log.Record, arrivalMS int64) error {
+// newEntries checks all of a record, so that damage changes nothing, and returns what lies above the position.
+func (r *Replica) newEntries(logged *log.Record) (entries []record.Entry, err error) {
 	switch {
-	case record.Term > r.term:
-		return fmt.Errorf("a writer has opened term %d", record.Term)
-	case record.Prev > r.position:
-		return fmt.Errorf("the log skips from position %d to %d", r.position, record.Prev)
+	case logged.Term > r.term:
+		return nil, fmt.Errorf("a writer has opened term %d", logged.Term)
+	case logged.Prev > r.position:
+		return nil, fmt.Errorf("the log skips from position %d to %d", r.position, logged.Prev)
 	}
-	parts, err := r.decoder.record(record, r.position)
-	if err != nil {
-		return err
+	if r.entries, err = split(recycle(r.entries), logged.Updates, logged.Position); err != nil {
+		return nil, err
 	}
-	if r.following {
-		if err := r.advance(parts, record, arrivalMS); err != nil || r.load == nil {
-			return err
+	r.entries = slices.DeleteFunc(r.entries, func(e record.Entry) bool { return e.Revision <= r.position })
+	for i := 1; i < len(r.entries); i++ {
+		if previous, next := r.entries[i-1].Revision, r.entries[i].Revision; next < previous {
+			return nil, fmt.Errorf("revision %d follows %d in the log", next, previous)
 		}
 	}
-	if arrivalMS-r.load.startedMS > keepRemovalsMS {
-		// A load trims no removals, so it must not go on for ever.
-		return errors.New("the writer's state did not arrive in time")
+	return r.entries, nil
+}
+
+// split appends the entries of updates that were made up to a position.
+func split(entries []record.Entry, updates []byte, position uint64) ([]record.Entry, error) {
+	entries, err := record.Split(entries, updates)
+	for i := range entries {
+		if entries[i].Revision > position {
+			return nil, fmt.Errorf("the state at position %d holds revision %d", position, entries[i].Revision)
+		}
 	}
-	return r.load.follow(parts, record, arrivalMS)
+	return entries, err
 }
 
 // Loaded reports whether the replica has a state to serve.
@@ -108,31 +147,35 @@ func (r *Replica) Term() uint64 { return r.served.term }
 func (r *Replica) Position() uint64 { return r.served.position }
 
 // Horizon returns the lowest position from which a client can resume: since then
-// Removals is complete, and no quote has been mended.
+// Removals is complete, and no quote has been repaired.
 func (r *Replica) Horizon() uint64 { return max(r.served.removals.horizon, r.served.voided) }
 
-// Expires maps the shard's feeds to when their quotes run out. It is the
-// replica's own, and valid until the next record or page.
+// Expires maps the shard's feeds to when their quotes run out. The map never changes.
 func (r *Replica) Expires() map[string]int64 { return r.served.expires }
 
-// ExpireSooner moves every expiry time back, as the gateway's clock has moved.
+// ExpireSooner moves every expiry time back, as the gateway's clock has moved. Other
+// goroutines must not call Expires meanwhile.
 func (r *Replica) ExpireSooner(ms int64) {
-	r.served.expireSooner(ms)
+	r.served.expires = Shifted(r.served.expires, -ms)
 	if r.load != nil {
-		r.load.table.expireSooner(ms)
+		r.load.table.expires = Shifted(r.load.table.expires, -ms)
 	}
 }
 
 // Len returns the number of markets served.
-func (r *Replica) Len() int { return len(r.served.byID) }
+func (r *Replica) Len() int { return r.served.byID.Len() }
 
-// Market returns a market, or nil.
-func (r *Replica) Market(id string) *Market { return r.served.byID[id] }
+// Market returns a market, or the zero Market.
+func (r *Replica) Market(id string) Market { return r.served.market(r.served.byID.Get(id)) }
 
 // Markets yields the markets whose IDs come after the given one, in order.
-func (r *Replica) Markets(after string) iter.Seq[*Market] {
-	return func(yield func(*Market) bool) {
-		r.served.ordered.Ascend(after, func(id string, m *Market) bool { return id == after || yield(m) })
+func (r *Replica) Markets(after string) iter.Seq[Market] {
+	return func(yield func(Market) bool) {
+		for w := range rowsAfter(r.served.ordered, after) {
+			if !yield(r.served.market(w)) {
+				return
+			}
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
@@ -24,12 +25,20 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	r := &rig{writer: scripted.New(10, "f")}
-	r.Replica = New(func(c *Change) { r.changes = append(r.changes, fmt.Sprint(c.ID, "@", c.Revision)) })
+	r.Replica = New(each(func(c *Change) { r.changes = append(r.changes, fmt.Sprint(c.ID, "@", c.Revision)) }))
 	r.writer.Next().Set(scripted.Quote("f:1", 200))
 	r.writer.Set(scripted.Quote("f:2", 200))
 	catchUp(t, r.Replica, r.writer, 1000)
 	r.expect(t, 11, 4000)
 	return r
+}
+
+func each(observe func(*Change)) func([]Change) {
+	return func(changes []Change) {
+		for i := range changes {
+			observe(&changes[i])
+		}
+	}
 }
 
 func catchUp(t testing.TB, r *Replica, w *scripted.Writer, nowMS int64) {
@@ -92,7 +101,7 @@ func TestBeatIsDatedAtTheEarlierClock(t *testing.T) {
 func TestOnlyARecordsLastRevisionIsRenewed(t *testing.T) {
 	r := newRig(t)
 	var expiries []int64
-	r.observe = func(c *Change) { expiries = append(expiries, r.Quote(c.Market, new(Buffer)).ExpiresAt) }
+	r.observe = each(func(c *Change) { expiries = append(expiries, c.After.Quote(new(record.Buffer), c.Expires).ExpiresAt) })
 	r.writer.Next().Set(scripted.Quote("f:1", 210))
 	r.writer.Next().Set(scripted.Quote("f:1", 220))
 	r.accept(t, r.writer.Record(11, 2000), 2000)
@@ -189,7 +198,7 @@ func texts(quotes map[string]*market.Quote) map[string]string {
 func TestAnyInterleavingServesTheWritersState(t *testing.T) {
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		w, r := scripted.New(10, "f", "g"), New(func(*Change) {})
+		w, r := scripted.New(10, "f", "g"), New(func([]Change) {})
 		states := map[uint64]map[string]string{}
 		var (
 			records []*log.Record
@@ -200,7 +209,7 @@ func TestAnyInterleavingServesTheWritersState(t *testing.T) {
 		check := func() {
 			got := map[string]*market.Quote{}
 			for m := range r.Markets("") {
-				got[m.ID()] = r.Quote(m, new(Buffer))
+				got[m.ID()] = m.Quote(new(record.Buffer), nil)
 			}
 			if want := states[r.Position()]; !maps.Equal(texts(got), want) {
 				t.Fatalf("seed %d, position %d:\n got %v\nwant %v", seed, r.Position(), texts(got), want)
@@ -239,32 +248,57 @@ func TestAnyInterleavingServesTheWritersState(t *testing.T) {
 	}
 }
 
-// BenchmarkLoad has two selections of three levels to a market, and twenty
-// markets to an event.
+// A page that the table has overtaken would lose the changes in between.
+func TestAPageIsStaleOnceTooMuchHasWaitedForIt(t *testing.T) {
+	r := newRig(t)
+	_ = r.Record(r.writer.Next().Record(12, 2000), 2000)
+	request, _ := r.Want()
+	early := r.writer.Page(0)
+	r.writer.Next().Set(scripted.Quote("f:1", 210))
+	large := scripted.Quote("f:3", 200)
+	large.Name = strings.Repeat("x", maxDeferredBytes)
+	r.writer.Set(large)
+	r.accept(t, r.writer.Record(12, 2000), 2000)
+	if err := r.Page(request, early); !errors.Is(err, ErrStalePage) || len(r.load.deferred) > 0 {
+		t.Fatalf("the page gave %v", err)
+	}
+	catchUp(t, r.Replica, r.writer, 3000)
+	r.expect(t, 13, 6000, "f:1@13", "f:3@13")
+}
+
+// BenchmarkLoad loads a bookmaker's three-way markets, and reports the heap that each takes. That
+// includes the events, which a writer in the same process shares.
 func BenchmarkLoad(b *testing.B) {
-	const markets = 100_000
-	w := scripted.New(10, "f").Next()
-	w.PageSize = 1000
-	for i := range markets {
-		q := scripted.Quote(fmt.Sprint("f:1.", 200_000_000+i), 200)
-		q.Event.ID = fmt.Sprint("f:", i/20)
-		w.Set(q)
+	const markets = 200_000
+	for _, perEvent := range []int{20, 1} {
+		b.Run(fmt.Sprint(perEvent, "-an-event"), func(b *testing.B) {
+			w := scripted.New(1_800_000_000_000_000, "f").Next()
+			w.PageSize = 1000
+			for i := range markets {
+				q := scripted.Quote(fmt.Sprint("f:m", 1_000_000+i), 200)
+				q.Event.ID = fmt.Sprint("f:e", i/perEvent)
+				back := []market.Level{{Price: q.Selections[0].Back[0].Price}}
+				q.Selections = []market.Selection{{ID: "1", Back: back}, {ID: "X", Back: back}, {ID: "2", Back: back}}
+				w.Set(q)
+			}
+			heap := func() float64 {
+				var stats runtime.MemStats
+				runtime.GC()
+				runtime.GC()
+				runtime.ReadMemStats(&stats)
+				return float64(stats.HeapAlloc)
+			}
+			empty := heap()
+			var r *Replica
+			for b.Loop() {
+				r = New(nil)
+				catchUp(b, r, w, 1)
+			}
+			b.ReportMetric((heap()-empty)/markets, "B/market")
+			runtime.KeepAlive(r)
+			runtime.KeepAlive(w)
+		})
 	}
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
-	empty := heap()
-	var r *Replica
-	for b.Loop() {
-		r = New(nil)
-		catchUp(b, r, w, 1)
-	}
-	b.ReportMetric((heap()-empty)/markets, "B/market")
-	runtime.KeepAlive(r)
-	runtime.KeepAlive(w)
 }
 
 func TestANewTermThatTakesAMarketBackIsNotPassedOver(t *testing.T) {

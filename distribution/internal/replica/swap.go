@@ -1,12 +1,6 @@
 package replica
 
-import (
-	"bytes"
-	"slices"
-
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
-	"github.com/oddspine/oddspine/merge"
-)
+import "github.com/oddspine/oddspine/distribution/internal/protocol"
 
 // maxRewound bounds Rewound.Markets.
 const maxRewound = 256
@@ -23,9 +17,7 @@ type Rewound struct {
 // cursor handed out so far can be resumed.
 func (r *Replica) TakeRewound() Rewound {
 	rewound := r.rewound
-	if r.rewound = (Rewound{}); len(rewound.Markets) > 0 {
-		r.voidCursors()
-	}
+	r.rewound = Rewound{}
 	return rewound
 }
 
@@ -35,63 +27,72 @@ func (r *Replica) voidCursors() { r.served.voided = r.served.position + 1 }
 // term, a change that the log did not bring up to the old position is a repair, which
 // a client that resumes would miss.
 func (r *Replica) reportSwap(old *table) {
-	for m := range r.Markets("") {
-		r.reportLoaded(m, old)
-	}
-	c := &r.step.change
-	for id, was := range old.ordered.Scan {
-		if r.served.byID[id] == nil {
-			*c = Change{ID: id, Revision: r.RemovedAt(id), Urgent: true, Reloaded: true}
-			c.remember(was)
-			r.noteRepair(old, c.Revision, c.before.Revision, c.Was)
-			r.observe(c)
+	visits := 0
+	// Readers get in now and then, even if nothing differs.
+	pause := func() {
+		visits++
+		if visits%r.BatchSize == 0 {
+			r.unlocked(func() {})
 		}
 	}
-	*c = Change{}
+	for m := range r.Markets("") {
+		pause()
+		r.reportLoaded(m, old)
+	}
+	for w := range rowsAfter(old.ordered, "") {
+		pause()
+		if id := w.ID(); r.served.byID.Get(id) == nil {
+			c := Change{ID: id, Revision: r.RemovedAt(id), Before: old.market(w), Reloaded: true, replaced: true}
+			r.noteRepair(old, c.Revision, c.Before.Revision(), c.Before)
+			r.report(c)
+		}
+	}
 }
 
-func (r *Replica) reportLoaded(m *Market, old *table) {
-	c, was, now := &r.step.change, old.byID[m.id], m.served()
-	if was != nil && was.served() == now && was.offersTheSame(m) {
-		return
+func (r *Replica) reportLoaded(m Market, old *table) {
+	c := Change{ID: m.ID(), Revision: m.Revision(), Before: old.market(old.byID.Get(m.ID())), Reloaded: true, replaced: true}
+	held := old.removals.byID[c.ID].Version()
+	if !c.Before.IsZero() {
+		if servedAlike(c.Before, m) {
+			return
+		}
+		held = c.Before.Revision()
 	}
-	*c = Change{ID: m.id, Revision: now.Revision, Whole: true, Urgent: true, Reloaded: true}
-	held := old.removals.byID[m.id].Version()
-	if was != nil {
-		c.remember(was)
-		held = c.before.Revision
-	}
-	if c.Existed && held == now.Revision {
+	if !c.Before.IsZero() && held == c.Revision {
 		// A client may take a revision that it holds for a repeat, unless it has first
 		// been told to forget it. It has missed no revision.
 		c.Reloaded = false
-		r.observe(c)
-		c.Existed = false
+		r.report(c)
+		c.Before = Market{}
 	}
-	c.Market, c.Traits = m, m.Traits()
-	r.noteRepair(old, now.Revision, held, c.Traits)
-	r.observe(c)
+	c.After = m
+	r.noteRepair(old, c.Revision, held, m)
+	r.report(c)
 }
 
 // noteRepair looks at a market that is now at a revision, where clients were given held.
-func (r *Replica) noteRepair(old *table, revision, held uint64, traits protocol.Traits) {
+func (r *Replica) noteRepair(old *table, revision, held uint64, m Market) {
 	// A new term takes a market back only if its store is an old one that the log could not correct.
 	if old.term != r.served.term && revision >= held || revision > old.position {
 		return
 	}
-	switch r.voidCursors(); {
+	r.voidCursors()
+	switch {
 	case revision >= held:
 	case len(r.rewound.Markets) < maxRewound:
-		r.rewound.Markets = append(r.rewound.Markets, traits)
+		r.rewound.Markets = append(r.rewound.Markets, m.Traits())
 	default:
 		r.rewound.More = true
 	}
 }
 
-// offersTheSame compares all that served leaves out.
-func (m *Market) offersTheSame(other *Market) bool {
-	a, b := m.shape.Value(), other.shape.Value()
-	return a.kind == b.kind && a.event == b.event && a.name == b.name && a.line == b.line &&
-		a.source == b.source && a.canonical == b.canonical && a.roster.equal(&b.roster) && slices.Equal(a.cancels, b.cancels) &&
-		slices.EqualFunc(m.prices, other.prices, func(a, b merge.Newest[uint64, prices]) bool { return bytes.Equal(a.Value(), b.Value()) })
+// servedAlike reports whether a client could not tell two markets apart.
+func servedAlike(a, b Market) bool {
+	aStamp, aState := a.Served()
+	bStamp, bState := b.Served()
+	if aStamp != bStamp || aState != bState || !a.SameRoster(b.Record) || !a.SamePrices(b.Record) {
+		return false
+	}
+	// The shape also has what clients are not sent, such as the last reclassification.
+	return a.SameShape(b.Record) || new(a.Description()).Equal(new(b.Description()))
 }

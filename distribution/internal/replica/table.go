@@ -1,6 +1,10 @@
 package replica
 
 import (
+	"cmp"
+	"iter"
+	"strings"
+
 	"github.com/tidwall/btree"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
@@ -8,144 +12,173 @@ import (
 	"github.com/oddspine/oddspine/merge"
 )
 
-// table holds the newest of every part that it is given, so pages and records
-// can come in any order.
+// table holds the newest version of every market, stream and removal that it is given.
 type table struct {
 	term, position uint64
-	byID           map[string]*Market
-	ordered        btree.Map[string, *Market]
+	byID           record.Index[*row]
+	ordered        *btree.BTreeG[*row]
 	streams        map[string]*stream
 	events         events
 	removals       removals
-	expires        map[string]int64
-	// voided is the lowest position from which a client cannot hold a quote that was mended.
+	// expires is replaced, never changed.
+	expires map[string]int64
+	// voided is the lowest position from which a client cannot hold a quote that was repaired.
 	voided uint64
-	// cuts are those that still read the table's markets, oldest first.
+	// cuts are those that still read the table's rows, oldest first.
 	cuts []*Cut
 }
 
-type stream struct {
-	state   merge.Newest[uint64, record.Stream]
-	markets []*Market
+// row is all that a table has for one market, besides a pointer in each index. It takes 64 bytes.
+type row struct {
+	merge.Newest[uint64, record.Record]
+	// streamSlot and eventSlot are its places in its stream's and its listing's rows.
+	streamSlot, eventSlot int32
 }
+
+// ID implements record.Keyed.
+func (w *row) ID() string { return w.Value().ID() }
+
+// rowsAfter yields the rows whose IDs come after the given one, in order.
+func rowsAfter(ordered *btree.BTreeG[*row], after string) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		var key row
+		key.Merge(0, record.SearchKey(after))
+		ordered.Ascend(&key, func(w *row) bool { return w.ID() == after || yield(w) })
+	}
+}
+
+// rows is a list in no order, in which each row knows its place.
+type rows []*row
+
+func (list *rows) add(w *row) (slot int32) {
+	*list = append(*list, w)
+	return int32(len(*list) - 1)
+}
+
+// remove fills a place with the last row, and returns that.
+func (list *rows) remove(slot int32) (moved *row) {
+	last := len(*list) - 1
+	moved = (*list)[last]
+	(*list)[slot] = moved
+	(*list)[last] = nil
+	*list = (*list)[:last]
+	return moved
+}
+
+type stream struct {
+	state merge.Newest[uint64, *record.Stream]
+	rows  rows
+}
+
+// undescribed is the state of a stream that the log has yet to tell of.
+var undescribed record.Stream
+
+func (s *stream) current() *record.Stream { return cmp.Or(s.state.Value(), &undescribed) }
 
 func newTable(term, position uint64) *table {
 	return &table{
-		term: term, position: position, removals: newRemovals(),
-		byID: map[string]*Market{}, streams: map[string]*stream{}, expires: map[string]int64{},
+		term: term, position: position, removals: newRemovals(), streams: map[string]*stream{},
+		ordered: btree.NewBTreeGOptions(func(a, b *row) bool { return a.ID() < b.ID() }, btree.Options{NoLocks: true}),
 	}
+}
+
+// market returns the zero Market for a nil row.
+func (t *table) market(w *row) Market {
+	if w == nil {
+		return Market{}
+	}
+	return Market{w.Value(), t.streams[w.Value().StreamID()].current()}
 }
 
 // renew applies a beat made at the table's position. Dating it at the earlier
 // of the two clocks means that neither delay nor skew alone lengthens a quote's life.
 func (t *table) renew(beat *log.Beat, arrivalMS int64) {
-	if beat.Time == 0 {
-		return
-	}
-	clear(t.expires)
-	for feed, validMS := range beat.ValidForMS {
-		t.expires[feed] = max(min(beat.Time, arrivalMS)+validMS, 0)
+	if beat.Time != 0 {
+		t.expires = Shifted(beat.ValidForMS, min(beat.Time, arrivalMS))
 	}
 }
 
-func (t *table) expireSooner(ms int64) {
-	for feed, at := range t.expires {
-		t.expires[feed] = max(at-ms, 0)
+// Shifted returns a copy of some feeds' times, each moved by so many milliseconds, but not below 0.
+func Shifted(times map[string]int64, ms int64) map[string]int64 {
+	shifted := make(map[string]int64, len(times))
+	for feed, at := range times {
+		shifted[feed] = max(at+ms, 0)
 	}
+	return shifted
 }
 
 func (t *table) stream(id string) *stream {
 	s := t.streams[id]
 	if s == nil {
 		s = &stream{}
-		t.streams[id] = s
+		t.streams[strings.Clone(id)] = s
 	}
 	return s
 }
 
-// mergeStream returns the stream, and how it stood, if the part is news.
-func (t *table) mergeStream(p *part) (change streamChange, changed bool) {
-	s := t.stream(p.stream.ID)
-	change = streamChange{s, s.state.Value()}
-	if changed = s.state.Merge(p.revision, *p.stream); s.state.Value().Ended && len(s.markets) == 0 {
-		delete(t.streams, p.stream.ID)
+// setStream takes in a StreamChanged. It returns the stream, and its old state if the entry is news.
+func (t *table) setStream(e *record.Entry) (s *stream, before *record.Stream) {
+	state := new(e.Stream())
+	s = t.stream(state.ID)
+	before = s.current()
+	if !s.state.Merge(e.Revision, state) {
+		before = nil
 	}
-	return change, changed
+	if s.state.Value().Ended && len(s.rows) == 0 {
+		delete(t.streams, state.ID)
+	}
+	return s, before
 }
 
-// merge takes in a part, given the market that the table has under its ID, and
-// returns the one that it has afterwards. Either may be nil.
-func (t *table) merge(p *part, m *Market, nowMS int64) *Market {
-	switch p.kind {
-	case record.Marked:
-		return nil
-	case record.StreamChanged:
-		t.mergeStream(p)
-		return nil
-	case record.QuoteRemoved:
-		t.removals.add(Removal{Revision: p.revision, ID: p.id, Feed: p.feed, atMS: nowMS})
-		if m == nil || m.head.Version() > p.revision {
-			return m
-		}
-		m.leaveStream()
-		t.events.move(m, m.shape.Value(), nil)
-		delete(t.byID, p.id)
-		t.ordered.Delete(p.id)
+// set takes in a market's Record after an entry, given the row that the table has for it or nil.
+// It returns the row, or nil if the entry is not news.
+func (t *table) set(w *row, e *record.Entry, next record.Record) *row {
+	if w == nil {
+		return t.add(e.Revision, next)
+	}
+	if e.Revision <= w.Version() {
 		return nil
 	}
-	if m == nil {
-		if t.removals.since(p.id, p.revision) {
-			return nil
-		}
-		m = &Market{id: p.id}
-		t.byID[p.id] = m
-		t.ordered.Set(p.id, m)
+	t.preserve(w)
+	was := w.Value()
+	w.Merge(e.Revision, next)
+	if e.Kind == record.QuoteChanged {
+		return w
 	}
-	m.head.Merge(p.revision, p.head)
-	if was := m.shape.Value(); p.shape != nil && m.shape.Merge(p.revision, p.shape) {
-		t.events.move(m, was, p.shape)
-		m.resize(len(p.prices))
-		m.join(t.stream(p.shape.kind.Value().stream))
+	if was.StreamID() != next.StreamID() {
+		t.leaveStream(w, was)
+		w.streamSlot = t.stream(next.StreamID()).rows.add(w)
 	}
-	// An index means nothing under a later roster.
-	if p.revision >= m.shape.Version() {
-		m.mergePrices(p)
-	}
-	return m
+	t.events.move(w, was)
+	return w
 }
 
-func (m *Market) mergePrices(p *part) {
-	if n := len(p.prices); n > 0 && p.prices[n-1].index >= len(m.prices) {
-		m.resize(p.prices[n-1].index + 1) // The market's page has yet to come.
+func (t *table) add(revision uint64, first record.Record) *row {
+	if t.removals.since(first.ID(), revision) {
+		return nil
 	}
-	for _, next := range p.prices {
-		m.prices[next.index].Merge(p.revision, next.prices)
-	}
+	w := &row{}
+	w.Merge(revision, first)
+	t.byID.Add(w)
+	t.ordered.Set(w)
+	w.streamSlot = t.stream(first.StreamID()).rows.add(w)
+	t.events.join(w, listingOf(first))
+	return w
 }
 
-func (m *Market) resize(selections int) {
-	if old := m.prices; selections != len(old) {
-		m.prices = make([]merge.Newest[uint64, prices], selections)
-		copy(m.prices, old)
+// remove takes in a QuoteRemoved, given the market's row or nil, and reports whether that went.
+func (t *table) remove(w *row, e *record.Entry, nowMS int64) bool {
+	t.removals.add(Removal{Revision: e.Revision, ID: string(e.ID), Feed: e.Feed(), atMS: nowMS})
+	if w == nil || w.Version() > e.Revision {
+		return false
 	}
+	t.leaveStream(w, w.Value())
+	t.events.leave(w, listingOf(w.Value()).ID)
+	t.byID.Remove(w)
+	t.ordered.Delete(w)
+	return true
 }
 
-func (m *Market) join(s *stream) {
-	if m.stream != s {
-		m.leaveStream()
-		m.stream, m.slot = s, int32(len(s.markets))
-		s.markets = append(s.markets, m)
-	}
-}
-
-func (m *Market) leaveStream() {
-	s := m.stream
-	if s == nil {
-		return
-	}
-	last := len(s.markets) - 1
-	s.markets[m.slot] = s.markets[last]
-	s.markets[m.slot].slot = m.slot
-	s.markets[last] = nil
-	s.markets = s.markets[:last]
+func (t *table) leaveStream(w *row, as record.Record) {
+	t.streams[as.StreamID()].rows.remove(w.streamSlot).streamSlot = w.streamSlot
 }

@@ -1,4 +1,4 @@
-package quotestream
+package publisher
 
 import (
 	"context"
@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// patience is how long NATS may take over one reply.
-	patience = 3 * time.Second
+	// replyTimeout is how long NATS may take over one reply.
+	replyTimeout = 3 * time.Second
 	// headerRoomBytes is kept free in a message, for our headers and the server's.
 	headerRoomBytes = 2 << 10
 )
@@ -41,7 +41,7 @@ type fence struct {
 
 // end returns the fence that the stream really holds, and creates the stream if it is missing.
 func (s *stream) end(ctx context.Context) (f fence, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	if err := s.open(ctx); err != nil {
 		return f, fmt.Errorf("open stream %s: %w", streamName, err)
@@ -118,7 +118,7 @@ func (s *stream) commit(ctx context.Context, messages []*nats.Msg, after uint64)
 			return 0, fmt.Errorf("publish to %.200s: %w", m.Subject, err)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	ack, err := s.js.PublishMsg(ctx, last, jetstream.WithRetryAttempts(0))
 	if err != nil {
@@ -132,11 +132,11 @@ type heldQuote struct{ id, shard, feed string }
 
 // list returns the quotes that come before the shard's last beat, which has the given sequence.
 func (s *stream) list(ctx context.Context, fence uint64) (held []heldQuote, err error) {
-	starting, cancel := context.WithTimeout(ctx, patience)
+	starting, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	// An ordered consumer would go on unawares in a stream that was made anew.
 	consumer, err := s.handle.CreateConsumer(starting, jetstream.ConsumerConfig{
-		HeadersOnly: true, AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: patience,
+		HeadersOnly: true, AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: replyTimeout,
 	})
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func (s *stream) list(ctx context.Context, fence uint64) (held []heldQuote, err 
 	defer messages.Stop()
 	defer context.AfterFunc(ctx, messages.Stop)()
 	for n := uint64(1); ; n++ {
-		m, err := messages.Next(jetstream.NextMaxWait(patience))
+		m, err := messages.Next(jetstream.NextMaxWait(replyTimeout))
 		if err != nil {
 			return nil, err
 		}

@@ -1,13 +1,13 @@
-package quotestream
+package publisher
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -31,8 +31,8 @@ type batch struct {
 	reached       uint64
 	// more is set if the backlog had more.
 	more bool
-	// unfit names the markets whose quotes NATS cannot carry.
-	unfit []string
+	// tooLarge names the markets whose quotes NATS cannot carry.
+	tooLarge []string
 }
 
 // take makes the next batch, or returns nil if there is no account.
@@ -44,7 +44,7 @@ func (l *ledger) take(nowMS int64, maxQuoteBytes int) *batch {
 		return nil
 	}
 	b := &batch{account: a, before: a.said, after: a.said, reached: r.Position()}
-	var buffer replica.Buffer
+	var buffer record.Buffer
 	for size := 0; a.owed.all.Len() > 0 && len(b.debts) < batchMarkets && size < batchBytes; {
 		d := a.owed.take()
 		b.debts = append(b.debts, d)
@@ -56,7 +56,7 @@ func (l *ledger) take(nowMS int64, maxQuoteBytes int) *batch {
 	if n := len(a.waiting); !b.more || n == 0 || nowMS-a.waiting[n-1].Time >= beatGapMS {
 		a.waiting = append(a.waiting[max(n+1-maxWaitingBeats, 0):], beat{
 			Shard: a.said.Shard, Time: nowMS, Position: r.Position(), Horizon: min(max(r.Horizon(), a.floor), r.Position()),
-			Expires: maps.Clone(r.Expires()), ticket: a.owed.issued,
+			Expires: r.Expires(), ticket: a.owed.issued,
 		})
 	}
 	for _, next := range a.waiting {
@@ -67,20 +67,20 @@ func (l *ledger) take(nowMS int64, maxQuoteBytes int) *batch {
 	return b
 }
 
-func (b *batch) encode(r *replica.Replica, id string, buffer *replica.Buffer, maxQuoteBytes int) *nats.Msg {
+func (b *batch) encode(r *replica.Replica, id string, buffer *record.Buffer, maxQuoteBytes int) *nats.Msg {
 	subject, possible := subjectOf(id)
 	shard, m := b.before.Shard, r.Market(id)
 	if !possible {
-		b.unfit = append(b.unfit, id)
+		b.tooLarge = append(b.tooLarge, id)
 		return nil
 	}
-	if m == nil {
+	if m.IsZero() {
 		return tombstone(shard, subject, id, r.RemovedAt(id), false)
 	}
-	q := r.Quote(m, buffer)
+	q := m.Quote(buffer, r.Expires())
 	data := q.AppendJSON(make([]byte, 0, 1024), market.View{})
 	if len(data) > maxQuoteBytes {
-		b.unfit = append(b.unfit, id)
+		b.tooLarge = append(b.tooLarge, id)
 		return tombstone(shard, subject, id, q.Revision, true)
 	}
 	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{headerShard: {shard}, headerFeed: {q.Feed}}}

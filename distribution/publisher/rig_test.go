@@ -1,4 +1,4 @@
-package quotestream
+package publisher
 
 import (
 	"context"
@@ -76,8 +76,8 @@ func newRig(t testing.TB, conn *nats.Conn, shard string, writer *scripted.Writer
 	r := &rig{TB: t, writer: writer, leads: true, js: must(jetstream.New(conn))}
 	r.Publisher = must(New(Config{
 		NATS: conn, Shard: shard, Leads: func() bool { return r.leads }, Logger: slog.New(slog.DiscardHandler),
-		End: func(context.Context) (uint64, error) { return writer.Position, nil },
 	}))
+	r.logEnd = func(context.Context) (uint64, error) { return writer.Position, nil }
 	r.follow()
 	return r
 }
@@ -85,10 +85,10 @@ func newRig(t testing.TB, conn *nats.Conn, shard string, writer *scripted.Writer
 // follow brings the replica to the writer's position.
 func (r *rig) follow() {
 	now := time.Now().UnixMilli()
-	_, _ = r.Record(r.writer.Record(r.logged, now), now) // A new term is an error.
+	_ = r.ledger.Record(r.writer.Record(r.logged, now)) // A new term is an error.
 	r.logged = r.writer.Position
-	for request, wants := r.Want(); wants; request, wants = r.Want() {
-		if err := r.Page(request, r.writer.Page(request.Token)); err != nil {
+	for request, wants := r.ledger.Want(); wants; request, wants = r.ledger.Want() {
+		if err := r.ledger.Page(request, r.writer.Page(request.Token)); err != nil {
 			r.Fatal(err)
 		}
 	}
@@ -106,7 +106,7 @@ func (r *rig) set(hundredths uint64, ids ...string) {
 func (r *rig) flush() {
 	r.Helper()
 	for deadline := time.Now().Add(longest); ; {
-		more, err := r.Send(r.Context())
+		more, err := r.step(r.Context())
 		if !more && err == nil {
 			return
 		} else if time.Now().After(deadline) {
@@ -179,7 +179,7 @@ func (l *lossy) PublishMsg(ctx context.Context, m *nats.Msg, options ...jetstrea
 func (r *rig) stall() (deliver func() error) {
 	link := &lossy{JetStream: r.js, lose: true}
 	r.stream.js = link
-	if _, err := r.Send(r.Context()); err == nil {
+	if _, err := r.step(r.Context()); err == nil {
 		r.Fatal("a lost batch went unnoticed")
 	}
 	return link.deliver

@@ -1,14 +1,18 @@
-// Package quotestream keeps a shard's part of the public stream ODDSPINE_QUOTES.
+// Package publisher keeps a shard's part of the public stream ODDSPINE_QUOTES.
 //
 // A replica of its own notes which markets have changed, and the newest quote of each
 // goes out in turn. Quotes go in atomic batches, one at a time. Each ends with a beat,
 // and is stored only if the shard's last beat is still the one that its publisher knew.
 // So of two rival publishers, or of a batch and its repeat, only one gets in.
-package quotestream
+//
+// It is public only so that other folders of this module can import it, and may change.
+package publisher
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -17,60 +21,95 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
+
+	"github.com/oddspine/oddspine/distribution/internal/log"
 )
 
-// Config says what a Publisher publishes. Every field but Replicas must be set.
+// Config says what a Publisher publishes. Only NATS and Shard must be set.
 type Config struct {
+	// NATS should be a connection of the Publisher's own, which it does not close.
 	NATS  *nats.Conn
 	Shard string
-	// Replicas is for a stream that has to be created. 0 means 3 on a cluster, and else 1.
+	// Replicas is how many copies the stream gets if it has to be created. 0 means 3 on
+	// a cluster, and 1 on a single server.
 	Replicas int
-	// Leads is asked before each write.
+	// Leads reports whether this process is the shard's writer. Nothing is published while
+	// it is not. Nil means always.
 	Leads func() bool
-	// End returns the position at which the shard's log ends.
-	End    func(context.Context) (uint64, error)
+	// Logger hears of outages. Nil discards them.
 	Logger *slog.Logger
+	// Metrics gets the oddspine_quotes_ metrics. Nil means that nothing does.
+	Metrics prometheus.Registerer
 }
 
-// Publisher is handed a shard's records and pages from any goroutine. One goroutine calls Send.
+// Publisher follows the log as a gateway does, and skips to the newest quotes when the stream is slow.
 type Publisher struct {
-	*ledger
-	// Quotes and Unfit count the markets sent and those that NATS cannot carry.
-	Quotes, Unfit, Fills, Failures atomic.Uint64
-	// Covered is the position of the last beat stored that renewed anything.
-	Covered atomic.Uint64
+	ledger  *ledger
+	log     *log.Shard
+	started atomic.Bool
+	// logEnd returns the position at which the shard's log ends.
+	logEnd func(context.Context) (uint64, error)
+	// quotes and tooLarge count the markets sent and those that NATS cannot carry.
+	quotes, tooLarge, fills, failures atomic.Uint64
+	// covered is the position of the last beat stored that renewed anything.
+	covered atomic.Uint64
 
 	cfg    Config
 	name   string
 	stream stream
 	// fence is the sequence of our last beat. In doubt, the stream may hold another.
-	fence      uint64
-	inDoubt    bool
-	complaints rate.Sometimes
+	fence    uint64
+	inDoubt  bool
+	warnings rate.Sometimes
 }
 
-// New returns a Publisher whose replica has yet to load. It does no I/O.
+// New checks cfg and returns a Publisher. It does no I/O.
 func New(cfg Config) (*Publisher, error) {
-	js, err := jetstream.New(cfg.NATS)
-	return &Publisher{
-		ledger: newLedger(), cfg: cfg, name: rand.Text(), complaints: rate.Sometimes{Interval: time.Minute},
-		stream: stream{conn: cfg.NATS, js: js, shard: cfg.Shard, replicas: cfg.Replicas},
-	}, err
+	p, err := build(cfg)
+	if err != nil {
+		return nil, fmt.Errorf("quotes publisher: %w", err)
+	}
+	return p, nil
 }
 
-// Moved signals that Send has something to do.
-func (p *Publisher) Moved() <-chan struct{} { return p.moved }
+func build(cfg Config) (*Publisher, error) {
+	switch {
+	case cfg.NATS == nil:
+		return nil, errors.New("no NATS connection is set")
+	case cfg.Replicas < 0 || cfg.Replicas > 5:
+		return nil, fmt.Errorf("%d replicas: NATS keeps from 1 to 5", cfg.Replicas)
+	}
+	if cfg.Leads == nil {
+		cfg.Leads = func() bool { return true }
+	}
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)).With("shard", cfg.Shard, "part", "quotes")
+	shard, logErr := log.Open(cfg.NATS, cfg.Shard)
+	js, err := jetstream.New(cfg.NATS)
+	if err := cmp.Or(logErr, err); err != nil {
+		return nil, err
+	}
+	p := &Publisher{
+		ledger: newLedger(), log: shard, cfg: cfg, name: rand.Text(), warnings: rate.Sometimes{Interval: time.Minute},
+		stream: stream{conn: cfg.NATS, js: js, shard: cfg.Shard, replicas: cfg.Replicas},
+	}
+	p.logEnd = p.endOfLog
+	if cfg.Metrics != nil {
+		err = p.register(cfg.Metrics)
+	}
+	return p, err
+}
 
-// Send takes one step, and reports whether the next should follow at once. After an
+// step does one thing, and reports whether the next should follow at once. After an
 // error it is to be called again.
-func (p *Publisher) Send(ctx context.Context) (more bool, err error) {
-	if position, _ := p.Standing(); position == 0 || !p.cfg.Leads() {
+func (p *Publisher) step(ctx context.Context) (more bool, err error) {
+	if position, _ := p.ledger.status(); position == 0 || !p.cfg.Leads() {
 		return false, nil
 	}
 	if p.inDoubt {
 		err = p.verify(ctx)
-	} else if b := p.take(time.Now().UnixMilli(), p.stream.maxQuoteBytes); b != nil {
+	} else if b := p.ledger.take(time.Now().UnixMilli(), p.stream.maxQuoteBytes); b != nil {
 		more, err = b.more, p.send(ctx, b)
 		p.inDoubt = err != nil
 		return more, p.count(err)
@@ -82,7 +121,7 @@ func (p *Publisher) Send(ctx context.Context) (more bool, err error) {
 
 func (p *Publisher) count(err error) error {
 	if err != nil {
-		p.Failures.Add(1)
+		p.failures.Add(1)
 	}
 	return err
 }
@@ -95,19 +134,19 @@ func (p *Publisher) send(ctx context.Context, b *batch) error {
 		messages = slices.Insert(messages, 0, b.before.silenced().message(p.name, b.reached))
 	}
 	fence, err := p.stream.commit(ctx, append(messages, b.after.message(p.name, b.reached)), p.fence)
-	if p.settle(b, err == nil); err != nil {
+	if p.ledger.settle(b, err == nil); err != nil {
 		return err
 	}
 	p.fence = fence
-	p.Quotes.Add(uint64(len(b.debts) - len(b.unfit)))
-	p.Unfit.Add(uint64(len(b.unfit)))
+	p.quotes.Add(uint64(len(b.debts) - len(b.tooLarge)))
+	p.tooLarge.Add(uint64(len(b.tooLarge)))
 	if len(b.after.Expires) > 0 {
-		p.Covered.Store(b.after.Position)
+		p.covered.Store(b.after.Position)
 	}
-	if len(b.unfit) > 0 {
-		p.complaints.Do(func() {
+	if len(b.tooLarge) > 0 {
+		p.warnings.Do(func() {
 			p.cfg.Logger.Warn("a market is left out of "+streamName+": its quote or its ID is too large for NATS",
-				"market", fmt.Sprintf("%.200s", b.unfit[0]), "max_quote_bytes", p.stream.maxQuoteBytes)
+				"market", fmt.Sprintf("%.200s", b.tooLarge[0]), "max_quote_bytes", p.stream.maxQuoteBytes)
 		})
 	}
 	return nil
@@ -121,7 +160,7 @@ func (p *Publisher) verify(ctx context.Context) error {
 		return err
 	}
 	if end.publisher != p.name || end.sequence < p.fence {
-		p.forget()
+		p.ledger.forget()
 	}
 	p.fence, p.inDoubt = end.sequence, false
 	return nil
@@ -132,12 +171,12 @@ func (p *Publisher) fill(ctx context.Context) error {
 	end, err := p.stream.end(ctx)
 	if err == nil && end.sequence == 0 {
 		// With no beat to go by, only the log shows whether we have slept.
-		end.reached, err = p.cfg.End(ctx)
+		end.reached, err = p.logEnd(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	position, err := p.Reach(ctx, end.reached)
+	position, err := p.reach(ctx, end.reached)
 	if err != nil {
 		return fmt.Errorf("stream %s may hold quotes of position %d, and the replica is at %d: %w", streamName, end.reached, position, err)
 	}
@@ -152,22 +191,22 @@ func (p *Publisher) fill(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list stream %s: %w", streamName, err)
 	}
-	p.open(first, held)
-	p.Fills.Add(1)
+	p.ledger.open(first, held)
+	p.fills.Add(1)
 	return nil
 }
 
-// Reach waits a little for the replica to get to a position, and returns where it is.
-func (p *Publisher) Reach(ctx context.Context, wanted uint64) (uint64, error) {
+// reach waits a little for the replica to get to a position, and returns where it is.
+func (p *Publisher) reach(ctx context.Context, wanted uint64) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	for {
-		position, _ := p.Standing()
+		position, _ := p.ledger.status()
 		if position >= wanted {
 			return position, nil
 		}
 		select {
-		case <-p.moved:
+		case <-p.ledger.moved:
 		case <-ctx.Done():
 			return position, ctx.Err()
 		}

@@ -1,4 +1,4 @@
-package quotestream
+package publisher
 
 import (
 	"errors"
@@ -58,8 +58,8 @@ func losesBatches(r *rig) {
 	if r.flush(); late() == nil {
 		r.Error("a batch was stored after its repeat")
 	}
-	if r.expectCurrent(); r.Fills.Load() != 1 {
-		r.Errorf("%d fills", r.Fills.Load())
+	if r.expectCurrent(); r.fills.Load() != 1 {
+		r.Errorf("%d fills", r.fills.Load())
 	}
 }
 
@@ -79,8 +79,8 @@ func isTakenOver(old *rig, conn *nats.Conn) {
 		old.Error("the old writer's batch was stored")
 	}
 	// The old one wakes, and thinks that it still leads.
-	_, _ = old.Send(old.Context())
-	if _, err := old.Send(old.Context()); err == nil || !strings.Contains(err.Error(), "the replica is at") {
+	_, _ = old.step(old.Context())
+	if _, err := old.step(old.Context()); err == nil || !strings.Contains(err.Error(), "the replica is at") {
 		old.Errorf("an old replica filled the stream: %v", err)
 	}
 	next.expectCurrent()
@@ -97,7 +97,7 @@ func TestAFillClearsOnlyTheShardsOwn(t *testing.T) {
 
 	second := newRig(t, conn, "main", scripted.New(100, "f", "moved"))
 	second.set(300, "f:stays")
-	must(second.Send(t.Context()))
+	must(second.step(t.Context()))
 	if b := second.lastBeat(); len(b.Expires) > 0 {
 		t.Errorf("%+v renews the old quotes", b)
 	}
@@ -145,7 +145,7 @@ func TestAStreamThatCouldDropQuotesIsRefused(t *testing.T) {
 	config := r.stream.config()
 	config.MaxMsgs = 100
 	must(r.js.CreateStream(t.Context(), config))
-	if _, err := r.Send(t.Context()); err == nil || !strings.Contains(err.Error(), "drop no other") {
+	if _, err := r.step(t.Context()); err == nil || !strings.Contains(err.Error(), "drop no other") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -160,8 +160,8 @@ func TestWhatNATSCannotCarryLeavesNoOldQuote(t *testing.T) {
 	r.writer.Next().Set(huge)
 	r.set(200, "f:"+strings.Repeat(".", 2000))
 	r.flush()
-	if e := r.last("f:a"); e.Type != "removed" || e.Cause != "too_large" || e.Revision != huge.Revision || r.Unfit.Load() != 2 {
-		t.Errorf("got %+v, with %d unfit", e, r.Unfit.Load())
+	if e := r.last("f:a"); e.Type != "removed" || e.Cause != "too_large" || e.Revision != huge.Revision || r.tooLarge.Load() != 2 {
+		t.Errorf("got %+v, with %d unfit", e, r.tooLarge.Load())
 	}
 	r.set(210, "f:a")
 	if r.flush(); r.last("f:a").Status != "open" {
@@ -173,7 +173,7 @@ func TestWhatNATSCannotCarryLeavesNoOldQuote(t *testing.T) {
 func TestUnderLoadSuspensionsGoFirstAndBeatsKeepComing(t *testing.T) {
 	t.Parallel()
 	r, ids := newRig(t, single(t), "main", scripted.New(10, "f")), names("f", 5*batchMarkets/2)
-	r.open(beat{Shard: "main"}, nil)
+	r.ledger.open(beat{Shard: "main"}, nil)
 	sent, covered := map[string]uint64{}, uint64(0)
 	for round := range int64(12) {
 		r.set(200+uint64(round), ids...)
@@ -181,8 +181,8 @@ func TestUnderLoadSuspensionsGoFirstAndBeatsKeepComing(t *testing.T) {
 		suspended.Status = market.Suspended
 		r.writer.Next().Set(suspended)
 		r.follow()
-		b := r.take(round*beatGapMS, 1<<20)
-		r.settle(b, true)
+		b := r.ledger.take(round*beatGapMS, 1<<20)
+		r.ledger.settle(b, true)
 		if e := parse(b.messages[0].Data); e.Market != suspended.Market || e.Status != "suspended" || !b.more {
 			t.Fatalf("round %d opens with %+v", round, e)
 		}
@@ -197,7 +197,7 @@ func TestUnderLoadSuspensionsGoFirstAndBeatsKeepComing(t *testing.T) {
 			}
 		}
 	}
-	if _, owed := r.Standing(); covered < r.writer.Position-2*3 || owed > len(ids) {
+	if _, owed := r.ledger.status(); covered < r.writer.Position-2*3 || owed > len(ids) {
 		t.Errorf("at %d the beat is at %d, and %d are owed", r.writer.Position, covered, owed)
 	}
 }
@@ -267,12 +267,12 @@ func TestANewFeedOrAnEndlessBacklogStartsAFill(t *testing.T) {
 	r.set(200, "g:a")
 	r.flush()
 	for _, id := range names("gone", maxOwedRemovals+2) {
-		r.account.owed.add(id, false)
+		r.ledger.account.owed.add(id, false)
 	}
 	r.set(210, "g:a")
 	r.flush()
-	if r.expectCurrent(); r.Fills.Load() != 3 || r.Quotes.Load() != 2 {
-		t.Errorf("%d fills, and %d quotes", r.Fills.Load(), r.Quotes.Load())
+	if r.expectCurrent(); r.fills.Load() != 3 || r.quotes.Load() != 2 {
+		t.Errorf("%d fills, and %d quotes", r.fills.Load(), r.quotes.Load())
 	}
 }
 
@@ -300,5 +300,5 @@ func BenchmarkPublish(b *testing.B) {
 		b.StartTimer()
 		r.flush()
 	}
-	b.ReportMetric(float64(r.Quotes.Load())/b.Elapsed().Seconds(), "quotes/s")
+	b.ReportMetric(float64(r.quotes.Load())/b.Elapsed().Seconds(), "quotes/s")
 }

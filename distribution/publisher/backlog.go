@@ -1,4 +1,4 @@
-package quotestream
+package publisher
 
 import "github.com/tidwall/btree"
 

@@ -1,8 +1,8 @@
-package quotestream
+package publisher
 
 import (
-	"maps"
 	"sync"
+	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
@@ -37,22 +37,20 @@ type account struct {
 
 func newLedger() *ledger {
 	l := &ledger{moved: make(chan struct{}, 1)}
-	l.replica = replica.New(func(c *replica.Change) {
-		if l.account != nil {
-			l.account.owed.add(c.ID, c.Urgent || c.Market == nil)
+	l.replica = replica.New(func(changes []replica.Change) {
+		for i := 0; i < len(changes) && l.account != nil; i++ {
+			l.account.owed.add(changes[i].ID, changes[i].Urgent())
 		}
 	})
 	return l
 }
 
 // Record applies a record of the log. An error says why the replica loads afresh.
-func (l *ledger) Record(record *log.Record, arrivalMS int64) (wantsPage bool, err error) {
+func (l *ledger) Record(logged *log.Record) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	err = l.replica.Record(record, arrivalMS)
-	l.review()
-	_, wantsPage = l.replica.Want()
-	return wantsPage, err
+	defer l.review()
+	return l.replica.Record(logged, time.Now().UnixMilli())
 }
 
 // Want returns the page that the replica waits for, if there is one.
@@ -93,9 +91,9 @@ func (l *ledger) wake() {
 	}
 }
 
-// Standing returns the replica's position, which is 0 until it has loaded, and how many
+// status returns the replica's position, which is 0 until it has loaded, and how many
 // markets wait to be sent.
-func (l *ledger) Standing() (position uint64, owed int) {
+func (l *ledger) status() (position uint64, owed int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.account != nil {
@@ -109,10 +107,10 @@ func (l *ledger) Standing() (position uint64, owed int) {
 func (l *ledger) open(first beat, held []heldQuote) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	a := &account{feeds: maps.Clone(l.replica.Expires()), floor: l.replica.Position(), said: first}
+	a := &account{feeds: l.replica.Expires(), floor: l.replica.Position(), said: first}
 	for _, q := range held {
 		if _, ours := a.feeds[q.feed]; ours || q.shard == first.Shard {
-			a.owed.add(q.id, l.replica.Market(q.id) == nil)
+			a.owed.add(q.id, l.replica.Market(q.id).IsZero())
 		}
 	}
 	for m := range l.replica.Markets("") {

@@ -1,4 +1,4 @@
-package gateway_test
+package publisher_test
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/publisher"
 )
 
 func ExamplePublisher() {
@@ -15,9 +15,9 @@ func ExamplePublisher() {
 		log.Fatal(err)
 	}
 	defer conn.Close()
-	publisher, err := gateway.NewPublisher(gateway.PublisherConfig{NATS: conn, Shard: "main"})
+	p, err := publisher.New(publisher.Config{NATS: conn, Shard: "main"})
 	if err == nil {
-		err = publisher.Run(context.Background())
+		err = p.Run(context.Background())
 	}
 	log.Print(err)
 }
