@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/internal/duration"
+	"github.com/oddspine/oddspine/internal/timestamp"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/normalizer"
 )
@@ -25,20 +26,18 @@ type Mark struct {
 // ParseMark reads a position, or a time: in RFC 3339, in Unix milliseconds, as "now", or
 // counted back from now, like -10m.
 func ParseMark(text string, now time.Time) (Mark, error) {
-	var at time.Time
 	if number, err := strconv.ParseUint(text, 10, 63); err == nil && number >= maxTimeMS {
 		return Mark{Position: number}, nil
-	} else if err == nil {
-		at = time.UnixMilli(int64(number))
-	} else if ago, err := duration.Parse(text); err == nil && strings.HasPrefix(text, "-") {
-		at = now.Add(ago)
-	} else if at = now; text != "now" {
-		at, _ = time.Parse(time.RFC3339, text) // The zero time is refused below.
 	}
-	if at.UnixMilli() <= 0 {
+	ms, ok := timestamp.Parse(text)
+	if ago, err := duration.Parse(text); text == "now" || err == nil && strings.HasPrefix(text, "-") {
+		ms = now.Add(ago).UnixMilli()
+		ok = true
+	}
+	if !ok || ms <= 0 {
 		return Mark{}, fmt.Errorf("%.60q is no position or time: write one like 2026-12-25T08:00:00Z, 1798185600000 or -10m", text)
 	}
-	return Mark{Time: at.UnixMilli()}, nil
+	return Mark{Time: ms}, nil
 }
 
 // String returns what ParseMark reads back.

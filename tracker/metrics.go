@@ -12,6 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/oddspine/oddspine/internal/httpx"
 )
 
 const (
@@ -32,7 +34,9 @@ func withMetrics(ctx context.Context, role Role, address string, logger *slog.Lo
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: mostScrapes}))
-	server := &http.Server{Handler: mux, ReadTimeout: scrapeTimeout, WriteTimeout: scrapeTimeout, IdleTimeout: 2 * time.Minute}
+	server := httpx.NewServer(mux, logger)
+	server.ReadTimeout = scrapeTimeout
+	server.WriteTimeout = scrapeTimeout
 	defer server.Close()
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

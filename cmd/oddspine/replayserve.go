@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"sync"
 	"time"
@@ -96,18 +96,20 @@ func (o *replayOptions) playFrames(ctx context.Context, out io.Writer, listener 
 	if err != nil {
 		return cli.Usage(err)
 	}
-	server := &http.Server{Handler: player, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	ctx, stop := context.WithCancel(ctx)
 	var (
 		parts   sync.WaitGroup
 		serving error
 	)
-	parts.Go(func() { player.Run(ctx); server.Close() })
+	// The server outlasts the player, whose streams end with a last frame.
+	playing, played := context.WithCancel(context.WithoutCancel(ctx))
 	parts.Go(func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			serving = err
-			stop()
-		}
+		defer played()
+		player.Run(ctx)
+	})
+	parts.Go(func() {
+		defer stop()
+		serving = httpx.Serve(playing, httpx.NewServer(player, slog.Default()), listener, 0)
 	})
 	if o.play.subscribers > 0 {
 		fmt.Fprintf(out, "Waiting for %s, such as: oddspine watch --url http://%s\n", countOf(o.play.subscribers, "subscriber"), listener.Addr())

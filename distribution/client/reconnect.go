@@ -3,11 +3,11 @@ package client
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -115,7 +115,7 @@ func (r *retry) failed(cause error, now time.Time) (pause time.Duration, keepCur
 	for r.gateway = (r.gateway + 1) % gateways; r.barredUntil[r.gateway].Sub(now) > wait; {
 		r.gateway = (r.gateway + 1) % gateways
 	}
-	bound := min(shortestPause<<min(r.failures/gateways, 10), longestPause)
+	bound := backoff.Delay(shortestPause, longestPause, r.failures/gateways)
 	r.failures++
-	return wait + bound/2 + rand.N(bound/2), r.behind < behindRounds*gateways
+	return wait + backoff.Jitter(bound), r.behind < behindRounds*gateways
 }

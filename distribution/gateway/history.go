@@ -16,6 +16,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/duration"
 	"github.com/oddspine/oddspine/internal/httpx"
+	"github.com/oddspine/oddspine/internal/timestamp"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -190,14 +191,9 @@ func parseTime(query url.Values, name string) (int64, error) {
 	if text == "" {
 		return 0, nil
 	}
-	ms, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		// The plus of an offset arrives as a space unless it was encoded.
-		var at time.Time
-		at, err = time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
-		ms = at.UnixMilli()
-	}
-	if err != nil || ms < 0 {
+	// The plus of an offset arrives as a space unless it was encoded.
+	ms, ok := timestamp.Parse(strings.ReplaceAll(text, " ", "+"))
+	if !ok {
 		return 0, fmt.Errorf("%s is %.40q: use Unix milliseconds, or a time such as 2027-01-31T18:00:00Z", name, text)
 	}
 	return max(ms, 1), nil // 0 would mean no bound.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -170,12 +171,5 @@ func (c *replayClock) await(ctx context.Context, frame *Frame) error {
 }
 
 func poll(ctx context.Context, done func() bool) error {
-	for pause := 50 * time.Microsecond; !done(); pause = min(2*pause, 10*time.Millisecond) {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
+	return backoff.Poll(ctx, 50*time.Microsecond, 10*time.Millisecond, func() (bool, error) { return done(), nil })
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/internal/accents"
 )
 
 const maxSearchBytes = 200
@@ -75,11 +76,6 @@ func (f *eventFilter) finds(tallies []replica.Tally) bool {
 	return !slices.ContainsFunc(f.words, func(word []byte) bool { return !bytes.Contains(f.names, word) })
 }
 
-// plainLetters spells the letters that Unicode does not take apart into a base and an accent.
-var plainLetters = map[rune]string{
-	'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ð': "d", 'þ': "th", 'ł': "l", 'ı': "i", 'ħ': "h", 'ς': "σ",
-}
-
 // appendFolded appends text in lower case and without accents, with a space before
 // each word. Apostrophes join, so that O'Neill is found as oneill.
 func appendFolded(dst []byte, text string) []byte {
@@ -91,8 +87,8 @@ func appendFolded(dst []byte, text string) []byte {
 		case r == '\'' || r == '’' || r >= utf8.RuneSelf && unicode.IsMark(r):
 		case !unicode.IsLetter(r) && !unicode.IsNumber(r):
 			dst = append(dst, ' ')
-		case plainLetters[r] != "":
-			dst = append(dst, plainLetters[r]...)
+		case accents.PlainLetters[r] != "":
+			dst = append(dst, accents.PlainLetters[r]...)
 		default:
 			dst = utf8.AppendRune(dst, r)
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/cutfile"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -63,17 +64,14 @@ func (g *Gateway) Open(ctx context.Context, cut Cut) (io.ReadCloser, error) {
 
 // awaitReload waits until the replica has passed the marker of a reload, and loaded.
 func (g *Gateway) awaitReload(ctx context.Context, marker Cut) error {
-	for pause := firstLook; ; pause = min(2*pause, longestLook) {
+	err := backoff.Poll(ctx, firstLook, longestLook, func() (bool, error) {
 		s, err := g.standing(ctx, marker.Shard)
-		if err != nil || s.Position >= marker.Position && !s.Loading {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return fmt.Errorf("the gateway has not finished reloading: %w", ctx.Err())
-		}
+		return s.Position >= marker.Position && !s.Loading, err
+	})
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("the gateway has not finished reloading: %w", err)
 	}
+	return err
 }
 
 func (g *Gateway) standing(ctx context.Context, shard string) (s cutfile.Standing, err error) {

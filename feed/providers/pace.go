@@ -3,6 +3,8 @@ package providers
 import (
 	"context"
 	"time"
+
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -42,9 +44,6 @@ func (p *pace) sleep(ctx context.Context, pause time.Duration) {
 	case left < -maxPause:
 		p.due = time.Now() // after a stall, go on at the same pace rather than rush
 	case left > 0:
-		select {
-		case <-time.After(left):
-		case <-ctx.Done():
-		}
+		backoff.Sleep(ctx, left)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/internal/store"
 )
@@ -48,9 +49,7 @@ func (l *Live) OpenSettled(ctx context.Context) (*Archive, error) {
 // AwaitDurable waits until the commit at a position has been synced.
 func (l *Live) AwaitDurable(ctx context.Context, position uint64) error {
 	for l.durable() < position {
-		select {
-		case <-time.After(time.Millisecond):
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, time.Millisecond) {
 			return ctx.Err()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -143,9 +144,6 @@ func (m *Maintainer) logFailure(err error) {
 
 func repeat(ctx context.Context, work func() (pause time.Duration)) {
 	for ctx.Err() == nil {
-		select {
-		case <-time.After(work()):
-		case <-ctx.Done():
-		}
+		backoff.Sleep(ctx, work())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -73,19 +74,16 @@ func (c *Client) Replay(ctx context.Context, order Replay, read func(io.Reader) 
 	}
 }
 
-func (c *Client) watchReplay(ctx context.Context, id string, progress func(replay.Progress)) (ReplayJob, error) {
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, longestPoll) {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ReplayJob{}, ctx.Err()
-		}
-		job, err := get[ReplayJob](ctx, c, "replays/"+id)
+func (c *Client) watchReplay(ctx context.Context, id string, progress func(replay.Progress)) (job ReplayJob, err error) {
+	err = backoff.Poll(ctx, 2*time.Millisecond, longestPoll, func() (done bool, err error) {
+		job, err = get[ReplayJob](ctx, c, "replays/"+id)
 		if err != nil || job.State != ReplayRunning {
-			return job, err
+			return true, err
 		}
 		progress(job.Progress)
-	}
+		return false, nil
+	})
+	return job, err
 }
 
 // errResults tells a failure to get the results from a failure of whoever reads them.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
 
@@ -70,7 +71,7 @@ func (t *WrongTokens) take() (address, detail string) {
 // Report passes on the first wrong token at once, and later ones as a count after each pause,
 // until ctx is done. The tokens themselves are never kept.
 func (t *WrongTokens) Report(ctx context.Context, report func(address, detail string)) {
-	pause := firstReportPause
+	reports := 0
 	for {
 		select {
 		case <-t.waiting:
@@ -78,13 +79,10 @@ func (t *WrongTokens) Report(ctx context.Context, report func(address, detail st
 		case <-ctx.Done():
 			return
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
-		pause = min(2*pause, longestReportPause)
+		backoff.Sleep(ctx, backoff.Delay(firstReportPause, longestReportPause, reports))
+		reports++
 		if len(t.waiting) == 0 {
-			pause = firstReportPause
+			reports = 0
 		}
 	}
 }

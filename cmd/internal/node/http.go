@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
@@ -43,11 +42,8 @@ func (n *Node) bind(ctx context.Context, address, flag string) (net.Listener, er
 
 func (n *Node) serve(listener net.Listener, handler http.Handler) {
 	d := &door{next: handler}
-	server := &http.Server{
-		Handler:           n.metered(listener, d),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(n.logger.Handler(), slog.LevelWarn), TLSConfig: n.tls.Clone(),
-	}
+	server := httpx.NewServer(n.metered(listener, d), n.logger)
+	server.TLSConfig = n.tls.Clone()
 	n.servers = append(n.servers, server)
 	n.spawn(func(ctx context.Context) error {
 		served := make(chan error, 1)

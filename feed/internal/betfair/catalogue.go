@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 	"github.com/oddspine/oddspine/feed/internal/rest"
 	"github.com/oddspine/oddspine/feed/internal/wire"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -45,19 +46,20 @@ type fetch struct {
 // run returns why the link must end.
 func (n *namer) run(ctx context.Context) error {
 	n.markets = map[string]fetch{}
-	for wait := catalogueEvery; sleep(ctx, wait); {
+	for failures := 0; backoff.Sleep(ctx, backoff.Delay(catalogueEvery, refetchAfter, failures)); {
 		ids := n.due(time.Now())
 		if len(ids) == 0 {
 			continue
 		}
 		body, err := n.call(ctx, ids)
 		if err != nil {
-			if wait = min(2*wait, refetchAfter); ctx.Err() == nil {
+			failures++
+			if ctx.Err() == nil {
 				n.logger.Warn("markets are without names for now", "cause", n.session.secrets.Redact(err.Error()))
 			}
 			continue
 		}
-		wait = catalogueEvery
+		failures = 0
 		n.noteFetched(ids, body)
 		if err := deliver(n.sink, &feed.Payload{Topic: catalogueTopic, Data: body}); err != nil {
 			return err

@@ -1,6 +1,10 @@
 package betfair
 
-import "time"
+import (
+	"time"
+
+	"github.com/oddspine/oddspine/internal/backoff"
+)
 
 // calmTime is longer than the engine leaves between requests for one fault.
 const calmTime = 10 * time.Second
@@ -20,7 +24,7 @@ func (p *pacer) allow(now time.Time) bool {
 	case since-p.wait > calmTime:
 		p.wait = p.first
 	default:
-		p.wait = min(2*p.wait, p.longest)
+		p.wait = backoff.Delay(p.wait, p.longest, 1)
 	}
 	p.last = now
 	return true

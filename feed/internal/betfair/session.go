@@ -16,6 +16,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed/internal/link"
 	"github.com/oddspine/oddspine/feed/internal/rest"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -117,7 +118,7 @@ func (s *session) expire(token string) {
 
 // keepAlive renews the session until ctx is done. Nothing else extends one.
 func (s *session) keepAlive(ctx context.Context) {
-	for wait := s.renewEvery; sleep(ctx, wait); {
+	for wait := s.renewEvery; backoff.Sleep(ctx, wait); {
 		wait = s.renewEvery
 		if err := s.renew(ctx); err != nil && ctx.Err() == nil {
 			s.logger.Warn("the session was not renewed", "cause", s.secrets.Redact(err.Error()))
@@ -164,13 +165,4 @@ func call(ctx context.Context, client *rest.Client, header http.Header, body []b
 		return r, cmp.Or(reply.Err(), errors.New("the reply has no status"))
 	}
 	return r, nil
-}
-
-// sleep reports whether ctx has lasted the wait.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

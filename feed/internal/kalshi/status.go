@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/rest"
 	"github.com/oddspine/oddspine/feed/internal/wire"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 // exchangeStatus says whether the exchange trades. The zero value says that it does.
@@ -73,10 +74,8 @@ func (s *session) fetchStatus(ctx context.Context) ([]byte, error) {
 // pings flowing, so not knowing the status for a TTL counts as one.
 func (s *session) watchStatus(ctx context.Context, last []byte) {
 	for known := time.Now(); ; {
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, s.statusEvery) {
 			return
-		case <-time.After(s.statusEvery):
 		}
 		body, err := s.fetchStatus(ctx)
 		switch {

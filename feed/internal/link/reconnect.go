@@ -6,8 +6,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"time"
+
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -26,7 +27,7 @@ type Attempt func(ctx context.Context, up func()) error
 // until an error is Permanent. It calls down when a link is lost, and when an
 // attempt fails for another cause than the one before.
 func Reconnect(ctx context.Context, logger *slog.Logger, attempt Attempt, down func(cause string)) error {
-	delay, reported := firstDelay, ""
+	failures, reported := 0, ""
 	for ctx.Err() == nil {
 		var upAt time.Time
 		attemptCtx, cancel := context.WithCancel(ctx)
@@ -47,18 +48,15 @@ func Reconnect(ctx context.Context, logger *slog.Logger, attempt Attempt, down f
 			return err
 		}
 		if !upAt.IsZero() && time.Since(upAt) >= lasted {
-			delay = firstDelay
+			failures = 0
 		}
-		wait := delay/2 + rand.N(delay/2)
+		wait := backoff.Jitter(backoff.Delay(firstDelay, maxDelay, failures))
 		if asked, ok := errors.AsType[later](err); ok {
 			wait += asked.wait
 		}
-		delay = min(2*delay, maxDelay)
+		failures++
 		logger.Debug("reconnecting", "cause", reported, "after", wait)
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		backoff.Sleep(ctx, wait)
 	}
 	return nil
 }

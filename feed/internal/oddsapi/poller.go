@@ -12,6 +12,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/rest"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 // firstRetry is the wait after a scope's first failed poll. It doubles up to the interval.
@@ -64,10 +65,7 @@ func (p *poller) run(ctx context.Context) (err error) {
 }
 
 func sleepUntil(ctx context.Context, t time.Time) error {
-	select {
-	case <-time.After(time.Until(t)):
-	case <-ctx.Done():
-	}
+	backoff.Sleep(ctx, time.Until(t))
 	return ctx.Err()
 }
 
@@ -170,7 +168,7 @@ func (p *poller) poll(ctx context.Context, s *scope) error {
 
 // retrySoon schedules the next poll after a failed one, whose reply may be nil.
 func (s *scope) retrySoon(interval time.Duration, reply *rest.Reply) {
-	s.retry = min(max(2*s.retry, firstRetry), interval)
+	s.retry = backoff.Delay(max(s.retry, firstRetry/2), interval, 1)
 	wait := s.retry
 	if reply != nil {
 		wait = max(wait, reply.RetryAfter())

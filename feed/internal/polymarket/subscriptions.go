@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -137,7 +138,7 @@ func (s *subscriptions) review(now time.Time) (p plan, err error) {
 			if now.Sub(s.lastPrices) >= s.maxQuiet {
 				p.renew(token, sub, now)
 			}
-		case !sub.trading || now.Sub(sub.askedAt) < s.snapshotTimeout<<min(sub.misses, maxRetryShift):
+		case !sub.trading || now.Sub(sub.askedAt) < backoff.Delay(s.snapshotTimeout, s.snapshotTimeout<<maxRetryShift, sub.misses):
 		case !sub.bookAt.IsZero():
 			return p, fmt.Errorf("no new book came within %s of subscribing again", s.snapshotTimeout)
 		case !s.hadBook:

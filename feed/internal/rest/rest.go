@@ -9,10 +9,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/failsafe-go/failsafe-go"
@@ -21,6 +20,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/oddspine/oddspine/feed/internal/link"
+	"github.com/oddspine/oddspine/internal/backoff"
+	"github.com/oddspine/oddspine/internal/httpretry"
 )
 
 const (
@@ -50,11 +51,9 @@ type Config struct {
 
 // Client calls one API. It is safe for concurrent use.
 type Client struct {
-	cfg     Config
-	http    *http.Client
-	limiter *rate.Limiter
-	retry   retrypolicy.RetryPolicy[*Reply]
-	breaker circuitbreaker.CircuitBreaker[*Reply]
+	cfg       Config
+	transport httpretry.Transport
+	limiter   *rate.Limiter
 }
 
 // Request is one call.
@@ -90,37 +89,37 @@ func (r *Reply) Err() error {
 
 // RetryAfter returns how long the provider asks us to wait, up to a minute, or 0.
 func (r *Reply) RetryAfter() time.Duration {
-	seconds, _ := strconv.Atoi(r.Header.Get("Retry-After"))
-	return time.Duration(min(max(seconds, 0), int(maxRetryAfter.Seconds()))) * time.Second
+	return min(httpretry.RetryAfter(r.Header), maxRetryAfter)
 }
 
 // New returns a Client. It follows no redirect, which could carry a key elsewhere.
+//
+//nolint:bodyclose // The reply is only a type argument here.
 func New(cfg Config) *Client {
+	retry := retrypolicy.NewBuilder[*http.Response]().HandleIf(transient).AbortOnErrors(circuitbreaker.ErrOpen).
+		WithMaxAttempts(attempts).WithDelayFunc(retryDelay).WithJitterFactor(0.25).ReturnLastFailure().Build()
+	breaker := circuitbreaker.NewBuilder[*http.Response]().HandleIf(transient).WithFailureThreshold(breakAfter).WithDelay(breakFor).Build()
 	return &Client{
 		cfg: cfg, limiter: rate.NewLimiter(rate.Limit(cfg.PerSecond), max(int(cfg.PerSecond), 1)),
-		http: &http.Client{
-			Timeout: cmp.Or(cfg.Timeout, defaultTimeout),
-			Transport: &http.Transport{
+		transport: httpretry.Transport{
+			Next: &http.Transport{
 				Proxy: http.ProxyFromEnvironment, TLSClientConfig: cfg.TLS.Clone(), ForceAttemptHTTP2: true,
 				IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 4,
 			},
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			Timeout: cmp.Or(cfg.Timeout, defaultTimeout), MaxReplyBytes: cfg.MaxBodyBytes,
+			Policies: []failsafe.Policy[*http.Response]{retry, breaker},
 		},
-		retry: retrypolicy.NewBuilder[*Reply]().HandleIf(transient).AbortOnErrors(circuitbreaker.ErrOpen).
-			WithMaxAttempts(attempts).WithDelayFunc(retryDelay).WithJitterFactor(0.25).ReturnLastFailure().Build(),
-		breaker: circuitbreaker.NewBuilder[*Reply]().HandleIf(transient).
-			WithFailureThreshold(breakAfter).WithDelay(breakFor).Build(),
 	}
 }
 
-func transient(r *Reply, err error) bool {
-	return err != nil || r.Status == http.StatusTooManyRequests || r.Status >= http.StatusInternalServerError
+func transient(r *http.Response, err error) bool {
+	return err != nil || r.StatusCode == http.StatusTooManyRequests || r.StatusCode >= http.StatusInternalServerError
 }
 
-func retryDelay(attempt failsafe.ExecutionAttempt[*Reply]) time.Duration {
-	delay := firstRetry << (attempt.Attempts() - 1)
-	if r := attempt.LastResult(); r != nil {
-		delay += r.RetryAfter() * 4 / 3 // Jitter must not bring it below what was asked.
+func retryDelay(attempt failsafe.ExecutionAttempt[*http.Response]) time.Duration {
+	delay := backoff.Delay(firstRetry, maxRetryAfter, attempt.Attempts()-1)
+	if r := attempt.LastResult(); r != nil { //nolint:bodyclose // It has been read whole.
+		delay += min(httpretry.RetryAfter(r.Header), maxRetryAfter) * 4 / 3 // Jitter must not bring it below what was asked.
 	}
 	return delay
 }
@@ -128,13 +127,8 @@ func retryDelay(attempt failsafe.ExecutionAttempt[*Reply]) time.Duration {
 // Do makes a call, and tries again after a network error, a 429 or a 5xx. It returns
 // the last reply, or an error if there was none.
 func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
-	address := c.cfg.Base.Resolve(r.Path, r.Query)
 	call := cmp.Or(r.Method, http.MethodGet) + " " + c.cfg.Secrets.Redact(c.cfg.Base.Address(r.Path))
-	policies := []failsafe.Policy[*Reply]{c.retry, c.breaker}
-	if r.Once {
-		policies = policies[1:]
-	}
-	reply, err := failsafe.With(policies...).WithContext(ctx).Get(func() (*Reply, error) { return c.attempt(ctx, &r, address) })
+	reply, err := c.send(ctx, &r)
 	if errors.Is(err, circuitbreaker.ErrOpen) {
 		return nil, fmt.Errorf("%s: not tried, as the last %d calls failed", call, breakAfter)
 	}
@@ -155,35 +149,30 @@ func (c *Client) Get(ctx context.Context, r Request) ([]byte, error) {
 }
 
 // Close drops the idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-func (c *Client) attempt(ctx context.Context, r *Request, address *url.URL) (*Reply, error) {
-	if err := c.limiter.Wait(ctx); err != nil {
-		return nil, err
-	}
+func (c *Client) send(ctx context.Context, r *Request) (*Reply, error) {
+	address := c.cfg.Base.Resolve(r.Path, r.Query)
 	request, err := http.NewRequestWithContext(ctx, r.Method, address.String(), bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, errors.New("the address is not valid")
 	}
-	if r.Header != nil {
-		request.Header = r.Header.Clone()
+	maps.Copy(request.Header, r.Header)
+	if address.User != nil && request.Header.Get("Authorization") == "" {
+		password, _ := address.User.Password()
+		request.SetBasicAuth(address.User.Username(), password)
 	}
-	if r.Sign != nil {
-		if err := r.Sign(request); err != nil {
-			return nil, err
+	transport := c.transport
+	if r.Once {
+		transport.Policies = transport.Policies[1:]
+	}
+	transport.Prepare = func(attempt *http.Request) error {
+		if err := c.limiter.Wait(ctx); err != nil || r.Sign == nil {
+			return err
 		}
+		return r.Sign(attempt)
 	}
-	response, err := c.http.Do(request)
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return nil, withURL.Err
-	} else if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(c.cfg.MaxBodyBytes)+1))
-	if err == nil && len(body) > c.cfg.MaxBodyBytes {
-		err = fmt.Errorf("the reply is longer than the limit of %d bytes", c.cfg.MaxBodyBytes)
-	}
+	response, body, err := transport.Send(request) //nolint:bodyclose // It has been read whole.
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -95,7 +96,7 @@ func (s *session) fetchDescriptions(ctx context.Context) error {
 				wait = s.pace
 			}
 		}
-		pause(ctx, wait)
+		backoff.Sleep(ctx, wait)
 	}
 	return nil
 }
@@ -126,7 +127,7 @@ func (s *session) fetchNames(ctx context.Context) error {
 			return err
 		}
 		if failed.Load() {
-			pause(ctx, s.alive)
+			backoff.Sleep(ctx, s.alive)
 		}
 	}
 }
@@ -160,11 +161,4 @@ func (s *session) fetch(ctx context.Context, path ...string) (again bool, err er
 	again = answer == nil || answer.Status == http.StatusTooManyRequests || answer.Status >= http.StatusInternalServerError
 	s.cfg.Logger.Warn("some names are missing, and odds flow without them", "cause", err, "retrying", again)
 	return again, nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/oddspine/oddspine/internal/accents"
 )
 
 // maxWords bounds the work of a comparison. Further words are run together.
@@ -143,9 +145,15 @@ func (n Name) Key() string {
 	return strings.Join(parts, "-")
 }
 
-var ligatures = strings.NewReplacer(
-	"ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "đ", "d", "ð", "d", "þ", "th", "ł", "l", "ı", "i", "’", "'", "`", "'", "´", "'",
-)
+var ligatures = func() *strings.Replacer {
+	pairs := []string{"’", "'", "`", "'", "´", "'"}
+	for letter, plain := range accents.PlainLetters {
+		if letter != 'ħ' && letter != 'ς' { // Stored event IDs have these as they are.
+			pairs = append(pairs, string(letter), plain)
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}()
 
 // Fold returns text in lower case and without the accents of Latin letters.
 func Fold(text string) string {

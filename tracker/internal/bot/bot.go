@@ -17,6 +17,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/oddspine/oddspine/internal/backoff"
+	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/tracker/internal/api"
 	"github.com/oddspine/oddspine/tracker/internal/bot/delivery"
 	"github.com/oddspine/oddspine/tracker/internal/bot/state"
@@ -58,12 +60,12 @@ func run(ctx context.Context, cfg Config, now func() time.Time, logger *slog.Log
 		return err
 	}
 
-	backoff := time.Duration(cfg.Backoff)
+	retryAfter := time.Duration(cfg.Backoff)
 	listening := &talk.Loop{
 		Store: store, Subscriptions: subs, Telegram: telegram, Parser: parser, Markets: len(cfg.Gateways) > 0,
-		Backoff: backoff, Now: now, Logger: logger,
+		Backoff: retryAfter, Now: now, Logger: logger,
 	}
-	sending := &delivery.Loop{Config: cfg.Delivery, Store: store, Subscriptions: subs, Telegram: telegram, Backoff: backoff, Now: now, Logger: logger}
+	sending := &delivery.Loop{Config: cfg.Delivery, Store: store, Subscriptions: subs, Telegram: telegram, Backoff: retryAfter, Now: now, Logger: logger}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cfg.Listen)
 	if err != nil {
 		return fmt.Errorf("listen: %w", err)
@@ -80,26 +82,20 @@ func run(ctx context.Context, cfg Config, now func() time.Time, logger *slog.Log
 }
 
 func serve(ctx context.Context, listener net.Listener, routes http.Handler, logger *slog.Logger) error {
-	server := &http.Server{
-		Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-	}
-	// A request that is cut off was not confirmed, and comes again.
-	defer context.AfterFunc(ctx, func() { server.Close() })()
+	server := httpx.NewServer(routes, logger)
+	server.ReadTimeout = 10 * time.Second
+	server.WriteTimeout = 30 * time.Second
+	server.MaxHeaderBytes = 16 << 10
 	logger.Info("taking updates", "address", listener.Addr().String())
-	if err := server.Serve(listener); ctx.Err() == nil {
+	// A request that is cut off was not confirmed, and comes again.
+	if err := httpx.Serve(ctx, server, listener, 0); err != nil {
 		return fmt.Errorf("serving updates: %w", err)
 	}
 	return nil
 }
 
 func upkeep(ctx context.Context, cfg Config, subs *subscriptions.Client, logger *slog.Logger) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Duration(cfg.Backoff)):
-		}
+	for backoff.Sleep(ctx, time.Duration(cfg.Backoff)) {
 		if err := subs.Upkeep(ctx, time.Duration(cfg.KeepBlocked)); err != nil && ctx.Err() == nil {
 			logger.Warn("the upkeep of moved and blocked chats must wait", "error", err)
 		}

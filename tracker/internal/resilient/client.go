@@ -7,6 +7,8 @@
 package resilient
 
 import (
+	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -20,21 +22,33 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/oddspine/oddspine/internal/config"
+	"github.com/oddspine/oddspine/internal/httpretry"
 )
 
 // ErrOpen is wrapped by the error of a request that the circuit breaker refused.
 var ErrOpen = circuitbreaker.ErrOpen
 
+// maxReplyBytes bounds a reply after any decompression.
+const maxReplyBytes = 32 << 20
+
 // Option changes how a client is built.
-type Option func(*transport)
+type Option func(*httpretry.Transport)
 
 // Through sends each attempt through next, in place of the network.
-func Through(next http.RoundTripper) Option { return func(t *transport) { t.next = next } }
+func Through(next http.RoundTripper) Option { return func(t *httpretry.Transport) { t.Next = next } }
 
 // Reclassify replaces each reply's status before it is judged, for a service
 // that gives the real one in the body.
 func Reclassify(status func(sent int, body []byte) int) Option {
-	return func(t *transport) { t.reclassify = status }
+	return func(t *httpretry.Transport) {
+		count := t.Inspect
+		t.Inspect = func(reply *http.Response, body []byte) {
+			if reply != nil {
+				reply.StatusCode = status(reply.StatusCode, body)
+			}
+			count(reply, body)
+		}
+	}
 }
 
 // NewClient returns a client for one service, given a valid Config. The name
@@ -49,14 +63,21 @@ func NewClient(name string, cfg Config, logger *slog.Logger, registry prometheus
 		Name: "linktracker_http_client_circuit_open", ConstLabels: labels,
 		Help: "1 from when a client's circuit opens until a trial call closes it.",
 	})
-	t := &transport{
-		next:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute},
-		timeout:  time.Duration(cfg.Timeout),
-		policies: failsafe.With(cfg.Retry.policy(), cfg.Breaker.policy(logger.With("client", name), open)), //nolint:bodyclose // These are policies.
-		attempts: metrics.NewCounterVec(prometheus.CounterOpts{
-			Name: "linktracker_http_client_attempts_total", ConstLabels: labels,
-			Help: `Attempts at outgoing requests, by status code, or "error" for no reply.`,
-		}, []string{"code"}),
+	attempts := metrics.NewCounterVec(prometheus.CounterOpts{
+		Name: "linktracker_http_client_attempts_total", ConstLabels: labels,
+		Help: `Attempts at outgoing requests, by status code, or "error" for no reply.`,
+	}, []string{"code"})
+	t := &httpretry.Transport{
+		Next:    &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute},
+		Timeout: time.Duration(cfg.Timeout), MaxReplyBytes: maxReplyBytes,
+		Policies: []failsafe.Policy[*http.Response]{cfg.Retry.policy(), cfg.Breaker.policy(logger.With("client", name), open)}, //nolint:bodyclose // These are policies.
+		Inspect: func(reply *http.Response, _ []byte) {
+			code := "error"
+			if reply != nil {
+				code = strconv.Itoa(reply.StatusCode)
+			}
+			attempts.WithLabelValues(code).Inc()
+		},
 	}
 	for _, option := range options {
 		option(t)
@@ -72,9 +93,9 @@ func (r Retry) policy() failsafe.Policy[*http.Response] {
 	backoff := time.Duration(r.Backoff)
 	return retrypolicy.NewBuilder[*http.Response]().
 		HandleIf(func(reply *http.Response, err error) bool {
-			return err != nil || slices.Contains(r.Statuses, config.Count(reply.StatusCode)) && RetryAfter(reply.Header) <= backoff
+			return err != nil || slices.Contains(r.Statuses, config.Count(reply.StatusCode)) && httpretry.RetryAfter(reply.Header) <= backoff
 		}).
-		AbortOnErrors(ErrOpen, errTooLarge).
+		AbortOnErrors(ErrOpen, httpretry.ErrTooLarge).
 		WithMaxAttempts(int(r.Attempts)).WithDelay(backoff).ReturnLastFailure().Build()
 }
 
@@ -96,22 +117,10 @@ func (b Breaker) policy(logger *slog.Logger, open prometheus.Gauge) failsafe.Pol
 		}).Build()
 }
 
-// RetryAfter returns how long a reply asks to be left alone, or 0.
-func RetryAfter(header http.Header) time.Duration {
-	text := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+// isOutage leaves out what says nothing of the service's health.
+func isOutage(reply *http.Response, err error) bool {
+	if err != nil {
+		return !errors.Is(err, context.Canceled) && !errors.Is(err, httpretry.ErrTooLarge)
 	}
-	if at, err := http.ParseTime(text); err == nil {
-		return max(at.Sub(Date(header)), 0)
-	}
-	return 0
-}
-
-// Date returns the time of a reply on its server's clock, or else on ours.
-func Date(header http.Header) time.Time {
-	if date, err := http.ParseTime(header.Get("Date")); err == nil {
-		return date
-	}
-	return time.Now()
+	return reply.StatusCode >= http.StatusInternalServerError
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/oddspine/oddspine/internal/httpretry"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
 
@@ -101,7 +102,7 @@ func TestRetries(t *testing.T) {
 		"a long Retry-After":                  {[]int{busyForAMinute}, []time.Duration{0}, 503, nil},
 		"half a reply":                        {[]int{breaksOff, stalls}, []time.Duration{0, 500 * ms, 11000 * ms}, 200, nil},
 		"timeouts":                            {[]int{stalls, stalls, stalls}, []time.Duration{0, 10500 * ms, 21000 * ms}, 0, context.DeadlineExceeded},
-		"too large a reply":                   {[]int{endless}, []time.Duration{0}, 0, errTooLarge},
+		"too large a reply":                   {[]int{endless}, []time.Duration{0}, 0, httpretry.ErrTooLarge},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/tracker/internal/api"
 	"github.com/oddspine/oddspine/tracker/internal/link"
 	"github.com/oddspine/oddspine/tracker/internal/scrapper/outbox"
@@ -87,20 +88,12 @@ func Run(ctx context.Context, cfg Config, parts Parts) error {
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler, workTimeout time.Duration, logger *slog.Logger) error {
-	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-		ReadTimeout: clientTimeout, WriteTimeout: 2*clientTimeout + workTimeout, IdleTimeout: 2 * time.Minute,
-	}
-	defer server.Close()
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
+	server := httpx.NewServer(handler, logger)
+	server.ReadTimeout = clientTimeout
+	server.WriteTimeout = 2*clientTimeout + workTimeout
+	server.MaxHeaderBytes = maxHeaderBytes
+	if err := httpx.Serve(ctx, server, listener, shutdownTimeout); err != nil {
 		return fmt.Errorf("the scrapper's routes: %w", err)
-	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
-	defer cancel()
-	_ = server.Shutdown(grace) // Close cuts off what is left.
 	return nil
 }

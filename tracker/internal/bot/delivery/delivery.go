@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/bot/state"
 	"github.com/oddspine/oddspine/tracker/internal/bot/subscriptions"
 	"github.com/oddspine/oddspine/tracker/internal/bot/tg"
@@ -101,16 +102,6 @@ func (l *Loop) take(ctx context.Context, turn state.Turn) {
 	if err := l.Store.Postpone(ctx, turn, next); err != nil {
 		// The chat is still due, and would be taken up again at once.
 		l.Logger.Error("cannot write to Redis", "error", err)
-		pause(ctx, l.Backoff)
-	}
-}
-
-// pause reports whether it lasted the whole time.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
+		backoff.Sleep(ctx, l.Backoff)
 	}
 }

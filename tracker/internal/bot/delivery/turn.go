@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/bot/notice"
 	"github.com/oddspine/oddspine/tracker/internal/bot/state"
 	"github.com/oddspine/oddspine/tracker/internal/bot/subscriptions"
@@ -121,7 +122,7 @@ func (l *Loop) settle(ctx context.Context, remove func(context.Context) error) e
 			return nil
 		}
 		l.Logger.Error("cannot record in Redis that a message was sent", "error", err)
-		if !pause(ctx, l.Backoff) {
+		if !backoff.Sleep(ctx, l.Backoff) {
 			return err
 		}
 	}

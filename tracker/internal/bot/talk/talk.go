@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/bot/state"
 	"github.com/oddspine/oddspine/tracker/internal/bot/subscriptions"
 	"github.com/oddspine/oddspine/tracker/internal/bot/tg"
@@ -60,10 +61,7 @@ func (l *Loop) Run(ctx context.Context, registry prometheus.Registerer) error {
 		}
 		if err != nil && ctx.Err() == nil {
 			l.Logger.Warn("users' messages must wait", "error", err)
-			select {
-			case <-ctx.Done():
-			case <-time.After(l.Backoff):
-			}
+			backoff.Sleep(ctx, l.Backoff)
 		}
 	}
 	return nil

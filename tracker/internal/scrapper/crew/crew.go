@@ -53,12 +53,3 @@ func (c *Crew) Run(ctx context.Context, take func() (job func())) {
 		}
 	}
 }
-
-// Backoff doubles first for each failure after the first, up to most.
-func Backoff(first, most time.Duration, failures int) time.Duration {
-	delay := first
-	for ; failures > 1 && delay < most; failures-- {
-		delay = min(2*delay, most)
-	}
-	return delay
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/scrapper/crew"
 	"github.com/oddspine/oddspine/tracker/internal/store"
 	"github.com/oddspine/oddspine/tracker/internal/transport"
@@ -90,7 +91,7 @@ func (r *Relay) settle(ctx context.Context, parcel store.Parcel, failure error) 
 		r.logger.Error("an update is kept aside", "row", parcel.ID, "link", parcel.LinkID, "retry", delay, "error", failure)
 	case ctx.Err() == nil:
 		r.failed.Inc()
-		delay = crew.Backoff(time.Duration(r.cfg.Backoff), time.Duration(r.cfg.MaxBackoff), parcel.Attempts)
+		delay = backoff.Delay(time.Duration(r.cfg.Backoff), time.Duration(r.cfg.MaxBackoff), parcel.Attempts-1)
 		r.logger.Warn("a send failed", "row", parcel.ID, "link", parcel.LinkID, "attempts", parcel.Attempts, "retry", delay, "error", failure)
 	}
 	return r.store.Postpone(context.WithoutCancel(ctx), parcel, delay)

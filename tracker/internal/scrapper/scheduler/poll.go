@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oddspine/oddspine/tracker/internal/scrapper/crew"
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/source"
 	"github.com/oddspine/oddspine/tracker/internal/store"
 )
@@ -59,7 +59,7 @@ func (l *lane) judge(claim store.Claim, result source.Result, now time.Time) sto
 	default:
 		l.metrics.failed.Inc()
 		outcome.Failures++
-		outcome.Delay = max(result.Wait, crew.Backoff(l.interval, time.Duration(l.cfg.MaxBackoff), outcome.Failures))
+		outcome.Delay = max(result.Wait, backoff.Delay(l.interval, max(l.interval, time.Duration(l.cfg.MaxBackoff)), outcome.Failures-1))
 		l.logger.Warn("a poll failed", "link", claim.Address.URL, "failures", outcome.Failures, "retry", outcome.Delay, "error", result.Err)
 	}
 	return outcome

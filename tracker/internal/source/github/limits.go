@@ -12,8 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"github.com/oddspine/oddspine/internal/backoff"
+	"github.com/oddspine/oddspine/internal/httpretry"
 	"github.com/oddspine/oddspine/tracker/internal/link"
-	"github.com/oddspine/oddspine/tracker/internal/resilient"
 	"github.com/oddspine/oddspine/tracker/internal/source"
 )
 
@@ -63,7 +64,7 @@ func (l *limits) observe(r reply) error {
 	if err == nil {
 		l.setQuota(remaining)
 	}
-	spent, asked := err == nil && remaining == 0, resilient.RetryAfter(r.header)
+	spent, asked := err == nil && remaining == 0, httpretry.RetryAfter(r.header)
 	refused := r.status == http.StatusTooManyRequests ||
 		r.status == http.StatusForbidden && (spent || asked > 0 || namesLimit.MatchString(r.message))
 	if r.status < http.StatusBadRequest {
@@ -76,7 +77,7 @@ func (l *limits) observe(r reply) error {
 	case spent:
 		paused = l.pause.Extend(untilReset(r.header), "the hourly quota is spent")
 	case refused:
-		paused = l.pause.Extend(time.Minute<<min(l.strikes.Add(1)-1, 6), "a secondary rate limit is reached")
+		paused = l.pause.Extend(backoff.Delay(time.Minute, 64*time.Minute, int(l.strikes.Add(1)-1)), "a secondary rate limit is reached")
 	default:
 		return nil
 	}
@@ -93,5 +94,5 @@ func untilReset(header http.Header) time.Duration {
 	if err != nil {
 		return time.Minute
 	}
-	return min(time.Unix(reset, 0).Sub(resilient.Date(header)), time.Hour) + time.Second
+	return min(time.Unix(reset, 0).Sub(httpretry.Date(header)), time.Hour) + time.Second
 }

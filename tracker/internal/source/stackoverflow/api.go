@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/oddspine/oddspine/internal/httpretry"
 	"github.com/oddspine/oddspine/tracker/internal/link"
 	"github.com/oddspine/oddspine/tracker/internal/resilient"
 	"github.com/oddspine/oddspine/tracker/internal/source"
@@ -66,7 +67,7 @@ func (a *api) call(ctx context.Context, m method, site string, ids []int64, quer
 		return nil, err
 	}
 	reply, unreadable := parseWrapper(body)
-	reply.date = resilient.Date(response.Header)
+	reply.date = httpretry.Date(response.Header)
 	a.limits.observe(m, &reply)
 	switch status := response.StatusCode; {
 	case status == http.StatusTooManyRequests:

@@ -12,8 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"github.com/oddspine/oddspine/internal/backoff"
+	"github.com/oddspine/oddspine/internal/httpretry"
 	"github.com/oddspine/oddspine/tracker/internal/link"
-	"github.com/oddspine/oddspine/tracker/internal/resilient"
 	"github.com/oddspine/oddspine/tracker/internal/source"
 )
 
@@ -66,9 +67,7 @@ func (l *limits) enter(ctx context.Context, m method) error {
 		if paused.Wait > time.Until(giveUp) {
 			return paused
 		}
-		select {
-		case <-time.After(paused.Wait):
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, paused.Wait) {
 			return paused
 		}
 	}
@@ -91,7 +90,7 @@ func (l *limits) observe(m method, reply *wrapper) {
 
 // throttled pauses all methods for as long as a refusal says, or else a minute.
 func (l *limits) throttled(message string, header http.Header) error {
-	wait := resilient.RetryAfter(header)
+	wait := httpretry.RetryAfter(header)
 	if named := namedWait.FindStringSubmatch(message); named != nil {
 		seconds, _ := strconv.Atoi(named[1])
 		wait = time.Duration(seconds) * time.Second
