@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -110,12 +111,9 @@ func (r *Retrier) Reset() { r.failures = 0 }
 
 // Pause waits before the next try.
 func (r *Retrier) Pause(ctx context.Context, cause error) {
-	pause := min(firstPause<<min(r.failures, quietFailures), longestPause)
+	pause := backoff.Delay(firstPause, longestPause, min(r.failures, quietFailures))
 	if r.failures++; r.failures == quietFailures && ctx.Err() == nil {
 		r.Logger.Warn(r.Warning, "cause", cause)
 	}
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
+	backoff.Sleep(ctx, pause)
 }

@@ -166,11 +166,13 @@ func TestANewLinkIsPolledAndItsNewsSentWithoutWaiting(t *testing.T) {
 	cfg.Scheduler.Idle, cfg.Outbox.Idle = config.Duration(time.Hour), config.Duration(time.Hour)
 	var got inbox
 	i := start(t, cfg, sources{link.GitHub: fake{1, counting(1)}}, got.accept)
-	client, err := scrapperapi.NewClientWithResponses(i.url, scrapperapi.WithRequestEditorFn(api.Bearer(token)))
+	client, err := scrapperapi.NewClient(i.url, scrapperapi.WithRequestEditorFn(api.Bearer(token)))
 	must(t, err)
-	_, err = client.RegisterChatWithResponse(t.Context(), 1)
+	registered, err := client.RegisterChat(t.Context(), 1)
 	must(t, err)
-	_, err = client.AddLinkWithResponse(t.Context(), &scrapperapi.AddLinkParams{TgChatID: 1}, scrapperapi.AddLinkRequest{Link: strings.Trim(repo, `"`)})
+	defer registered.Body.Close()
+	added, err := client.AddLink(t.Context(), &scrapperapi.AddLinkParams{TgChatID: 1}, scrapperapi.AddLinkRequest{Link: strings.Trim(repo, `"`)})
 	must(t, err)
+	defer added.Body.Close()
 	got.await(t, 1)
 }

@@ -7,4 +7,8 @@ generate:
 output-options:
   prefer-skip-optional-pointer: true
   name-normalizer: ToCamelCaseWithInitialisms
-  response-type-suffix: Reply
+  skip-enum-validate: true
+  user-templates:
+    # Callers read replies themselves, so the second client, which parses them, is left out.
+    client-with-responses.tmpl: |
+      // There is no ClientWithResponses.

@@ -7,4 +7,7 @@ generate:
 output-options:
   prefer-skip-optional-pointer: true
   name-normalizer: ToCamelCaseWithInitialisms
-  response-type-suffix: Reply
+  user-templates:
+    # Callers read replies themselves, so the second client, which parses them, is left out.
+    client-with-responses.tmpl: |
+      // There is no ClientWithResponses.
