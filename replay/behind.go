@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -67,7 +68,7 @@ func (j Journal) sources(ctx context.Context, position uint64, timeMS int64, sel
 	if sel.Market != "" {
 		ids = []string{sel.Market}
 	}
-	if !isCanonical(sel.Market) {
+	if !market.IsCanonical(sel.Market) {
 		return ids, nil
 	}
 	w := j.walkUpTo(position, timeMS, sel)
@@ -108,7 +109,7 @@ func (t *tracer) whole() bool {
 	if len(t.chains) == 0 {
 		return !t.partial
 	}
-	return !slices.ContainsFunc(t.chains, func(c *chain) bool { return !c.whole && !isCanonical(c.market) && c.omitted == 0 })
+	return !slices.ContainsFunc(t.chains, func(c *chain) bool { return !c.whole && !market.IsCanonical(c.market) && c.omitted == 0 })
 }
 
 // conclude returns the inputs by position, and notes what they leave out.
@@ -121,7 +122,7 @@ func (t *tracer) conclude() map[uint64]Role {
 	// A canonical market comes first among the chains, and counts from its sources' bases.
 	for _, c := range slices.Backward(t.chains) {
 		for _, link := range slices.Concat(c.base, c.since) {
-			if !isCanonical(c.market) {
+			if !market.IsCanonical(c.market) {
 				earliest = min(earliest, link.position)
 			}
 			if link.position >= earliest {

@@ -57,7 +57,7 @@ func (d Difference) about(u *record.Update) Difference {
 		d.Stream = u.Stream.ID
 		d.Feed, _, _ = strings.Cut(d.Stream, "/")
 	default:
-		if d.Market, d.Feed = u.Quote.Market, u.Quote.Feed; d.Feed == "" && !isCanonical(d.Market) {
+		if d.Market, d.Feed = u.Quote.Market, u.Quote.Feed; d.Feed == "" && !market.IsCanonical(d.Market) {
 			d.Feed, _ = normalizer.SplitMarketID(d.Market)
 		}
 	}

@@ -3,24 +3,14 @@ package replay
 import (
 	"context"
 
+	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/record"
 )
 
-// Frame is a step of a range in the form that a gateway plays. It converts to a gateway.Frame,
-// which describes the fields.
-type Frame struct {
-	Position uint64   `json:"position"`
-	Time     int64    `json:"time"`
-	Opening  bool     `json:"opening,omitempty"`
-	Restart  bool     `json:"restart,omitempty"`
-	Feeds    []string `json:"feeds,omitempty"`
-	Updates  []byte   `json:"updates,omitempty"`
-}
-
 // Frames hands emit the state before a range, and then what each input of it changed. A frame
 // is valid only during the call.
-func (j Journal) Frames(ctx context.Context, sel Selection, emit func(*Frame) error) (Report, error) {
+func (j Journal) Frames(ctx context.Context, sel Selection, emit func(*record.Frame) error) (Report, error) {
 	s, err := j.stretchOf(&sel)
 	if err != nil {
 		return Report{}, err
@@ -33,8 +23,8 @@ func (j Journal) Frames(ctx context.Context, sel Selection, emit func(*Frame) er
 
 type framer struct {
 	*walk
-	emit   func(*Frame) error
-	frame  Frame
+	emit   func(*record.Frame) error
+	frame  record.Frame
 	opened bool
 	// shown holds the canonical markets of the selection, which they leave if they change feed.
 	shown map[string]bool
@@ -44,7 +34,7 @@ func (f *framer) open(in *engine.Input) error {
 	if f.opened || in.Position <= f.after {
 		return nil
 	}
-	f.opened, f.frame = true, Frame{Position: in.Position - 1, Time: in.Time, Opening: true, Feeds: f.feeds()}
+	f.opened, f.frame = true, record.Frame{Position: in.Position - 1, Time: in.Time, Opening: true, Feeds: f.feeds()}
 	for u := range f.served().state() {
 		if f.pack(u); len(f.frame.Updates) >= pageBytes {
 			if err := f.emit(&f.frame); err != nil {
@@ -60,7 +50,7 @@ func (f *framer) add(in *engine.Input, _ *engine.Output) error {
 	if !f.opened {
 		return nil
 	}
-	f.frame = Frame{Position: in.Position, Time: in.Time, Restart: in.Kind == engine.Start, Updates: f.frame.Updates[:0]}
+	f.frame = record.Frame{Position: in.Position, Time: in.Time, Restart: in.Kind == engine.Start, Updates: f.frame.Updates[:0]}
 	if in.Settings != nil {
 		f.frame.Feeds = f.feeds()
 	}
@@ -88,7 +78,7 @@ func (f *framer) pack(u *record.Update) {
 	case f.sel.takes(q):
 		if u.Kind == record.QuoteRemoved {
 			delete(f.shown, q.Market)
-		} else if f.sel.Feed != "" && isCanonical(q.Market) {
+		} else if f.sel.Feed != "" && market.IsCanonical(q.Market) {
 			f.shown[q.Market] = true
 		}
 	case f.shown[q.Market]:

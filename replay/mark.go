@@ -119,7 +119,5 @@ func (s *Selection) concerns(d *Difference) bool {
 		return s.Market == "" || d.Market == s.Market
 	}
 	feedName, _ := normalizer.SplitMarketID(s.Market)
-	return d.Feed == "" || d.Feed == feedName || isCanonical(s.Market)
+	return d.Feed == "" || d.Feed == feedName || market.IsCanonical(s.Market)
 }
-
-func isCanonical(id string) bool { return strings.HasPrefix(id, "c:") }

@@ -21,7 +21,7 @@ import (
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/httpx"
-	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // A back-test may think for a while, and the replay waits for it.
@@ -87,7 +87,7 @@ func (o *replayOptions) runServe(cmd *cobra.Command) error {
 	return o.playFrames(cmd.Context(), cmd.ErrOrStderr(), listener, readFrames(spool))
 }
 
-func (o *replayOptions) playFrames(ctx context.Context, out io.Writer, listener net.Listener, frames iter.Seq2[*gateway.Frame, error]) error {
+func (o *replayOptions) playFrames(ctx context.Context, out io.Writer, listener net.Listener, frames iter.Seq2[*record.Frame, error]) error {
 	cfg := gateway.Config{Depth: o.order.Depth, Limits: gateway.Limits{WriteTimeout: backTestPatience}}
 	if o.play.anonymous {
 		cfg.AllowedHosts = []string{"*"}
@@ -132,12 +132,12 @@ func (o *replayOptions) playFrames(ctx context.Context, out io.Writer, listener 
 	return cmp.Or(serving, err)
 }
 
-func readFrames(from io.Reader) iter.Seq2[*gateway.Frame, error] {
-	return func(yield func(*gateway.Frame, error) bool) {
+func readFrames(from io.Reader) iter.Seq2[*record.Frame, error] {
+	return func(yield func(*record.Frame, error) bool) {
 		for lines := json.NewDecoder(bufio.NewReader(from)); ; {
-			var frame replay.Frame
+			var frame record.Frame
 			err := lines.Decode(&frame)
-			if errors.Is(err, io.EOF) || !yield((*gateway.Frame)(&frame), err) || err != nil {
+			if errors.Is(err, io.EOF) || !yield(&frame, err) || err != nil {
 				return
 			}
 		}

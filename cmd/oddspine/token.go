@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/node"
-	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/internal/config"
 )
@@ -21,7 +21,7 @@ func newTokenCommand() *cobra.Command {
   oddspine token --config oddspine.yaml --feeds acme --sports tennis,soccer --ttl 5m`,
 		Args: cobra.NoArgs,
 	}
-	var rights gateway.Rights
+	var rights auth.Rights
 	ttl, flags := config.Duration(time.Hour), cmd.Flags()
 	file := flags.String("config", "", "the service's YAML `file`, with auth.jwt.secret")
 	flags.StringVar(&rights.Subject, "subject", operator(), "`name` of the holder")
@@ -41,7 +41,7 @@ func newTokenCommand() *cobra.Command {
 	return cmd
 }
 
-func mintToken(file string, rights gateway.Rights, ttl time.Duration) (string, error) {
+func mintToken(file string, rights auth.Rights, ttl time.Duration) (string, error) {
 	var cfg node.Config
 	if err := config.Load(file, &cfg); err != nil {
 		return "", err

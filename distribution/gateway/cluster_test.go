@@ -127,7 +127,7 @@ func (c *cluster) wipe(shard string) {
 	}
 }
 
-func (c *cluster) subscribe() *client {
+func (c *cluster) subscribe() *socketClient {
 	client := c.dial("")
 	client.send(`{"op":"subscribe","id":"a"}`)
 	return client

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/distribution/internal/compare"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
@@ -17,30 +18,16 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
-type eventSummary struct {
-	ID               string   `json:"id"`
-	Name             string   `json:"name"`
-	Sport            string   `json:"sport"`
-	League           string   `json:"league"`
-	Home             string   `json:"home,omitempty"`
-	Away             string   `json:"away,omitempty"`
-	Start            int64    `json:"start,omitempty"`
-	InPlay           bool     `json:"in_play"`
-	Feeds            []string `json:"feeds"`
-	MarketCount      int      `json:"market_count"`
-	CanonicalMarkets int      `json:"canonical_count"`
-}
-
 type eventList struct {
-	Events []eventSummary `json:"events"`
-	Next   *string        `json:"next"`
+	Events []client.EventSummary `json:"events"`
+	Next   *string               `json:"next"`
 }
 
 type eventComparison struct {
-	Event   eventSummary      `json:"event"`
-	Markets []*compare.Market `json:"markets"`
-	Others  []string          `json:"other_markets"`
-	Next    *string           `json:"next"`
+	Event   client.EventSummary `json:"event"`
+	Markets []*compare.Market   `json:"markets"`
+	Others  []string            `json:"other_markets"`
+	Next    *string             `json:"next"`
 }
 
 func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
@@ -51,7 +38,7 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	list := eventList{Events: []eventSummary{}}
+	list := eventList{Events: []client.EventSummary{}}
 	events := g.view.Events(scopeOf(r), query.Get("after"), limit+1, filter.keep)
 	if len(events) > limit {
 		events, list.Next = events[:limit], &events[limit-1].ID
@@ -113,12 +100,12 @@ func trueFirst(a, b bool) int {
 
 // summarize goes by the canonical markets, which have our own names and
 // orientation, and fills what they lack from the sources.
-func summarize(e view.Event) eventSummary {
+func summarize(e view.Event) client.EventSummary {
 	slices.SortFunc(e.Tallies, func(a, b replica.Tally) int {
 		return cmp.Or(trueFirst(a.Canonical, b.Canonical), strings.Compare(a.Feed, b.Feed), cmp.Compare(b.Markets, a.Markets),
 			strings.Compare(a.Name, b.Name), cmp.Compare(a.Start, b.Start))
 	})
-	s := eventSummary{ID: e.ID}
+	s := client.EventSummary{ID: e.ID}
 	for _, l := range e.Tallies {
 		s.Name, s.Sport, s.League = cmp.Or(s.Name, l.Name), cmp.Or(s.Sport, l.Sport), cmp.Or(s.League, l.League)
 		if s.Home == "" && s.Away == "" {
@@ -126,7 +113,7 @@ func summarize(e view.Event) eventSummary {
 		}
 		s.Start, s.InPlay, s.Feeds = cmp.Or(s.Start, l.Start), s.InPlay || l.InPlay, append(s.Feeds, l.Feed)
 		if s.MarketCount += l.Markets; l.Canonical {
-			s.CanonicalMarkets += l.Markets
+			s.CanonicalCount += l.Markets
 		}
 	}
 	slices.Sort(s.Feeds)

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/oddspine/oddspine/distribution/internal/auth"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
@@ -86,10 +86,7 @@ func assemble(cfg Config) (*Gateway, error) {
 		return nil, err
 	}
 	g.view = view.New(view.Config{Shards: cfg.Shards, Discover: cfg.Discover, Now: cfg.Now})
-	g.hub = fanout.New(g.view, fanout.Limits{
-		Connections: l.Connections, Subscriptions: l.Subscriptions, ListEntries: l.ListEntries,
-		IDBytes: l.IDBytes, BacklogBytes: l.BacklogBytes, TotalBacklogBytes: l.TotalBacklogBytes,
-	})
+	g.hub = fanout.New(g.view, cfg.Limits)
 	g.hub.Sleep = time.Sleep
 	g.throttle = httpx.NewThrottle(httpx.ThrottleConfig{
 		Rate: l.IPRate, Connections: l.IPConnections, Loopback: l.Loopback, Proxies: proxies, Now: cfg.Now,

@@ -21,6 +21,7 @@ import (
 	"github.com/MicahParks/jwkset"
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/market"
 )
@@ -32,7 +33,7 @@ func bearer(token string) http.Header { return http.Header{"Authorization": {"Be
 // issuer publishes one key, and signs with that or any other.
 type issuer struct {
 	key  *ecdsa.PrivateKey
-	auth *Auth
+	auth *auth.Config
 }
 
 func newIssuer(t *testing.T) *issuer {
@@ -41,7 +42,7 @@ func newIssuer(t *testing.T) *issuer {
 	jwks := must(json.Marshal(jwkset.JWKSMarshal{Keys: []jwkset.JWKMarshal{jwk.Marshal()}}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(jwks) }))
 	t.Cleanup(server.Close)
-	i.auth = &Auth{Secret: secret, JWKS: server.URL, Issuer: "us", Audience: "odds"}
+	i.auth = &auth.Config{Secret: secret, JWKS: server.URL, Issuer: "us", Audience: "odds"}
 	return i
 }
 
@@ -195,14 +196,14 @@ func TestBadTokensGetNothingOnAnyRouteOrTransport(t *testing.T) {
 
 // A market outside the scope must look exactly as one that does not exist.
 func TestTokensOfAnotherScopeGetWhatAnEmptyGatewayGives(t *testing.T) {
-	r := newRig(t, Config{Auth: &Auth{Secret: secret}})
+	r := newRig(t, Config{Auth: &auth.Config{Secret: secret}})
 	w := r.serve()
 	w.judge = func(market.Check) market.Verdict { t.Error("the writer was asked"); return market.Verdict{} }
 	tokens := []string{
 		with(jwt.MapClaims{"feeds": []string{"g"}}), with(jwt.MapClaims{"sports": []string{"tennis"}}),
 		with(jwt.MapClaims{"feeds": []string{"f"}, "sports": []string{"tennis"}}),
 	}
-	var streams []*client
+	var streams []*socketClient
 	replies := func() (all []string) {
 		for _, token := range tokens {
 			for _, request := range slices.DeleteFunc(r.everyRoute(), func(request string) bool { return request == "GET /v1/stream" }) {
@@ -215,7 +216,7 @@ func TestTokensOfAnotherScopeGetWhatAnEmptyGatewayGives(t *testing.T) {
 			socket := r.dialWith("", bearer(token))
 			socket.send(`{"op":"subscribe","id":"a","markets":["f:1"],"feeds":["f"],"sports":["soccer"]}`)
 			socket.expect("authorized")
-			for _, c := range []*client{socket, r.listen("", bearer(token))} {
+			for _, c := range []*socketClient{socket, r.listen("", bearer(token))} {
 				c.expect("synced")
 				streams = append(streams, c)
 			}
@@ -246,7 +247,7 @@ func TestTokensOfAnotherScopeGetWhatAnEmptyGatewayGives(t *testing.T) {
 
 func TestAddressesAreLimitedBehindATrustedProxy(t *testing.T) {
 	r := newRig(t, Config{
-		Auth: &Auth{Secret: secret}, AllowedOrigins: []string{"*"}, TrustedProxies: []string{"127.0.0.1"},
+		Auth: &auth.Config{Secret: secret}, AllowedOrigins: []string{"*"}, TrustedProxies: []string{"127.0.0.1"},
 		Limits: Limits{IPRate: 5, IPConnections: 1},
 	})
 	r.serve()

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/internal/auth"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/internal/httpx"

@@ -11,7 +11,7 @@ import (
 )
 
 // following has a client that holds f:1 at revision 11.
-func following(t *testing.T, p patiences) (*cluster, *mortal, *client) {
+func following(t *testing.T, p patiences) (*cluster, *mortal, *socketClient) {
 	c := newCluster(t)
 	w := c.open("main", 10, "f", "f:1")
 	p.silence = patience

@@ -18,21 +18,6 @@ const (
 	replayTerm = 1
 )
 
-// Frame is a step of a replay: what one input changed, or a part of the opening state.
-type Frame struct {
-	Position uint64
-	// Time is when the input arrived, in Unix milliseconds.
-	Time int64
-	// Opening marks the first frames, which together hold the state at their Position.
-	Opening bool
-	// Restart marks the start of a writer. The time for which none ran is not waited out.
-	Restart bool
-	// Feeds, if not nil, lists the feeds from here on.
-	Feeds []string
-	// Updates are packed market.Updates.
-	Updates []byte
-}
-
 // Pace says when a Replay plays its frames.
 type Pace struct {
 	// Speed is how many times faster than it happened. It may be infinite, and 0 means 1.
@@ -45,7 +30,7 @@ type Pace struct {
 
 // Play plays frames to their end, after which the quotes run out. It waits for the slowest
 // client at each frame, so that none skips a revision. It can be called once, beside Run.
-func (p *Replay) Play(ctx context.Context, frames iter.Seq2[*Frame, error], pace Pace) error {
+func (p *Replay) Play(ctx context.Context, frames iter.Seq2[*record.Frame, error], pace Pace) error {
 	defer p.enter(replayEnded)
 	var clock *replayClock
 	for frame, err := range frames {
@@ -75,7 +60,7 @@ func (p *Replay) Play(ctx context.Context, frames iter.Seq2[*Frame, error], pace
 }
 
 func (p *Replay) begin(ctx context.Context, pace Pace) (*replayClock, error) {
-	if err := p.load(&Frame{}, true); err != nil {
+	if err := p.load(&record.Frame{}, true); err != nil {
 		return nil, err
 	}
 	p.enter(replayWaiting)
@@ -95,12 +80,12 @@ func (p *Replay) enter(state string) {
 }
 
 // load hands the replica a frame as a page. The last page is an empty one.
-func (p *Replay) load(frame *Frame, last bool) error {
+func (p *Replay) load(frame *record.Frame, last bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.record.Term == 0 {
 		p.record.Term, p.record.Position = replayTerm, frame.Position
-		if err := p.send(&Frame{Position: frame.Position, Time: frame.Time, Feeds: frame.Feeds}); err != nil {
+		if err := p.send(&record.Frame{Position: frame.Position, Time: frame.Time, Feeds: frame.Feeds}); err != nil {
 			return err
 		}
 	}
@@ -115,7 +100,7 @@ func (p *Replay) load(frame *Frame, last bool) error {
 	return p.shard.Page(request, &page)
 }
 
-func (p *Replay) play(frame *Frame) error {
+func (p *Replay) play(frame *record.Frame) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if frame.Position <= p.record.Position {
@@ -128,11 +113,11 @@ func (p *Replay) renew() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if state := p.status.State; state == replayWaiting || state == replayPlaying {
-		_ = p.send(&Frame{Position: p.status.Position, Time: p.status.Time}) // Only updates can be refused.
+		_ = p.send(&record.Frame{Position: p.status.Position, Time: p.status.Time}) // Only updates can be refused.
 	}
 }
 
-func (p *Replay) send(frame *Frame) error {
+func (p *Replay) send(frame *record.Frame) error {
 	r := &p.record
 	if frame.Feeds != nil {
 		r.Beat.ValidForMS = map[string]int64{}
@@ -155,7 +140,7 @@ type replayClock struct {
 	firstMS int64
 }
 
-func (c *replayClock) await(ctx context.Context, frame *Frame) error {
+func (c *replayClock) await(ctx context.Context, frame *record.Frame) error {
 	if c.began.IsZero() || frame.Restart {
 		c.began, c.firstMS = time.Now(), frame.Time
 	}

@@ -201,7 +201,7 @@ func (r *rig) awaitMetric(line string) {
 	})
 }
 
-type client struct {
+type socketClient struct {
 	*testing.T
 	ws *websocket.Conn
 	// events stands in for ws on server-sent events, and lastID is their newest ID.
@@ -210,9 +210,9 @@ type client struct {
 	unread []protocol.Message
 }
 
-func (r *rig) dial(query string) *client { return r.dialWith(query, nil) }
+func (r *rig) dial(query string) *socketClient { return r.dialWith(query, nil) }
 
-func (r *rig) dialWith(query string, header http.Header) *client {
+func (r *rig) dialWith(query string, header http.Header) *socketClient {
 	r.Helper()
 	ws, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(r.url, "http")+"/v1/stream?"+query, header)
 	if err != nil {
@@ -220,17 +220,17 @@ func (r *rig) dialWith(query string, header http.Header) *client {
 	}
 	response.Body.Close()
 	r.Cleanup(func() { ws.Close() })
-	return &client{T: r.T, ws: ws}
+	return &socketClient{T: r.T, ws: ws}
 }
 
-func (c *client) send(frame string) {
+func (c *socketClient) send(frame string) {
 	c.Helper()
 	if err := c.ws.WriteMessage(websocket.TextMessage, []byte(frame)); err != nil {
 		c.Fatal(err)
 	}
 }
 
-func (c *client) readFrame() (frame []byte, err error) {
+func (c *socketClient) readFrame() (frame []byte, err error) {
 	if c.ws == nil {
 		return c.readEvent()
 	}
@@ -239,7 +239,7 @@ func (c *client) readFrame() (frame []byte, err error) {
 	return frame, err
 }
 
-func (c *client) read() (m protocol.Message, err error) {
+func (c *socketClient) read() (m protocol.Message, err error) {
 	if len(c.unread) == 0 {
 		frame, err := c.readFrame()
 		if err != nil {
@@ -252,7 +252,7 @@ func (c *client) read() (m protocol.Message, err error) {
 }
 
 // expect checks the next message, passing over heartbeats unless it wants one.
-func (c *client) expect(kind string, parts ...string) protocol.Message {
+func (c *socketClient) expect(kind string, parts ...string) protocol.Message {
 	c.Helper()
 	m, err := c.read()
 	for err == nil && m.Type == protocol.TypeHeartbeat && kind != m.Type {
@@ -266,7 +266,7 @@ func (c *client) expect(kind string, parts ...string) protocol.Message {
 	return m
 }
 
-func (c *client) expectClose(code int) {
+func (c *socketClient) expectClose(code int) {
 	c.Helper()
 	var err error
 	for err == nil {

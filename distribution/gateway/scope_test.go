@@ -8,6 +8,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/feed/odds"
@@ -28,7 +29,7 @@ func matched(id, feed string, hundredths uint64) *market.Quote {
 }
 
 func matchedRig(t *testing.T) (*rig, *writer) {
-	r := newRig(t, Config{Auth: &Auth{Secret: secret}})
+	r := newRig(t, Config{Auth: &auth.Config{Secret: secret}})
 	w := r.startWriter("main", scripted.New(10, "f", "hidden"),
 		matched(joined, "f", 190), matched("f:1", "f", 190), matched("hidden:1", "hidden", 777))
 	eventually(t, "the gateway is ready", r.gateway.Ready)
@@ -141,28 +142,30 @@ func TestSetAuthEndsOnlyTheStreamsThatNoLongerHold(t *testing.T) {
 	r := newRig(t, Config{})
 	r.serve()
 	r.expect("GET /v1/access", nil, 200, `{"required":false,"subject":"","feeds":[],"sports":[],"check":true}`)
-	key := func(name string, feeds ...string) Key { return Key{name + "-0123456789abcdef", Rights{Feeds: feeds}} }
-	set := func(a *Auth) {
+	key := func(name string, feeds ...string) auth.Key {
+		return auth.Key{Token: name + "-0123456789abcdef", Rights: auth.Rights{Feeds: feeds}}
+	}
+	set := func(a *auth.Config) {
 		t.Helper()
 		if err := r.gateway.SetAuth(a); err != nil {
 			t.Fatal(err)
 		}
 	}
 	anonymous := r.dial("")
-	set(&Auth{Keys: []Key{key("kept"), key("withdrawn"), key("narrowed")}, Secret: secret})
+	set(&auth.Config{Keys: []auth.Key{key("kept"), key("withdrawn"), key("narrowed")}, Secret: secret})
 	anonymous.expectClose(protocol.CloseUnauthorized)
 
-	var ending []*client
+	var ending []*socketClient
 	for _, token := range []string{key("withdrawn").Token, key("narrowed").Token, with(nil)} {
 		events := r.listen("", bearer(token))
 		events.expect("synced")
 		ending = append(ending, events, r.dialWith("", bearer(token)))
 	}
 	kept := r.dialWith("", bearer(key("kept").Token))
-	if err := r.gateway.SetAuth(&Auth{Keys: []Key{key("kept", "")}}); err == nil {
+	if err := r.gateway.SetAuth(&auth.Config{Keys: []auth.Key{key("kept", "")}}); err == nil {
 		t.Error("an empty feed name is accepted")
 	}
-	set(&Auth{Keys: []Key{key("kept"), key("narrowed", "f")}, Secret: secret + "2"})
+	set(&auth.Config{Keys: []auth.Key{key("kept"), key("narrowed", "f")}, Secret: secret + "2"})
 	for _, c := range ending {
 		c.expectEnd(protocol.CloseUnauthorized, "unauthorized")
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 )
 
-func (r *rig) listen(query string, header http.Header) *client {
+func (r *rig) listen(query string, header http.Header) *socketClient {
 	r.Helper()
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	r.Cleanup(cancel)
@@ -24,10 +24,10 @@ func (r *rig) listen(query string, header http.Header) *client {
 	if response.StatusCode != http.StatusOK || response.Header.Get("Content-Type") != "text/event-stream" {
 		r.Fatal(response.Status, response.Header)
 	}
-	return &client{T: r.T, events: bufio.NewReader(response.Body)}
+	return &socketClient{T: r.T, events: bufio.NewReader(response.Body)}
 }
 
-func (c *client) readEvent() (data []byte, err error) {
+func (c *socketClient) readEvent() (data []byte, err error) {
 	for {
 		line, err := c.events.ReadBytes('\n')
 		switch field, value, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(": ")); string(field) {
@@ -44,7 +44,7 @@ func (c *client) readEvent() (data []byte, err error) {
 }
 
 // expectEnd checks how a stream of either kind ends.
-func (c *client) expectEnd(closeCode int, errorCode string) {
+func (c *socketClient) expectEnd(closeCode int, errorCode string) {
 	c.Helper()
 	if c.ws != nil {
 		c.expectClose(closeCode)
@@ -73,7 +73,7 @@ func TestEventsResumeByTheirIDAndEndWithARestart(t *testing.T) {
 	w.publish(func(s *scripted.Writer) { s.Next().Set(scripted.Quote("f:2", 300)) })
 	c.expect("delta", `"f:2"`, "+200")
 
-	for _, again := range []*client{
+	for _, again := range []*socketClient{
 		r.listen(query+"&cursor=older", http.Header{"Last-Event-ID": {cursor}}), r.listen(query+"&cursor="+cursor, nil),
 	} {
 		again.expect("quote", `"f:2"`)

@@ -123,7 +123,7 @@ func (r *rig) flood(w *writer, done func() bool) {
 	}
 }
 
-func (r *rig) dialStalled(query string) *client {
+func (r *rig) dialStalled(query string) *socketClient {
 	c := r.dial(query)
 	c.send(subscribeToAll)
 	c.expect("synced")

@@ -15,3 +15,18 @@ type Page struct {
 	// Updates are packed for a Reader, in no order of revision.
 	Updates []byte
 }
+
+// Frame is a step of a replay: what one input changed, or a part of the opening state.
+type Frame struct {
+	Position uint64 `json:"position"`
+	// Time is when the input arrived, in Unix milliseconds.
+	Time int64 `json:"time"`
+	// Opening marks the first frames, which together hold the state at their Position.
+	Opening bool `json:"opening,omitempty"`
+	// Restart marks the start of a writer. The time for which none ran is not waited out.
+	Restart bool `json:"restart,omitempty"`
+	// Feeds, if not nil, lists the feeds from here on.
+	Feeds []string `json:"feeds,omitempty"`
+	// Updates are packed for a Reader.
+	Updates []byte `json:"updates,omitempty"`
+}

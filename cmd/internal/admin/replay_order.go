@@ -13,6 +13,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/replay"
 )
 
@@ -158,7 +159,7 @@ func (r *Replay) Run(ctx context.Context, j replay.Journal, to io.Writer) (o Rep
 	case ReplayRaw:
 		report, err = j.Behind(ctx, r.Revision, r.Market, entry)
 	case ReplayFrames:
-		report, err = j.Frames(ctx, r.Selection, func(f *replay.Frame) error { o.Results++; return lines.Encode(f) })
+		report, err = j.Frames(ctx, r.Selection, func(f *record.Frame) error { o.Results++; return lines.Encode(f) })
 	case ReplayCheck:
 		err = j.Checks(r.Ref, entry)
 	case ReplayUnreadable:

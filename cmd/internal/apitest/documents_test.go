@@ -18,7 +18,7 @@ import (
 
 // served returns the documents of a gateway that needs a token, and has loaded nothing.
 func served(t *testing.T) *documents {
-	server := httptest.NewServer(must(gateway.New(gateway.Config{NATS: new(nats.Conn), Shards: []string{"main"}, Auth: &auth})))
+	server := httptest.NewServer(must(gateway.New(gateway.Config{NATS: new(nats.Conn), Shards: []string{"main"}, Auth: &access})))
 	t.Cleanup(server.Close)
 	return load(t, server.URL)
 }

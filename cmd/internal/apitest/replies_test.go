@@ -20,12 +20,13 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/distribution/gateway"
 	"github.com/oddspine/oddspine/internal/config"
 )
 
 var (
-	auth    = gateway.Auth{Secret: strings.Repeat("s", 32), Keys: []gateway.Key{{Token: "a-key-for-a-test", Rights: gateway.Rights{Subject: "shop"}}}}
+	access  = auth.Config{Secret: strings.Repeat("s", 32), Keys: []auth.Key{{Token: "a-key-for-a-test", Rights: auth.Rights{Subject: "shop"}}}}
 	formats = []string{"decimal", "american", "fractional", "probability"}
 )
 
@@ -149,11 +150,11 @@ func (r *tour) refusals() {
 // tokens uses a second gateway on the service's log, which it can start and stop.
 func (r *tour) tokens() {
 	g := must(gateway.New(gateway.Config{
-		NATS: r.js.Conn(), Shards: []string{"main"}, Auth: &auth, Limits: gateway.Limits{Loopback: true, IPConnections: 2},
+		NATS: r.js.Conn(), Shards: []string{"main"}, Auth: &access, Limits: gateway.Limits{Loopback: true, IPConnections: 2},
 	}))
 	server := httptest.NewServer(g)
 	r.Cleanup(server.Close)
-	token := must(auth.Mint(gateway.Rights{Subject: "app", Feeds: []string{"exchange"}, Sports: []string{"soccer"}}, time.Now().Add(time.Hour)))
+	token := must(access.Mint(auth.Rights{Subject: "app", Feeds: []string{"exchange"}, Sports: []string{"soccer"}}, time.Now().Add(time.Hour)))
 	holder := r.at(server.URL).with("Authorization", "Bearer "+token)
 	r.at(server.URL).call("GET /v1/markets", 401)
 	holder.call("GET /v1/markets", 503)
@@ -165,7 +166,7 @@ func (r *tour) tokens() {
 	events.until(`"synced"`)
 	holder.call("GET /v1/stream", 429)
 	holder.call("GET /v1/access", 200)
-	holder.with("X-API-Key", auth.Keys[0].Token).call("GET /v1/access", 200)
+	holder.with("X-API-Key", access.Keys[0].Token).call("GET /v1/access", 200)
 	holder.call(`POST /v1/check {"market":"a:b","selection":"c","policy":"any"}`, 403)
 	holder.call("GET /v1/cuts/{shard}/{position}", 403, "main", "1")
 	holder.call("GET /v1/markets/{id}/history?selection="+strings.Repeat("x", 1<<16), 414, id)

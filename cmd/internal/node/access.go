@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
-	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
 
@@ -51,7 +51,7 @@ func (t *TLS) open(logger *slog.Logger) (*tls.Config, error) {
 // secrets are what the configuration names, read.
 type secrets struct {
 	// auth is nil if the gateway asks for no token, and tls if the ports are plain.
-	auth                      *gateway.Auth
+	auth                      *auth.Config
 	tls                       *tls.Config
 	natsToken, reconcileToken string
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
@@ -80,21 +80,21 @@ type JWT struct {
 func (a *Auth) required() bool { return a.Keys != nil || a.JWT != nil }
 
 // Open reads the secrets. It returns nil if callers need no token.
-func (a *Auth) Open() (*gateway.Auth, error) {
+func (a *Auth) Open() (*auth.Config, error) {
 	if !a.required() {
 		return nil, nil
 	}
 	if a.Anonymous == config.On {
 		return nil, errors.New("auth: keys and jwt cannot go with anonymous or --allow-anonymous, which let everyone in")
 	}
-	opened := &gateway.Auth{}
+	opened := &auth.Config{}
 	for i, k := range a.Keys {
 		token, err := readSecret("key", k.Key, k.KeyFile)
 		if err != nil {
 			return nil, fmt.Errorf("auth: key %d (%.80q): %w", i+1, k.Name, err)
 		}
-		rights := gateway.Rights{Subject: k.Name, Feeds: k.Feeds, Sports: k.Sports, Check: k.Check == config.On}
-		opened.Keys = append(opened.Keys, gateway.Key{Token: token, Rights: rights})
+		rights := auth.Rights{Subject: k.Name, Feeds: k.Feeds, Sports: k.Sports, Check: k.Check == config.On}
+		opened.Keys = append(opened.Keys, auth.Key{Token: token, Rights: rights})
 	}
 	if j := a.JWT; j != nil {
 		secret, err := readSecret("auth.jwt.secret", j.Secret, j.SecretFile)
@@ -136,7 +136,7 @@ func (c *Config) allowedHosts() []string {
 
 // reopenAuth is Open for a reload. A proxy may expose a gateway on loopback, so a file that
 // has merely lost its section must not open it.
-func (n *Node) reopenAuth(a *Auth) (*gateway.Auth, error) {
+func (n *Node) reopenAuth(a *Auth) (*auth.Config, error) {
 	if a.Anonymous != config.On && !a.required() && (n.auth != nil || !httpx.IsLoopback(n.cfg.Listen)) {
 		return nil, errors.New("auth: the file asks for no token any more: write 'keys: []' to accept none, " + anonymousHint)
 	}

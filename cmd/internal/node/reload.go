@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
-	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -95,7 +95,7 @@ func (n *Node) reloadFeeds(ctx context.Context, file *Config, by string) (result
 	return result, err
 }
 
-func (n *Node) reread() (file Config, auth *gateway.Auth, err error) {
+func (n *Node) reread() (file Config, auth *auth.Config, err error) {
 	if n.cfg.Reread == nil {
 		return file, nil, errors.New("the service was started without a file: give it --config")
 	}

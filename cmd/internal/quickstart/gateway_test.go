@@ -12,11 +12,12 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/oddspine/oddspine/distribution/auth"
 	"github.com/oddspine/oddspine/distribution/gateway"
 	"github.com/oddspine/oddspine/internal/testenv"
 )
 
-var access = gateway.Auth{Secret: strings.Repeat("quickstart", 4)}
+var access = auth.Config{Secret: strings.Repeat("quickstart", 4)}
 
 type grant struct {
 	Token     string `json:"token"`
@@ -26,7 +27,7 @@ type grant struct {
 // mint makes a token that lasts two to three seconds.
 func mint() (grant, error) {
 	expires := time.Now().Truncate(time.Second).Add(3 * time.Second)
-	token, err := access.Mint(gateway.Rights{Subject: "test", Check: true}, expires)
+	token, err := access.Mint(auth.Rights{Subject: "test", Check: true}, expires)
 	return grant{token, expires.UnixMilli()}, err
 }
 

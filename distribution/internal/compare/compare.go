@@ -10,20 +10,20 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 )
 
-// Market is a comparison, in the shape in which it is served.
+// Market is a comparison, in the shape in which it is served. It and its parts differ from the
+// client's types in that a figure that is missing is written as null.
 type Market struct {
 	ID         string `json:"market"`
 	Name       string `json:"name"`
 	MarketType string `json:"market_type"`
 	Line       string `json:"line,omitempty"`
 	Period     string `json:"period,omitempty"`
-	// Source is the one that the canonical market follows.
-	Source string `json:"source"`
-	Standing
+	client.Standing
 	// BestMargin is that of the best back prices, or nil if a selection has none.
 	BestMargin *string      `json:"best_margin"`
 	Sources    []*Source    `json:"sources"`
@@ -40,17 +40,9 @@ type Selection struct {
 	Prices   []*Prices              `json:"prices"`
 }
 
-// Origin says where a price is from, with all that a check of it needs.
-type Origin struct {
-	Source    string `json:"source"`
-	Market    string `json:"market"`
-	Selection string `json:"selection"`
-	Revision  uint64 `json:"revision"`
-}
-
 // Best is the best usable price on one side.
 type Best struct {
-	Origin
+	client.Origin
 	Price string  `json:"price"`
 	Size  *string `json:"size"`
 
@@ -59,7 +51,7 @@ type Best struct {
 
 // Prices is what one source offers on one selection.
 type Prices struct {
-	Origin
+	client.Origin
 	Status market.SelectionStatus `json:"status"`
 	Usable bool                   `json:"usable"`
 	// Back and Lay hold pairs of price and size.
@@ -80,8 +72,8 @@ type Probabilities struct {
 func Compare(canonical *market.Quote, sources []*market.Quote, view market.View, now time.Time) *Market {
 	q := canonical
 	m := &Market{
-		ID: q.Market, Name: q.Name, MarketType: q.MarketType, Line: q.Line, Period: q.Period, Source: q.Source,
-		Standing: standingOf(now, q), Sources: sourcesOf(sources, now), Selections: []*Selection{},
+		ID: q.Market, Name: q.Name, MarketType: q.MarketType, Line: q.Line, Period: q.Period,
+		Standing: standingOf(q.Source, now, q), Sources: sourcesOf(sources, now), Selections: []*Selection{},
 	}
 	keys := map[string]bool{}
 	for i := range q.Selections {
@@ -129,7 +121,7 @@ func (m *Market) add(source *Source, keys map[string]bool, view market.View) {
 
 func (s *Selection) add(source *Source, p pick, view market.View) *Prices {
 	prices := &Prices{
-		Origin: Origin{source.ID, p.quote.Market, p.ID, p.quote.Revision},
+		Origin: client.Origin{Source: source.ID, Market: p.quote.Market, Selection: p.ID, Revision: p.quote.Revision},
 		Status: p.Status, Usable: source.Usable && p.Status == market.SelectionActive && s.Status != market.SelectionLost,
 		Back: ladder(p.Back, view), Lay: ladder(p.Lay, view),
 	}

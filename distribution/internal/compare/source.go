@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -12,19 +13,9 @@ import (
 // source together with the others of their provider's event.
 const perTeam = "team_to_win"
 
-// Standing says whether a market or a source can be bet on.
-type Standing struct {
-	Feed      string         `json:"feed"`
-	Status    market.Status  `json:"status"`
-	Reasons   market.Reasons `json:"reasons"`
-	Revision  uint64         `json:"revision"`
-	ExpiresAt int64          `json:"expires_at"`
-	Usable    bool           `json:"usable"`
-}
-
 // standingOf takes the quotes together, and is usable only if each is.
-func standingOf(now time.Time, quotes ...*market.Quote) Standing {
-	s := Standing{Feed: quotes[0].Feed, Status: quotes[0].Status, ExpiresAt: quotes[0].ExpiresAt}
+func standingOf(source string, now time.Time, quotes ...*market.Quote) client.Standing {
+	s := client.Standing{Source: source, Feed: quotes[0].Feed, Status: quotes[0].Status, ExpiresAt: quotes[0].ExpiresAt}
 	for _, q := range quotes {
 		if q.Status != s.Status {
 			s.Status = market.Suspended
@@ -41,8 +32,8 @@ type Source struct {
 	// those of the markets that make the source up.
 	ID      string   `json:"source"`
 	Markets []string `json:"markets"`
-	Standing
-	SizeUnit string `json:"size_unit"`
+	client.Standing
+	SizeUnit string   `json:"size_unit"`
 	// Margin is nil unless the source is usable and prices every selection.
 	Margin *string `json:"margin"`
 
@@ -65,7 +56,7 @@ func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
 		s.Markets, s.quotes = append(s.Markets, q.Market), append(s.quotes, q)
 	}
 	for _, s := range sources {
-		s.Standing = standingOf(now, s.quotes...)
+		s.Standing = standingOf(s.ID, now, s.quotes...)
 	}
 	slices.SortFunc(sources, func(a, b *Source) int { return strings.Compare(a.ID, b.ID) })
 	return sources

@@ -15,18 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/market"
 )
-
-// Limits bound what clients can make a Hub hold.
-type Limits struct {
-	Connections int
-	// TotalBacklogBytes bounds the memory of all lossless connections' backlogs, unless it is 0.
-	TotalBacklogBytes int
-	// The others count for each connection. BacklogBytes is for the lossless.
-	Subscriptions, ListEntries, IDBytes, BacklogBytes int
-}
 
 // Stats are a Hub's figures at one moment.
 type Stats struct {
@@ -44,7 +36,7 @@ type Hub struct {
 	Sleep func(time.Duration)
 
 	view   *view.View
-	limits Limits
+	limits protocol.Limits
 	pace   pace
 
 	// scanTurn lets one scanning connection at a time wait for mu. Otherwise each of
@@ -76,8 +68,8 @@ type Hub struct {
 	scratch  scratch
 }
 
-// New returns a Hub that listens to a view.
-func New(v *view.View, limits Limits) *Hub {
+// New returns a Hub that listens to a view. A TotalBacklogBytes of 0 sets no limit.
+func New(v *view.View, limits protocol.Limits) *Hub {
 	h := &Hub{
 		view: v, limits: limits, pace: usualPace,
 		conns: map[*Conn]struct{}{}, encoders: map[market.View]*encoder{}, index: newIndex(),

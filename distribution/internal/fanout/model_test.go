@@ -13,6 +13,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 var modelFilters = []protocol.Filter{
@@ -238,7 +239,7 @@ func (c *client) heartbeat(m *protocol.Message) {
 	}
 	for _, e := range m.Expires {
 		i := shardOf(e.Feed)
-		c.checkCovered(i, c.world.publishedAt[e.At-scripted.ValidForMS][i], e.Feed)
+		c.checkCovered(i, c.world.publishedAt[e.At-record.ValidityMS][i], e.Feed)
 	}
 }
 

@@ -16,7 +16,7 @@ type hub struct {
 
 func newHub(c *clock) hub {
 	v := gatewayview.New(gatewayview.Config{Shards: []string{"main"}, Now: c.now})
-	of := fanout.New(v, fanout.Limits{Connections: 16, Subscriptions: 1, ListEntries: 16, IDBytes: 16, BacklogBytes: 12 << 10})
+	of := fanout.New(v, protocol.Limits{Connections: 16, Subscriptions: 1, ListEntries: 16, IDBytes: 16, BacklogBytes: 12 << 10})
 	return hub{of, v.Shards()[0]}
 }
 

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
@@ -15,9 +14,6 @@ import (
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
 )
-
-// ValidForMS is how long a beat renews each feed.
-const ValidForMS = 3000
 
 // Writer holds a shard's state, with one stream for each feed. Changes belong to
 // one input until Next is called. It is not safe for concurrent use.
@@ -55,7 +51,7 @@ func New(term uint64, feeds ...string) *Writer {
 // Quote makes an open market with the selections h and a, both at the given
 // decimal odds in hundredths, with a second level below.
 func Quote(id string, hundredths uint64) *market.Quote {
-	feed, _, _ := strings.Cut(id, ":")
+	feed := market.FeedOf(id)
 	return &market.Quote{
 		Market: id, State: market.State{Generation: 1, Status: market.Open},
 		Description: market.Description{
@@ -167,7 +163,7 @@ func (w *Writer) Record(prev uint64, nowMS int64) *log.Record {
 	r := &log.Record{Term: w.Term, Prev: max(prev, w.Term), Position: w.Position}
 	r.Beat = log.Beat{Time: nowMS, ValidForMS: map[string]int64{}}
 	for _, feed := range w.feeds {
-		r.Beat.ValidForMS[feed] = ValidForMS
+		r.Beat.ValidForMS[feed] = record.ValidityMS
 	}
 	for _, in := range w.inputs[r.Prev-w.Term:] {
 		r.Updates = append(r.Updates, in.updates...)

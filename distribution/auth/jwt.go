@@ -151,7 +151,7 @@ func readNames(claims jwt.MapClaims, name string, into *[]string) error {
 }
 
 // Mint signs a JWT that an Authority with the same Secret, Issuer and Audience accepts.
-func Mint(cfg Config, r Rights, expires time.Time) (string, error) {
+func (cfg Config) Mint(r Rights, expires time.Time) (string, error) {
 	secret, secretErr := newSecret(cfg.Secret)
 	if _, err := r.grant(); err != nil || secretErr != nil {
 		return "", errors.Join(secretErr, err)

@@ -2,6 +2,8 @@
 //
 // Whatever it cannot read gives no right at all. Its errors are for whoever sent the
 // token, and never quote it.
+//
+// It is public only so that other folders of this module can import it, and may change.
 package auth
 
 import (
@@ -31,11 +33,14 @@ var ErrUnavailable = errors.New("the gateway cannot fetch the keys that sign tok
 
 var errUnknown = errors.New("the token is neither a known key nor a JWT")
 
-// Rights are what a token is given. A nil list sets no limit, and an empty one is a mistake.
+// Rights are what a token may do.
 type Rights struct {
-	Subject       string
+	// Subject names its holder.
+	Subject string
+	// Feeds and Sports limit the markets that exist for it. Nil sets no limit, and an empty list is an error.
 	Feeds, Sports []string
-	Check         bool
+	// Check lets it call /v1/check.
+	Check bool
 }
 
 func (r Rights) grant() (*Grant, error) {
@@ -71,15 +76,28 @@ type Key struct {
 	Rights
 }
 
-// Config says which tokens are good. Logger and Now must be set.
+// Config says which tokens are good. The zero Config accepts none.
 type Config struct {
 	Keys []Key
-	// Secret verifies the JWTs that are signed with HMAC, and JWKS, a URL or a file, the others.
-	Secret, JWKS     string
-	JWKSRefresh      time.Duration
+	// Secret, of 32 characters or more, verifies the JWTs that are signed with HMAC.
+	Secret string
+	// JWKS is the URL or file of the public keys that verify other JWTs. It is read again
+	// every JWKSRefresh, by default 5 minutes, and when a token names an unknown key.
+	JWKS        string
+	JWKSRefresh time.Duration
+	// Issuer and Audience, if set, must be a JWT's iss and aud.
 	Issuer, Audience string
-	Logger           *slog.Logger
-	Now              func() time.Time
+	// Logger and Now must be set for New. A gateway sets its own.
+	Logger *slog.Logger
+	Now    func() time.Time
+}
+
+// Validate returns the error, if any, for which New would refuse the Config.
+func (cfg Config) Validate() error {
+	cfg.Logger = slog.New(slog.DiscardHandler)
+	cfg.Now = time.Now
+	_, err := New(cfg, nil)
+	return err
 }
 
 // Authority judges tokens. It is safe for concurrent use. A nil Authority asks for none.
