@@ -170,6 +170,20 @@ func compareSides(a, b *source) (likeness names.Likeness, swapped bool) {
 	return max(straight, turned), turned > straight
 }
 
+// SameSides reports whether two fixtures are surely between the same two sides, or have the same
+// name and no sides.
+func SameSides(a, b Fixture) bool {
+	if !a.hasSides() && !b.hasSides() {
+		return a.Name == b.Name
+	}
+	var none Catalog
+	first, second := &source{Fixture: a}, &source{Fixture: b}
+	none.parseSides(first)
+	none.parseSides(second)
+	likeness, _ := compareSides(first, second)
+	return likeness == names.Same
+}
+
 // crossed reports whether one source's home side is the other's away side. A name that
 // both have settles it, and otherwise the presumption stands.
 func crossed(a, b *source, presumed bool) bool {

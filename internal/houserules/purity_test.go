@@ -15,6 +15,7 @@ var pure = []string{
 	"gapdetect/...", "normalizer/...", "market/engine/...",
 	"market/record/...",
 	"market/internal/book/...", "market/internal/hold/...", "market/internal/failover/...", "market/internal/result/...",
+	"market/internal/stream/...", "market/internal/canonical/...", "market/internal/health/...", "market/internal/step/...", "market/internal/rows/...",
 }
 
 var (

@@ -1,6 +1,12 @@
 package engine
 
-import "github.com/oddspine/oddspine/market"
+import (
+	"math"
+
+	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/internal/stream"
+)
 
 // Census counts the markets of each feed, a part at a time, so that a million of them
 // hold no input up. Each market counts as it stood when its turn came.
@@ -8,7 +14,7 @@ type Census struct {
 	// Feeds lacks those that have no market.
 	Feeds map[string]*Tally
 
-	next int
+	next uint64
 }
 
 // Tally counts one feed's markets as they are served.
@@ -24,34 +30,64 @@ func (e *Engine) Count(c *Census, most int) (complete bool) {
 	if c.Feeds == nil {
 		c.Feeds = map[string]*Tally{}
 	}
-	var (
-		last  *source
-		tally *Tally
-	)
-	for end := min(c.next+most, len(e.slots.items)); c.next < end; c.next++ {
-		m := e.slots.items[c.next]
-		if m == nil {
-			continue
+	for slot, m := range e.feeds.Markets.From(c.next) {
+		if slot >= c.next+uint64(most) {
+			c.next = slot
+			return false
 		}
-		if f := m.stream.feed; f != last {
-			if last, tally = f, c.Feeds[f.Settings.Name]; tally == nil {
-				tally = &Tally{Suspended: map[market.Reasons]int{}}
-				c.Feeds[f.Settings.Name] = tally
-			}
+		feedName := m.Stream.Feed().Settings.Name
+		tally := c.Feeds[feedName]
+		if tally == nil {
+			tally = &Tally{Suspended: map[market.Reasons]int{}}
+			c.Feeds[feedName] = tally
 		}
-		tally.add(m)
+		state := servedState(&m.Cell, m.Stream)
+		tally.Markets[state.Status]++
+		if state.Status == market.Suspended {
+			tally.Suspended[state.Reasons]++
+		}
+		if led := e.canonical.Events.LedBy(m); led != nil {
+			tally.Canonical[servedState(&led.Cell, m.Stream).Status]++
+		}
 	}
-	return c.next >= len(e.slots.items)
+	return true
 }
 
-func (t *Tally) add(m *entry) {
-	shared := &m.stream.Shared
-	_, state := shared.Cover(m.Quote.Stamp, m.Quote.State, m.Synced)
-	if t.Markets[state.Status]++; state.Status == market.Suspended {
-		t.Suspended[state.Reasons]++
-	}
-	if c := m.leads(); c != nil {
-		_, state = shared.Cover(c.Quote.Stamp, c.Quote.State, c.Synced)
-		t.Canonical[state.Status]++
+func servedState(c *book.Cell, s *stream.Stream) market.State {
+	head := c.Head()
+	_, state := s.Shared.Cover(head.Stamp, head.State, head.Synced)
+	return state
+}
+
+// Fill gives a feed's status its counts.
+func (c *Census) Fill(status *FeedStatus) {
+	if t := c.Feeds[status.Name]; t != nil {
+		status.Open = t.Markets[market.Open]
+		status.Suspended = t.Markets[market.Suspended]
+		status.Closed = t.Markets[market.Closed]
+		status.Followed = t.Canonical[market.Open] + t.Canonical[market.Suspended] + t.Canonical[market.Closed]
 	}
 }
+
+// Feeds describes the feeds at an uptime, in order of name, without the counts of markets.
+func (e *Engine) Feeds(uptime int64) []FeedStatus {
+	feeds := []FeedStatus{}
+	for _, f := range e.feeds.All() {
+		feeds = append(feeds, f.Status(uptime))
+	}
+	return feeds
+}
+
+// StatusAt is Feeds with the counts, for which it visits every market.
+func (e *Engine) StatusAt(uptime int64) []FeedStatus {
+	var census Census
+	e.Count(&census, math.MaxInt32)
+	feeds := e.Feeds(uptime)
+	for i := range feeds {
+		census.Fill(&feeds[i])
+	}
+	return feeds
+}
+
+// Status is StatusAt for a caller with no clock: every silence is 0.
+func (e *Engine) Status() []FeedStatus { return e.StatusAt(0) }

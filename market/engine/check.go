@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/internal/stream"
 )
 
 // Check judges a valid check at the given uptime. All of its legs see one state.
@@ -12,16 +14,31 @@ func (e *Engine) Check(check *market.Check, uptime int64) market.Verdict {
 	if len(check.Legs) > 0 {
 		return e.checkLegs(check.Legs, uptime)
 	}
-	m, s := e.lookUp(check.Market)
-	if m == nil {
+	published, priced := e.peek(check.Market)
+	if published == nil {
 		return market.Verdict{Reason: market.UnknownMarket}
 	}
-	verdict := m.Judge(check, &s.Shared, uptime >= e.ValidUntil(m.Quote.Feed))
-	if overdue := e.overdueSource(check.Market, uptime); overdue != nil && verdict.Accepted {
-		verdict.Accepted = false
-		verdict.Reason = overdue.AfterDeadline()
+	s := priced[0].Stream
+	verdict := published.Judge(check, &s.Shared, uptime >= s.Feed().ValidUntil())
+	for _, m := range priced {
+		// The tick that publishes a deadline may be behind the check in the queue.
+		if verdict.Accepted && m.Overdue(uptime) {
+			verdict.Accepted = false
+			verdict.Reason = m.Peek().AfterDeadline()
+		}
 	}
 	return verdict
+}
+
+// peek returns a market of either kind with the providers' markets that give it its prices, or nil.
+func (e *Engine) peek(id string) (*book.Published, []*stream.Market) {
+	if m := e.feeds.Markets.Get(id); m != nil {
+		return &m.Peek().Published, []*stream.Market{m}
+	}
+	if c := e.canonical.Get(id); c != nil {
+		return c.Peek(), c.Followed()
+	}
+	return nil, nil
 }
 
 // checkLegs refuses two legs on one canonical market, whichever providers' IDs they go by.
@@ -30,7 +47,7 @@ func (e *Engine) checkLegs(legs []market.Check, uptime int64) market.Verdict {
 	var seen []string
 	for i := range legs {
 		verdicts[i] = e.Check(&legs[i], uptime)
-		m, _ := e.lookUp(legs[i].Market)
+		m, _ := e.peek(legs[i].Market)
 		if m == nil {
 			continue
 		}
@@ -42,19 +59,4 @@ func (e *Engine) checkLegs(legs []market.Check, uptime int64) market.Verdict {
 		seen = append(seen, id)
 	}
 	return market.Combine(verdicts)
-}
-
-// overdueSource returns a provider's market that gives the market its prices and whose deadline
-// has passed, or nil. The tick that publishes this may be behind the check in the queue.
-func (e *Engine) overdueSource(id string, uptime int64) *entry {
-	parts := []pick{{market: e.findMarket(id)}}
-	if parts[0].market == nil {
-		parts = e.canon.markets[id].current.parts()
-	}
-	for _, p := range parts {
-		if p.market != nil && p.market.overdue(uptime) {
-			return p.market
-		}
-	}
-	return nil
 }

@@ -3,7 +3,7 @@ package engine
 import (
 	"errors"
 
-	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/stream"
 )
 
 // Command is an operator's order. Exactly one action is set. A Handoff or a Resync concerns
@@ -33,21 +33,6 @@ type Resync struct {
 	Stream string `json:"stream,omitempty"`
 }
 
-// Hold places a market.Hold.
-type Hold struct {
-	market.Scope
-	Reason string `json:"reason"`
-}
-
-// Release lifts the hold with an ID, or else the one on a scope. A market's scope takes in
-// the holds on its selections.
-type Release struct {
-	ID string `json:"id,omitempty"`
-	market.Scope
-	// All lifts every hold on the scope. Without it, several are a refusal.
-	All bool `json:"all,omitempty"`
-}
-
 // Note changes nothing. It puts on record what an operator did elsewhere, such as a backup.
 type Note struct {
 	Action string `json:"action"`
@@ -60,29 +45,26 @@ var errNoAction = errors.New("the command names no action")
 func (e *Engine) obey(command *Command) error {
 	switch {
 	case command == nil:
-		return errNoAction
 	case command.Note != nil:
 		return nil
 	case command.Hold != nil:
-		return e.placeHold(command.By, command.Hold)
+		return e.holds.Place(command.By, command.Hold)
 	case command.Release != nil:
-		return e.releaseHolds(command.Release)
-	case command.Follow == nil && command.Map == nil:
-		return errNoAction
-	case e.canon == nil:
-		return errNoMatching
+		return e.holds.Release(command.Release)
 	case command.Follow != nil:
-		return e.canon.handoff(command.Follow)
+		return e.canonical.Handoff(command.Follow)
+	case command.Map != nil:
+		return e.canonical.Events.Decide(command.Map)
 	}
-	return e.canon.decide(command.Map)
+	return errNoAction
 }
 
-func (e *Engine) obeyForFeed(f *source, command *Command) error {
+func obeyForFeed(f *stream.Feed, command *Command) error {
 	switch {
 	case command != nil && command.Handoff != nil:
-		return e.handoff(f, command.Handoff)
+		return f.Handoff(command.Handoff.Epoch)
 	case command != nil && command.Resync != nil:
-		return e.resync(f, command.Resync)
+		return f.Resync(command.Resync.Stream)
 	}
 	return errNoAction
 }

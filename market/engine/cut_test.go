@@ -66,11 +66,11 @@ func (e *busyEngine) sweep() (removed int) {
 	return removed
 }
 
-func TestACopyGatheredAmidChangesIsTheStateAtItsSeal(t *testing.T) {
+func TestACopyIsTheStateAtItsPosition(t *testing.T) {
 	e := newBusyEngine(t, simfeed.Config{Seed: 3, Markets: 2500, LifeCycle: true, MatchLength: time.Second}, &engine.Matching{Shard: "main"})
-	var c engine.Copy
-	turns, removed := 0, 0
-	for ; !e.Gather(&c); turns++ {
+	e.SetWorkingSet(1000)
+	removed := 0
+	for range 3 {
 		e.trade(1500)
 		removed += e.sweep()
 	}
@@ -78,7 +78,7 @@ func TestACopyGatheredAmidChangesIsTheStateAtItsSeal(t *testing.T) {
 	removed += e.sweep()
 	e.trade(100)
 	e.step(engine.Input{Kind: engine.LinkDown, Feed: "acme"})
-	e.Seal(&c)
+	c := e.Copy()
 	var want, got []string
 	for q := range e.Quotes() {
 		want = append(want, q.Market+" "+string(q.AppendJSON(nil, market.View{})))
@@ -95,35 +95,20 @@ func TestACopyGatheredAmidChangesIsTheStateAtItsSeal(t *testing.T) {
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("the copy's %d quotes are not the engine's %d: %v", len(got), len(want), err)
 	}
-	if turns < 3 || removed == 0 {
-		t.Errorf("%d turns and %d removals prove little", turns, removed)
+	if removed == 0 {
+		t.Error("no market was removed")
 	}
 }
 
-// BenchmarkCutStall reports how long a cut holds the writer at a time, with 100 changes
-// between its turns, beside a copy that is made all at once.
+// BenchmarkCutStall reports how long a cut holds the writer.
 func BenchmarkCutStall(b *testing.B) {
 	for _, markets := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(markets), func(b *testing.B) {
 			e := newBusyEngine(b, simfeed.Config{Markets: markets, Plain: true}, nil)
-			var turn, seal, atOnce time.Duration
-			longest := func(of *time.Duration, work func()) {
-				began := time.Now()
-				work()
-				*of = max(*of, time.Since(began))
-			}
+			e.trade(100)
 			for b.Loop() {
-				var c engine.Copy
-				for ready := false; !ready; e.trade(100) {
-					longest(&turn, func() { ready = e.Gather(&c) })
-				}
-				longest(&seal, func() { e.Seal(&c) })
-				longest(&atOnce, func() { e.Seal(new(engine.Copy)) })
+				e.Copy()
 			}
-			b.ReportMetric(turn.Seconds()*1000, "turn-ms")
-			b.ReportMetric(seal.Seconds()*1000, "marker-ms")
-			b.ReportMetric(atOnce.Seconds()*1000, "at-once-ms")
-			b.ReportMetric(float64(max(turn, seal))/float64(atOnce), "stall/at-once")
 		})
 	}
 }

@@ -1,108 +1,174 @@
 // Package engine turns inputs into quotes.
 //
-// Step passes each input through the stages in order: decoder, gap detector,
-// books, normalizer, holds, failover. It does no I/O and reads no clock, so the same inputs always give the
-// same revisions, whether they come from a provider, a recording or the journal.
+// Step passes each input through the stages in order, and holds no rules of its own: those are in
+// the packages stream, book, canonical and hold. It does no I/O and reads no clock, so the same
+// inputs always give the same revisions, whether they come from a provider, a recording or the journal.
+//
+// It is public only so that other folders of this module can import it, and may change.
 package engine
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 
-	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/internal/canonical"
+	"github.com/oddspine/oddspine/market/internal/health"
 	"github.com/oddspine/oddspine/market/internal/hold"
+	"github.com/oddspine/oddspine/market/internal/rows"
+	"github.com/oddspine/oddspine/market/internal/step"
+	"github.com/oddspine/oddspine/market/internal/stream"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Version rises whenever the same inputs could give other quotes.
 const Version = 2
 
-// Decoders makes the decoder for a kind of feed.
-type Decoders func(kind string, recorded bool) (feed.Decoder, error)
+// Never is what Due returns when no timer runs.
+const Never = health.Never
+
+// workingSet is how many providers' markets, and how many canonical ones, stay unpacked between steps.
+const workingSet = 16_384
+
+// These are the stages' own types, for callers that cannot import the stages.
+type (
+	Decoders     = stream.Decoders    // Makes the decoder for a kind of feed.
+	FeedSettings = stream.Settings    // Describes one feed.
+	FeedStatus   = stream.FeedStatus  // One feed as an operator sees it.
+	StreamStatus = stream.Status      // One stream as an operator sees it.
+	Matching     = canonical.Settings // Turns canonical markets on.
+	Follow       = canonical.Handoff  // Moves canonical markets to another source.
+	Map          = canonical.Map      // Changes which providers' events are one.
+	Mappings     = canonical.Mappings // Says how providers' events are matched.
+	Hold         = hold.Order         // Places a hold.
+	Release      = hold.Release       // Lifts holds.
+	HoldOutcome  = hold.Outcome       // What a Hold or a Release did.
+	Output       = step.Output        // What one input brought about.
+	Rows         = rows.Put           // Takes the rows of the state.
+)
+
+var (
+	// ErrUnknownFeed refuses an input for a feed that the settings do not list.
+	ErrUnknownFeed = stream.ErrUnknownFeed
+	// ErrNoHold refuses a Release that fits no hold.
+	ErrNoHold = hold.ErrNone
+)
 
 // Engine holds the markets of one shard. It is not safe for concurrent use.
 type Engine struct {
-	decoders  Decoders
-	publisher book.Publisher
-	feeds     map[string]*source
-	slots     slots[entry]
-	// canon is nil while matching is off.
-	canon *canon
-	// dormant has the control rows of a canon that is turned off.
-	dormant map[string][]byte
-	holds   hold.Set
-	term    uint64
+	step      step.Step
+	feeds     *stream.Feeds
+	canonical *canonical.Set
+	holds     hold.Keeper
 
-	// Of the current step:
-	in       *Input
-	payload  feed.Payload
-	position [1]uint64
-	out      Output
-	streams  []*stream
-	markets  []*entry
-	changes  []book.Change
-	indexes  []int
-	// reheld are the holds that it placed or lifted.
-	reheld []market.Hold
-
-	unsaved unsaved
+	term       uint64
+	workingSet int
+	// unsaved is set if the engine's own row has changed.
+	unsaved bool
+	// These are kept so that Save and Revised allocate nothing.
+	writer  rows.Writer
+	revised book.Packer
 }
 
 // New returns an engine with no feeds. Its first input is a Start, which may
 // follow Restore.
 func New(decoders Decoders) *Engine {
-	return &Engine{decoders: decoders, feeds: map[string]*source{}, dormant: map[string][]byte{}}
+	e := &Engine{workingSet: workingSet}
+	e.feeds = stream.NewFeeds(&e.step, decoders, &e.holds.Set)
+	e.canonical = canonical.NewSet(&e.step, e.feeds, e.holds.Held)
+	e.holds = hold.Keeper{Step: &e.step, Feeds: e.feeds, Canonical: e.canonical}
+	return e
 }
 
-// Step applies one input. It keeps no reference to it.
+// Step applies one input. It keeps no reference to it. The Output is valid until the next Step.
 func (e *Engine) Step(in *Input) *Output {
-	e.in, e.streams, e.markets, e.reheld = in, e.streams[:0], e.markets[:0], nil
-	e.out.reset()
-	e.publisher.Reset()
-	if k := e.canon; k != nil {
-		clear(k.touched)
-		k.Now, k.touched, e.indexes = max(k.Now, in.Uptime), k.touched[:0], e.indexes[:0]
+	e.step.Begin(in.Position, in.Time, in.Uptime, in.Feed)
+	e.begin()
+	e.step.Refusal = e.apply(in)
+	var ruling *Map
+	if in.Command != nil {
+		ruling = in.Command.Map
 	}
-	switch f := e.feeds[in.Feed]; {
-	case in.Kind == Start || in.Kind == Reload:
-		e.out.Refusal = e.start(in.Settings)
-	case in.Kind == Checked:
-	case in.Kind == Cut:
-		e.out.Refusal = e.markCut()
-	case f != nil:
-		e.out.Refusal = e.stepFeed(f)
-	case in.Kind == Order && in.Feed == "":
-		e.out.Refusal = e.obey(in.Command)
-	default:
-		e.out.Refusal = fmt.Errorf("%w: %q", ErrUnknownFeed, in.Feed)
-	}
-	e.publish()
-	e.in = nil
-	return &e.out
+	e.feeds.Markets.Compare()
+	e.canonical.Events.Match()
+	e.holds.NoteTies()
+	e.canonical.Events.Bind()
+	e.holds.Carry(ruling)
+	e.canonical.JudgePlay()
+	e.holds.Apply()
+	e.feeds.Publish()
+	e.canonical.Follow()
+	return &e.step.Output
 }
 
-// ErrUnknownFeed refuses an input for a feed that the settings do not list.
-var ErrUnknownFeed = errors.New("no such feed")
+func (e *Engine) begin() {
+	e.feeds.Begin(e.workingSet)
+	e.canonical.Begin(e.workingSet)
+	e.holds.Begin()
+}
 
-func (e *Engine) stepFeed(f *source) error {
-	e.unsaved.addFeed(f)
-	e.noteWait(f)
-	f.setClock(e.in)
-	defer e.lapse(f)
-	switch in := e.in; in.Kind {
+func (e *Engine) apply(in *Input) error {
+	switch f := e.feeds.Get(in.Feed); {
+	case in.Kind == Start || in.Kind == Reload:
+		return e.start(in.Settings, in.Kind == Start)
+	case in.Kind == Checked:
+		return nil
+	case in.Kind == Cut:
+		return e.markCut(in.Payload.Data)
+	case f != nil:
+		return applyToFeed(f, in)
+	case in.Kind == Order && in.Feed == "":
+		return e.obey(in.Command)
+	}
+	return fmt.Errorf("%w: %q", ErrUnknownFeed, in.Feed)
+}
+
+func applyToFeed(f *stream.Feed, in *Input) error {
+	f.BeginInput(in.Waited)
+	defer f.EndInput()
+	switch in.Kind {
 	case Message:
-		e.receive(f)
+		f.Receive(&in.Payload)
 	case LinkUp:
-		e.linkUp(f)
+		f.LinkUp(in.Payload.Stream)
 	case LinkDown:
-		e.linkDown(f)
+		f.LinkDown(in.Payload.Stream, in.Payload.Problem)
 	case Tick:
-		e.tick(f)
+		f.Tick()
 	case Order:
-		return e.obeyForFeed(f, in.Command)
+		return obeyForFeed(f, in.Command)
 	default:
 		return fmt.Errorf("unknown kind of input %d", in.Kind)
 	}
 	return nil
+}
+
+func (e *Engine) markCut(data []byte) error {
+	marker := &record.Marker{Position: e.step.Position}
+	if err := json.Unmarshal(data, marker); err != nil {
+		return fmt.Errorf("unreadable marker: %w", err)
+	}
+	e.step.Updates = append(e.step.Updates, record.Update{Kind: record.Marked, Marker: marker})
+	return nil
+}
+
+// Term returns the position of the last Start, or 0.
+func (e *Engine) Term() uint64 { return e.term }
+
+// Due returns the uptime from which a Tick would do something for a feed. Any feed's tick will do
+// for the canonical markets, so a busy one holds no failover up.
+func (e *Engine) Due(feedName string) int64 {
+	if f := e.feeds.Get(feedName); f != nil {
+		return min(f.Due(), e.canonical.Due())
+	}
+	return Never
+}
+
+// ValidUntil returns the uptime at which a feed's open quotes run out, unless it
+// shows another sign of life.
+func (e *Engine) ValidUntil(feedName string) int64 {
+	if f := e.feeds.Get(feedName); f != nil {
+		return f.ValidUntil()
+	}
+	return Never
 }

@@ -122,13 +122,14 @@ func (f *follower) auditMove(q, old *market.Quote) {
 		f.shutBy[id] = ""
 	} else if old.Source != q.Source {
 		left := f.served[old.Source]
+		movedLine := left != nil && left.Canonical != id && left.Status != market.Closed
 		if left == nil || left.Canonical != id {
 			left = f.before[old.Source]
 		}
 		if f.moves++; q.Generation <= old.Generation {
 			f.tb.Fatalf("%s moved within generation %d", id, q.Generation)
 		}
-		if left.Reasons.Has(market.ReasonProvider) {
+		if left.Reasons.Has(market.ReasonProvider) && !movedLine {
 			f.shutBy[id] = old.Source
 		} else if f.shutBy[id] == q.Source || f.seen[id] {
 			f.shutBy[id] = ""

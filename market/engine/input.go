@@ -77,31 +77,6 @@ type Settings struct {
 	Renewed []string `json:"renewed,omitempty"`
 }
 
-// FeedSettings describe one feed.
-type FeedSettings struct {
-	Name string `json:"name"`
-	Kind string `json:"kind"`
-	// Recorded marks a feed that plays files. It has no timers, and the end of a
-	// file suspends nothing.
-	Recorded bool `json:"recorded,omitempty"`
-	// TTLMS is how long a live stream may be silent, or how late it may run.
-	TTLMS int64 `json:"ttl_ms,omitempty"`
-	// ClockOffsetMS is how far the provider's clock is known to be ahead of ours. It is
-	// negative for one that is behind.
-	ClockOffsetMS int64 `json:"clock_offset_ms,omitempty"`
-	// MaxWaitMS is how long a live feed's input may queue before its markets are
-	// suspended.
-	MaxWaitMS int64 `json:"max_wait_ms,omitempty"`
-	// DropAfterMS is how long a live feed's closed markets are kept. 0 means for
-	// good.
-	DropAfterMS int64 `json:"drop_after_ms,omitempty"`
-	// ProviderEpochs is set if the provider, not the decoder, numbers the epochs.
-	// Only then can they be handed off.
-	ProviderEpochs bool `json:"provider_epochs,omitempty"`
-	// RequireHandoff makes a new epoch wait for an operator.
-	RequireHandoff bool `json:"require_handoff,omitempty"`
-}
-
 // Pack appends the input as the journal holds it.
 func (in *Input) Pack(dst []byte) ([]byte, error) {
 	dst = pack.Uint(append(dst, byte(in.Kind)), in.Position)

@@ -5,6 +5,8 @@ import (
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/internal/canonical"
+	"github.com/oddspine/oddspine/market/internal/stream"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -12,89 +14,67 @@ import (
 const canonicalPages = 1 << 40
 
 // lookUp returns a market of either kind with the stream that covers it, or nil.
-func (e *Engine) lookUp(id string) (*book.Published, *stream) {
-	if m := e.findMarket(id); m != nil {
-		return &m.Published, m.stream
+func (e *Engine) lookUp(id string) (*book.Cell, *stream.Stream) {
+	if m := e.feeds.Markets.Get(id); m != nil {
+		return &m.Cell, m.Stream
 	}
-	if e.canon != nil {
-		if c := e.canon.markets[id]; c != nil {
-			return &c.Published, c.stream()
-		}
+	if c := e.canonical.Get(id); c != nil {
+		return &c.Cell, c.Stream()
 	}
 	return nil, nil
 }
 
 // FeedOf returns the feed that a market's prices come from now, or "".
 func (e *Engine) FeedOf(marketID string) string {
-	if m, _ := e.lookUp(marketID); m != nil {
-		return m.Quote.Feed
+	if _, s := e.lookUp(marketID); s != nil {
+		return s.Feed().Settings.Name
 	}
 	return ""
+}
+
+// cells visits a provider's market, and then the canonical one that it leads, until visit returns false.
+func (e *Engine) cells(m *stream.Market, visit func(*book.Cell, *stream.Stream) bool) bool {
+	c := e.canonical.Events.LedBy(m)
+	return visit(&m.Cell, m.Stream) && (c == nil || visit(&c.Cell, m.Stream))
 }
 
 // Quotes yields every market as it is served, with no expiry. Each quote is
 // valid until the next.
 func (e *Engine) Quotes() iter.Seq[*market.Quote] {
-	return served(func(yield func(*book.Published, *stream) bool) {
-		for m := range e.slots.all() {
-			if !yield(&m.Published, m.stream) {
-				return
-			}
-			if c := m.leads(); c != nil && !yield(&c.Published, m.stream) {
+	return func(yield func(*market.Quote) bool) {
+		var packer book.Packer
+		serve := func(c *book.Cell, s *stream.Stream) bool { return yield(packer.Served(c, &s.Shared)) }
+		for m := range e.feeds.Markets.All() {
+			if !e.cells(m, serve) {
 				return
 			}
 		}
-	})
-}
-
-// leads returns the canonical market that takes its stream from m, or nil.
-func (m *entry) leads() *canonical {
-	if f := m.feeder; f != nil && f.canonical.current == f && f.lead() == m {
-		return f.canonical
 	}
-	return nil
 }
 
 // Revised is Quotes for the markets that the last Step gave a new revision.
 func (e *Engine) Revised() iter.Seq[*market.Quote] {
-	return served(func(yield func(*book.Published, *stream) bool) {
-		for i := range e.out.Updates {
-			u := &e.out.Updates[i]
-			if (u.Kind == record.QuoteChanged || u.Kind == record.QuoteReplaced) && !yield(e.lookUp(u.Quote.Market)) {
-				return
-			}
-		}
-		for _, s := range e.streams {
-			if s.step.revised && !s.covered(yield) {
-				return
-			}
-		}
-	})
-}
-
-// covered yields the markets that have the stream's revision and not one of their own.
-func (s *stream) covered(yield func(*book.Published, *stream) bool) (more bool) {
-	offer := func(m *book.Published) bool {
-		return m.Quote.Revision == s.Shared.Revision || m.Quote.Status == market.Closed || yield(m, s)
-	}
-	for _, m := range s.members {
-		if !offer(&m.Published) {
-			return false
-		}
-		if c := m.leads(); c != nil && !offer(&c.Published) {
-			return false
-		}
-	}
-	return true
-}
-
-func served(markets iter.Seq2[*book.Published, *stream]) iter.Seq[*market.Quote] {
 	return func(yield func(*market.Quote) bool) {
-		var q market.Quote
-		for m, s := range markets {
-			q = m.Quote
-			if q.Stamp, q.State = s.Shared.Cover(q.Stamp, q.State, m.Synced); !yield(&q) {
+		serve := func(c *book.Cell, s *stream.Stream) bool { return yield(e.revised.Served(c, &s.Shared)) }
+		for i := range e.step.Updates {
+			u := &e.step.Updates[i]
+			if (u.Kind == record.QuoteChanged || u.Kind == record.QuoteReplaced) && !serve(e.lookUp(u.Quote.Market)) {
 				return
+			}
+		}
+		// These have their stream's revision, and not one of their own.
+		covered := func(c *book.Cell, s *stream.Stream) bool {
+			head := c.Head()
+			return head.Revision == s.Shared.Revision || head.Status == market.Closed || serve(c, s)
+		}
+		for _, s := range e.feeds.Touched() {
+			if !s.Revised() {
+				continue
+			}
+			for _, m := range s.Members() {
+				if !e.cells(m, covered) {
+					return
+				}
 			}
 		}
 	}
@@ -107,28 +87,43 @@ func served(markets iter.Seq2[*book.Published, *stream]) iter.Seq[*market.Quote]
 func (e *Engine) AppendPage(dst []byte, at uint64, maxBytes int) (page []byte, next uint64) {
 	limit := len(dst) + maxBytes
 	if at == 0 {
-		for _, f := range e.feeds {
-			for _, s := range f.streams {
-				update := record.Update{Kind: record.StreamChanged, Stream: &s.Shared}
-				dst = update.Pack(dst)
-			}
+		for _, s := range e.feeds.Streams() {
+			update := record.Update{Kind: record.StreamChanged, Stream: &s.Shared}
+			dst = update.Pack(dst)
 		}
 	}
 	if at < canonicalPages {
-		dst, next = e.slots.page(dst, at, limit, func(dst []byte, m *entry) []byte {
-			update := m.Update(m.stream.Shared.ID)
-			return update.Pack(dst)
-		})
+		if dst, next = appendSlots(dst, &e.feeds.Markets.Slots, at, limit, (*stream.Market).AppendEntry); next != 0 {
+			return dst, next
+		}
 		at = canonicalPages
 	}
-	if next != 0 || e.canon == nil {
-		return dst, next
-	}
-	if dst, next = e.canon.slots.page(dst, at-canonicalPages, limit, func(dst []byte, c *canonical) []byte {
-		update := c.Update(c.streamID)
-		return update.Pack(dst)
-	}); next != 0 {
+	if dst, next = appendSlots(dst, &e.canonical.Markets, at-canonicalPages, limit, (*canonical.Market).AppendEntry); next != 0 {
 		next += canonicalPages
 	}
 	return dst, next
 }
+
+// appendSlots appends the markets from a slot on until dst has limit bytes, but at least that
+// slot's. It returns the slot to go on from, or 0 after the last.
+func appendSlots[T any](dst []byte, markets *book.Slots[T], from uint64, limit int, add func(*T, []byte) []byte) ([]byte, uint64) {
+	for slot, m := range markets.From(from) {
+		if len(dst) >= limit && slot > from {
+			return dst, slot
+		}
+		dst = add(m, dst)
+	}
+	return dst, 0
+}
+
+// Holds returns those in force, oldest first.
+func (e *Engine) Holds() []market.Hold { return e.holds.All() }
+
+// HoldsOver returns those that bear on a market.
+func (e *Engine) HoldsOver(marketID string) []market.Hold { return e.holds.Over(marketID) }
+
+// HoldOutcome describes the last Step, if that was a Hold or a Release.
+func (e *Engine) HoldOutcome() HoldOutcome { return e.holds.Outcome() }
+
+// Mappings visits every event.
+func (e *Engine) Mappings() (Mappings, error) { return e.canonical.Events.Mappings() }

@@ -192,6 +192,7 @@ func (s rows) put(key, value []byte) error {
 
 func (s rows) restore(tb testing.TB) *engine.Engine {
 	e := engine.New(providers.NewDecoder)
+	e.SetWorkingSet(0) // A twin packs every market after every input.
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		if err := e.Restore([]byte(key), s[key]); err != nil {
 			tb.Fatal(err)

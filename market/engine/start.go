@@ -6,22 +6,52 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/oddspine/oddspine/gapdetect"
-	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/market/internal/failover"
-	"github.com/oddspine/oddspine/market/internal/health"
-	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/market/internal/rows"
 )
 
-// start takes new settings. Whatever a feed that starts afresh has inherited is suspended
-// until a snapshot.
-func (e *Engine) start(settings *Settings) error {
+// ControlPrefixes holds the first bytes of the keys of the control state. Those are the rows that
+// no provider's snapshot could bring back: holds, mappings, fenced epochs, spent quotas, results,
+// which games are in play, and what a source had shut. They outlive a writer.
+const ControlPrefixes = rows.Hold + rows.Catalog + rows.FeedControl + rows.Latch + rows.Game
+
+// Inheritance is another writer's control state. A Start that has one begins with that
+// alone: the markets that the engine held are older, and are removed.
+type Inheritance struct {
+	// Rows are packed by AppendRow. Of those with one key, the last counts.
+	Rows []byte `json:"rows"`
+}
+
+// AppendRow packs a row, or with a nil value its deletion.
+func AppendRow(dst, key, value []byte) []byte {
+	return pack.Text(pack.Bool(pack.Text(dst, key), value != nil), value)
+}
+
+func (in *Inheritance) unpack() (map[string][]byte, error) {
+	control := map[string][]byte{}
+	r := pack.NewReader(in.Rows)
+	for len(r.Rest()) > 0 && r.Err() == nil {
+		key := r.Text()
+		present := r.Bool()
+		control[key] = r.Bytes()
+		if !present || key == "" {
+			delete(control, key)
+		}
+	}
+	if r.Err() != nil {
+		return nil, fmt.Errorf("the control state: %w", r.Err())
+	}
+	return control, nil
+}
+
+// start takes new settings, or with an error in them changes nothing.
+func (e *Engine) start(settings *Settings, newTerm bool) error {
 	if settings == nil {
 		return errors.New("a start has no settings")
 	}
-	feeds, err := e.plan(settings)
+	feeds, err := e.feeds.Plan(settings.Feeds, settings.Inherited != nil)
 	if err == nil && settings.Matching != nil {
-		err = settings.Matching.check(feeds)
+		err = settings.Matching.Check(feeds)
 	}
 	var inherited map[string][]byte
 	if err == nil && settings.Inherited != nil {
@@ -30,110 +60,38 @@ func (e *Engine) start(settings *Settings) error {
 	if err != nil {
 		return err
 	}
-	if e.in.Kind == Start {
-		e.term = e.in.Position
+	e.unsaved = true
+	if newTerm {
+		e.term = e.step.Position
 	}
+	e.feeds.Adopt(feeds, settings.Feeds, newTerm, settings.Renewed)
+	e.feeds.Markets.SetDepth(settings.Depth)
 	if inherited != nil {
-		e.disown()
+		err = e.inherit(inherited)
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.feeds)) {
-		if old := e.feeds[name]; feeds[name] != old {
-			e.removeFeed(old)
-		}
-	}
-	before := e.feeds
-	e.feeds = feeds
-	for _, s := range settings.Feeds {
-		if f := feeds[s.Name]; e.in.Kind == Start || f != before[s.Name] || f.Settings != s || slices.Contains(settings.Renewed, s.Name) {
-			e.restart(f, s)
-		}
-	}
-	if settings.Depth != e.publisher.Depth {
-		e.publisher.Depth = settings.Depth
-		for _, m := range byID(slices.Collect(e.slots.all())) {
-			m.Review()
-			e.touch(m)
-		}
-	}
-	e.enrolAll()
-	e.restartCanon(settings)
-	e.unsaved.engine = true
-	if err := e.inherit(inherited); err != nil {
-		return err
-	}
-	if e.canon != nil && len(e.dormant) > 0 {
-		return e.wakeCanon()
-	}
-	return nil
+	e.holds.EnrolAll()
+	return errors.Join(err, e.canonical.Configure(settings.Matching, settings.Feeds, newTerm))
 }
 
-// plan returns the feeds that settings ask for, and changes nothing.
-func (e *Engine) plan(settings *Settings) (map[string]*source, error) {
-	feeds := map[string]*source{}
-	for _, s := range settings.Feeds {
-		if err := normalizer.CheckFeedName(s.Name); err != nil {
-			return nil, err
-		}
-		if feeds[s.Name] != nil {
-			return nil, fmt.Errorf("two feeds are named %q", s.Name)
-		}
-		if !s.Recorded && (s.TTLMS <= 0 || s.MaxWaitMS <= 0) {
-			return nil, fmt.Errorf("feed %s: a live feed needs a TTL and a longest wait", s.Name)
-		}
-		f := e.feeds[s.Name]
-		if f == nil || settings.Inherited != nil || f.Settings.Kind != s.Kind || f.Settings.Recorded != s.Recorded {
-			f = &source{Settings: s}
-			if err := e.equip(f); err != nil {
-				return nil, err
+// inherit replaces the control state. It leaves out the rows of feeds that the settings lack.
+func (e *Engine) inherit(control map[string][]byte) error {
+	e.canonical.ResetForTakeover()
+	e.holds.ResetForTakeover()
+	for _, key := range slices.Sorted(maps.Keys(control)) {
+		var err error
+		switch kind, name, value := key[:1], key[1:], control[key]; kind {
+		case rows.Hold:
+			err = e.holds.Inherit(name, value)
+		case rows.FeedControl:
+			if f := e.feeds.Get(name); f != nil {
+				err = f.Inherit(value)
 			}
+		case rows.Catalog, rows.Latch, rows.Game:
+			err = e.canonical.RestoreControl(kind, name, value)
 		}
-		feeds[s.Name] = f
-	}
-	return feeds, nil
-}
-
-func (e *Engine) equip(f *source) (err error) {
-	f.markets, f.deadlines = map[string]*entry{}, newDeadlines()
-	if f.decoder, err = e.decoders(f.Settings.Kind, f.Settings.Recorded); err != nil {
-		return fmt.Errorf("feed %s: %w", f.Settings.Name, err)
+		if err != nil {
+			return fmt.Errorf("the control state's row %q: %w", key, err)
+		}
 	}
 	return nil
-}
-
-func (e *Engine) removeFeed(f *source) {
-	for _, m := range byID(slices.Collect(maps.Values(f.markets))) {
-		e.remove(m)
-	}
-	for _, s := range f.streams {
-		// After a Start, replicas load afresh.
-		if s.removed = true; e.in.Kind == Reload {
-			e.touchStream(s)
-		}
-	}
-	e.unsaved.dropFeed(f)
-}
-
-func (e *Engine) restart(f *source, settings FeedSettings) {
-	now := e.in.Uptime
-	f.Settings, f.Backlog, f.Cause, f.SweepAt = settings, health.Backlog{}, "", health.Never
-	if len(f.markets) > 0 {
-		f.planSweep(now)
-	}
-	f.setClock(e.in)
-	f.decoder.Disconnect("")
-	e.unsaved.addFeed(f)
-	for _, s := range f.streams {
-		e.touchStream(s)
-		s.Linked, s.Lagging, s.Pulse, s.Asker = false, false, health.Pulse{LastLife: now}, health.Asker{}
-		s.HoleAt, s.CalmAt, s.Health = now, now, failover.Starting(now)
-		s.Detector.RequireHandoff, s.Detector.Pending = settings.RequireHandoff, gapdetect.Pending{}
-		s.Detector.Position.AwaitsHandoff = s.Detector.Position.AwaitsHandoff && settings.RequireHandoff
-		for m := range s.crossed {
-			m.crossedAt = now
-			e.unsaved.addMarket(m)
-		}
-		e.lose(s, market.ReasonRestart)
-		// Even if it was lost already, it takes a new revision: another writer may have served it since.
-		s.LostAt = e.in.Position
-	}
 }

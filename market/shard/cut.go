@@ -11,22 +11,14 @@ import (
 )
 
 // Cut puts a marker in the log at which replicas keep their state for a time, and returns
-// its position with the writer's own state there, once that is durable. Inputs go on
-// while the state is copied.
-func (s *Shard) Cut(ctx context.Context, keep time.Duration) (position uint64, state *engine.Copy, err error) {
-	gathered := new(engine.Copy)
-	for ready := false; !ready && err == nil; {
-		ready, err = await(ctx, func(reply func(bool, error)) {
-			query(s, "", func(int64) bool { return s.engine.Gather(gathered) }, reply)
-		})
-	}
-	if err == nil {
-		position, err = s.mark(ctx, record.Marker{KeepMS: keep.Milliseconds()}, func() { s.engine.Seal(gathered) })
-	}
+// its position with the writer's own state there, once that is durable.
+func (s *Shard) Cut(ctx context.Context, keep time.Duration) (uint64, *engine.Copy, error) {
+	var state *engine.Copy
+	position, err := s.mark(ctx, record.Marker{KeepMS: keep.Milliseconds()}, func() { state = s.engine.Copy() })
 	if err != nil {
 		return 0, nil, err
 	}
-	return position, gathered, nil
+	return position, state, nil
 }
 
 // Mark puts a marker in the log, and returns its position once it is durable.

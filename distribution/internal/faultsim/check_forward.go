@@ -11,8 +11,11 @@ import (
 // open or accepted on pre-match prices, whichever writer leads. Once a client has seen a winner, it
 // is never again open or accepted at all.
 //
-// Not promised: that from one writer to the next, if the log lost messages in between.
+// Not promised: that from one writer to the next, if the log has lost messages. Nor once the provider
+// has taken it back, which an old snapshot under a wild number seems to do. Nor once a finished game has
+// been forgotten, which a clock that leaps ahead brings forward.
 type forwardChecker struct {
+	takenBack bool
 	// seen has the first sight of each stage by a client, or the zero sighting.
 	seen [settled + 1]sighting
 }
@@ -48,12 +51,31 @@ func (w *world) checkForward(who, id string, price odds.Price, under *writer, ap
 	for later := issued.stage + 1; later <= settled; later++ {
 		switch seen := &w.forward.seen[later]; {
 		case seen.writer == nil || !applies(seen):
-		case seen.writer != under && w.nats.lostAt > min(seen.writer.knows.leasedAt, under.knows.leasedAt):
+		case seen.writer != under && w.nats.lostAt != 0:
 			w.count("beyond the promise: the log lost what was known of a game")
+		case w.forward.takenBack || w.mayHaveForgottenGame():
+			w.count("beyond the promise: a game is taken back or forgotten")
 		default:
 			w.fail(ForwardOnly, "%s found %s open at %v, though the game had moved on from that at %s", who, id, price, w.position(seen.revision))
 		}
 	}
+}
+
+// noteDelivery is for a message that reaches a writer.
+func (w *world) noteDelivery(from *provider, m message) {
+	if m.kind == "snapshot" && m.wild && m.view.markets[0].stage < from.view.markets[0].stage {
+		w.forward.takenBack = true
+	}
+}
+
+func (w *world) mayHaveForgottenGame() bool {
+	const rememberedFor = 24 * dropAfter
+	var ahead, behind time.Duration
+	for _, m := range w.machines {
+		ahead = max(ahead, m.clock.mostAhead)
+		behind = min(behind, m.clock.mostBehind)
+	}
+	return w.truth.gameLeader.view.markets[0].stage == settled && w.now+ahead-behind > rememberedFor
 }
 
 // checkForwardAt judges a client's quotes as of a position that they are complete to.

@@ -48,19 +48,21 @@ func (w *world) leaseStored(p *writer, sequence uint64) {
 
 func (w *world) checkOneWriter(p *writer, b *bet) {
 	tail, _ := w.nats.tail()
-	rival := b.answeredBy
+	// A check that two writers took while both led may get its second answer much later, after a slow sync.
+	rival, at := b.answeredBy, b.asked
 	for _, other := range w.writers {
 		k := &other.knows
 		// One that only writes its lost lease again has taken nothing: it must wait for the other to find out.
 		tookOver := k.leasedAt > p.knows.renewedAt && w.leases.lostAt < p.knows.renewedAt
 		if other.name == tail.Lease.Owner && k.renewedAt > p.knows.renewedAt && (tookOver || k.answeredAt > k.renewedAt) {
 			rival = other
+			at = w.now
 		}
 	}
 	if b.answeredBy, p.knows.answeredAt = p, w.now; rival == nil {
 		return
 	}
-	if since := max(w.leases.lostAt, p.knows.strayedAt, rival.knows.strayedAt); since != 0 && w.now < since+longestValidity {
+	if since := max(w.leases.lostAt, p.knows.strayedAt, rival.knows.strayedAt); since != 0 && at < since+longestValidity {
 		w.note(p.name, "beyond the promise: two writers lead just after a lease was lost")
 	} else {
 		w.fail(OneWriter, "%s answered a check while %s had the shard", p.name, rival.name)

@@ -70,6 +70,7 @@ func (l *link) deliver(m message) {
 	if w.tracing {
 		w.tracef("%s: gets %.200s", p.name, m.data)
 	}
+	w.noteDelivery(l.provider, m)
 	l.sync.take(m, w.now, p.machine.clock.skew)
 	p.poke()
 }

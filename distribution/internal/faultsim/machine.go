@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	storeDir = "store"
-	maxWait  = time.Second
+	storeDir  = "store"
+	maxWait   = time.Second
+	dropAfter = 1500 * ms
 )
 
 // machine runs one writer process at a time, and starts another when that ends.
@@ -44,7 +45,7 @@ func (m *machine) boot(asStandby bool) {
 	}
 	for _, feed := range w.providers {
 		cfg.Feeds = append(cfg.Feeds, engine.FeedSettings{
-			Name: feed.name, Kind: "native", TTLMS: w.mix.ttl.Milliseconds(), MaxWaitMS: maxWait.Milliseconds(), DropAfterMS: 1500, ProviderEpochs: true,
+			Name: feed.name, Kind: "native", TTLMS: w.mix.ttl.Milliseconds(), MaxWaitMS: maxWait.Milliseconds(), DropAfterMS: dropAfter.Milliseconds(), ProviderEpochs: true,
 		})
 	}
 	var err error

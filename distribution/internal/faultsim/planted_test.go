@@ -25,7 +25,7 @@ var plantedBugs = []struct {
 	file, old, by string
 }{
 	{
-		"no suspension on a gap", Safe, "market/engine/publish.go",
+		"no suspension on a gap", Safe, "market/internal/stream/publish.go",
 		"if !s.Detector.InSync() {", "if !s.Detector.InSync() && !PLANTED {",
 	},
 	{
@@ -59,7 +59,7 @@ var plantedBugs = []struct {
 		case len(c.queue) == 0 &&`,
 	},
 	{
-		"no snapshot asked for after a gap", Live, "market/engine/recovery.go",
+		"no snapshot asked for after a gap", Live, "market/internal/stream/recovery.go",
 		"if !s.Detector.InSync() {", "if !s.Detector.InSync() && !PLANTED {",
 	},
 	{
@@ -75,24 +75,24 @@ var plantedBugs = []struct {
 		"p.Late = age > ttl", "p.Late = age > ttl && !PLANTED",
 	},
 	{
-		"epochs are not inherited", Fenced, "market/engine/control.go",
-		"&& l.Fence.EpochKnown {", "&& l.Fence.EpochKnown && !PLANTED {",
+		"epochs are not inherited", Fenced, "market/internal/stream/control.go",
+		"&& c.Fence.EpochKnown {", "&& c.Fence.EpochKnown && !PLANTED {",
 	},
 	{
-		"holds are not inherited", HoldsKept, "market/engine/control.go",
-		"case key[0] == holdRow:", "case key[0] == holdRow && !PLANTED:",
+		"holds are not inherited", HoldsKept, "market/engine/start.go",
+		"err = e.holds.Inherit(name, value)", "if !PLANTED { err = e.holds.Inherit(name, value) }",
 	},
 	{
 		"pre-match prices are followed in play", ForwardOnly, "market/internal/failover/forward.go",
 		"return s.BehindPlay && !waived", "return s.BehindPlay && !PLANTED && !waived",
 	},
 	{
-		"only the source followed can settle a market", ForwardOnly, "market/engine/results.go",
-		"; trusted {", "; trusted && (!PLANTED || f.id == c.follower.Source) {",
+		"only the source followed can settle a market", ForwardOnly, "market/internal/canonical/results.go",
+		"; trusted {", "; trusted && (!PLANTED || s.id == c.follower.Source) {",
 	},
 	{
-		"what is known of a game is not inherited", ForwardOnly, "market/engine/control.go",
-		"case isCanonRow(key):", "case isCanonRow(key) && (!PLANTED || key[0] == catalogRow):",
+		"what is known of a game is not inherited", ForwardOnly, "market/engine/start.go",
+		"err = e.canonical.RestoreControl(kind, name, value)", "if !PLANTED || kind == rows.Catalog { err = e.canonical.RestoreControl(kind, name, value) }",
 	},
 	{
 		"a verdict is sent without a second look at the lease", OneWriter, "distribution/relay/answer.go",

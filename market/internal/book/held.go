@@ -3,6 +3,7 @@ package book
 import (
 	"slices"
 
+	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -19,6 +20,29 @@ func NewHeld(whole bool, selections []string) *Held {
 		return nil
 	}
 	return &Held{whole, selections}
+}
+
+func (h *Held) pack(dst []byte) []byte {
+	if h == nil {
+		return pack.Count(dst, 0)
+	}
+	dst = pack.Bool(pack.Count(dst, 1+len(h.selections)), h.whole)
+	for _, id := range h.selections {
+		dst = pack.Text(dst, id)
+	}
+	return dst
+}
+
+func unpackHeld(r *pack.Reader) *Held {
+	count := r.Count()
+	if count == 0 {
+		return nil
+	}
+	h := &Held{whole: r.Bool()}
+	for range count - 1 {
+		h.selections = append(h.selections, r.Text())
+	}
+	return h
 }
 
 // Reasons returns what the holds add to a market that is not closed.

@@ -15,6 +15,8 @@ const (
 	leastPossibleSum = 0.8 - 1e-9
 	// From wholeSum on, the outcomes that are priced leave no room for another.
 	wholeSum = 0.98
+	// Before play, no draw is likely enough to make up for two sides that add up to less than this.
+	leastSumWithoutDraw = 0.45
 )
 
 // ImpliedProbability returns that of a selection's best back price, or 0 if it has none.
@@ -38,7 +40,7 @@ func (m *Market) noteImpossible() {
 	case sum >= wholeSum:
 		m.twoWay = len(m.selections) == 2
 	case ImpossibleSum(sum):
-		m.impossible = normalizer.Shaped(m.Quote.MarketType) && !m.mayLackDraw()
+		m.impossible = normalizer.Shaped(m.Quote.MarketType) && !m.mayLackDraw(sum)
 	}
 }
 
@@ -54,22 +56,19 @@ func (m *Market) impliedSum() (sum float64, complete bool) {
 	return sum, len(m.selections) >= 2
 }
 
-// drawSports are those in which a moneyline on the whole game may have a draw.
-var drawSports = []string{
-	"boxing", "chess", "cricket", "field_hockey", "football", "futsal", "handball", "ice_hockey", "mixed_martial_arts", "mma",
-	"rugby", "rugby_league", "rugby_union", "soccer", "water_polo",
-}
+// drawlessSports are those in which a moneyline on the whole game has no draw.
+var drawlessSports = []string{"american_football", "badminton", "baseball", "basketball", "table_tennis", "tennis", "volleyball"}
 
 // mayLackDraw reports whether the market could be a three-way moneyline that is listed without
 // its draw. One whose two prices once made a whole book is not.
-func (m *Market) mayLackDraw() bool {
+func (m *Market) mayLackDraw(sum float64) bool {
 	q := &m.Quote
 	isMoneyline, period := normalizer.Moneyline(q.MarketType)
-	if !isMoneyline || len(m.selections) != 2 || m.twoWay {
+	switch {
+	case !isMoneyline || len(m.selections) != 2 || m.twoWay || q.Period == "including_overtime":
 		return false
+	case period != "" || q.Period != "":
+		return true
 	}
-	if q.Period == "including_overtime" {
-		return false
-	}
-	return period != "" || q.Period != "" || slices.Contains(drawSports, normalizer.Sport(q.Event.Sport))
+	return (m.inPlay || sum >= leastSumWithoutDraw) && !slices.Contains(drawlessSports, normalizer.Sport(q.Event.Sport))
 }

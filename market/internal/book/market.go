@@ -1,7 +1,7 @@
 // Package book keeps one source's market: all that the provider has said about
 // it, and the quote last published from that.
 //
-// Changes go to the working state. Publish then compares that with the quote,
+// Changes go to the working state. Compare then sets that against the quote,
 // so any number of changes make one revision, and changes that cancel out or
 // lie too deep to be seen make none.
 package book
@@ -22,18 +22,6 @@ const (
 
 // scanLimit is the most selections that are searched without an index.
 const scanLimit = 24
-
-// Published is a market as it was last published.
-type Published struct {
-	// Quote is the market's own, before its stream covers it.
-	Quote market.Quote
-	// Synced and Reclassified are those of record.Update.
-	Synced, Reclassified uint64
-	// Floor is the oldest revision of its own that a check may still name.
-	Floor uint64
-	// Held is not saved: it follows from the holds.
-	Held *Held
-}
 
 // Market is one provider's market.
 type Market struct {
@@ -60,20 +48,19 @@ type Market struct {
 	// selections have made a whole book, which shows that no draw is missing.
 	impossible, twoWay bool
 
-	// Since the last Publish:
+	// Since the last Compare:
 	draft *market.Description
 	// updatedAt is the provider's own date on the prices, or 0.
-	updatedAt int64
-	reshaped  bool
+	updatedAt         int64
+	reshaped, cleared bool
 	// keepsNames gives a selection that comes back the name that the quote shows.
 	keepsNames bool
 }
 
-// New returns a market that has not been published. Clear it before use.
-func New(feedName, providerID string) *Market {
-	m := &Market{}
-	m.Quote.Market, m.Quote.Feed = normalizer.MarketID(feedName, providerID), feedName
-	return m
+// Name is for a market that has not been published. Clear it before use.
+func (m *Market) Name(feedName, providerID string) {
+	m.Quote.Market = normalizer.MarketID(feedName, providerID)
+	m.Quote.Feed = feedName
 }
 
 // ProviderID returns the provider's ID of the market.
@@ -94,6 +81,11 @@ func (m *Market) Faulty() bool { return m.faults != 0 && !m.absent }
 // that is still to come, or 0.
 func (m *Market) Lapse(now int64) (next int64) {
 	m.lapsed = m.lapsed || m.deadline.At != 0 && now >= m.deadline.At
+	return m.Deadline()
+}
+
+// Deadline returns the one that is still to come, or 0.
+func (m *Market) Deadline() int64 {
 	if m.lapsed {
 		return 0
 	}
@@ -116,6 +108,7 @@ func (m *Market) AfterDeadline() market.Outcome {
 func (m *Market) Clear(env *feed.Envelope) {
 	m.status, m.inPlay, m.betDelayMS = feed.Suspended, false, 0
 	m.playByClock = false
+	m.cleared = true
 	if env.OpenByDefault {
 		m.status = feed.Open
 	}
@@ -127,14 +120,14 @@ func (m *Market) Clear(env *feed.Envelope) {
 	}
 }
 
-// MarkAbsent notes that a snapshot lacks the market, and reports whether that is
-// news. The market closes at the given time, or at once if that is 0.
-func (m *Market) MarkAbsent(closesAt int64) bool {
-	if m.absent {
-		return false
-	}
-	m.absent, m.deadline, m.lapsed = true, feed.Deadline{At: closesAt, Then: feed.Closes}, false
-	return true
+// Absent reports whether a snapshot has lacked the market.
+func (m *Market) Absent() bool { return m.absent }
+
+// MarkAbsent notes that a snapshot lacks the market. It closes at the given time, or at once if that is 0.
+func (m *Market) MarkAbsent(closesAt int64) {
+	m.absent = true
+	m.deadline = feed.Deadline{At: closesAt, Then: feed.Closes}
+	m.lapsed = false
 }
 
 // StartsAnew reports whether c brings back a market that a snapshot lacked, so

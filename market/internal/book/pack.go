@@ -1,38 +1,77 @@
 package book
 
 import (
-	"errors"
+	"slices"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/market/record"
 )
 
-// Update returns the log entry that carries the whole published quote.
-func (m *Published) Update(streamID string) record.Update {
-	return record.Update{
-		Kind: record.QuoteReplaced, Quote: &m.Quote,
-		StreamID: streamID, Synced: m.Synced, Reclassified: m.Reclassified,
-	}
-}
+// A market's note holds what its quote does not show. For a bookmaker's market that is a few
+// bytes, since its selections are just as they are published.
 
-// A published market is saved in two parts, since most changes leave the larger alone:
-// its last whole Update, and its state.
-
-// PackState appends the working state, then the quote's stamp and state. What the
-// quote's selections show follows from those.
-func (m *Market) PackState(dst []byte) []byte {
-	dst = pack.Uint(dst, m.Floor)
-	dst = pack.Uint(pack.Bool(append(dst, byte(m.status)), m.absent), uint64(m.faults))
+// AppendNote appends the note that UnpackNote reads.
+func (m *Market) AppendNote(dst []byte) []byte {
+	dst = pack.Uint(pack.Bool(append(m.Published.AppendNote(dst), byte(m.status)), m.absent), uint64(m.faults))
 	dst = pack.Bool(append(pack.Int(dst, m.deadline.At), byte(m.deadline.Then)), m.lapsed)
 	dst = m.packFlags(pack.Bool(dst, m.notOdds))
 	for i := range m.selections {
-		dst = m.selections[i].pack(dst)
+		if s := &m.selections[i]; !s.isShownWhole(&m.Quote.Selections[i]) {
+			dst = s.pack(pack.Count(dst, i+1))
+		}
 	}
-	head := record.Update{Kind: record.QuoteChanged, Quote: &m.Quote, Synced: m.Synced}
-	return head.Pack(dst)
+	return pack.Count(dst, 0)
+}
+
+func (s *selection) isShownWhole(shown *market.Selection) bool {
+	return s.exchange == nil && s.status == shown.Status && s.heldFigures() == shown.Figures &&
+		slices.Equal(s.sides[feed.Back], shown.Back) && slices.Equal(s.sides[feed.Lay], shown.Lay)
+}
+
+// UnpackNote completes a market whose Published part has been unpacked.
+func (m *Market) UnpackNote(r *pack.Reader) {
+	m.unpackState(r)
+	m.inPlay = m.Quote.InPlay
+	m.betDelayMS = m.Quote.BetDelayMS
+	m.selections = make([]selection, len(m.Quote.Selections))
+	fuller := r.Uint()
+	for i := range m.selections {
+		s, shown := &m.selections[i], &m.Quote.Selections[i]
+		s.id = shown.ID
+		s.name = shown.Name
+		if fuller == uint64(i+1) {
+			s.unpack(r)
+			fuller = r.Uint()
+		} else {
+			s.status = shown.Status
+			s.keepOnly(shown)
+		}
+		m.noteCrossed(s, shown)
+	}
+	m.noteImpossible()
+}
+
+func (m *Market) unpackState(r *pack.Reader) {
+	m.status = feed.Status(r.Byte())
+	m.absent = r.Bool()
+	m.faults = market.Reasons(r.Uint())
+	m.deadline = feed.Deadline{At: r.Int(), Then: feed.Lapse(r.Byte())}
+	m.lapsed = r.Bool()
+	m.notOdds = r.Bool()
+	m.unpackFlags(r)
+}
+
+// HasHiddenLevels reports whether the market has levels that its quote does not show.
+func (m *Market) HasHiddenLevels() bool {
+	for i := range m.selections {
+		s, shown := &m.selections[i], &m.Quote.Selections[i]
+		if s.exchange != nil || len(s.sides[feed.Back])+len(s.sides[feed.Lay]) > len(shown.Back)+len(shown.Lay) {
+			return true
+		}
+	}
+	return false
 }
 
 // The bits of a market's flags.
@@ -75,7 +114,8 @@ func (s *selection) pack(dst []byte) []byte {
 	dst = f.AdjustmentFactor.Pack(f.DeadHeatFactor.Pack(f.VoidFactor.Pack(dst)))
 	dst = packLevels(packLevels(dst, s.sides[feed.Back]), s.sides[feed.Lay])
 	x := s.exchange
-	if dst = pack.Bool(dst, x != nil); x == nil {
+	dst = pack.Bool(dst, x != nil)
+	if x == nil {
 		return dst
 	}
 	for i := range x.ranked {
@@ -90,58 +130,6 @@ func packLevels(dst []byte, levels []market.Level) []byte {
 		dst = level.Size.Pack(level.Price.Pack(dst))
 	}
 	return dst
-}
-
-// Unpack reads a market's last whole Update. RestoreState must follow.
-func (p *Publisher) Unpack(data []byte) (m *Market, streamID string, err error) {
-	m = &Market{}
-	if streamID, err = p.RestoreQuote(&m.Published, data); err != nil {
-		return nil, "", err
-	}
-	m.selections = make([]selection, len(m.Quote.Selections))
-	return m, streamID, nil
-}
-
-// RestoreQuote reads a packed Update into what it was made from.
-func (p *Publisher) RestoreQuote(m *Published, data []byte) (streamID string, err error) {
-	u, err := p.read(data, record.QuoteReplaced)
-	if err != nil {
-		return "", err
-	}
-	m.Quote, m.Synced, m.Reclassified = *u.Quote, u.Synced, u.Reclassified
-	m.Quote.Selections = append([]market.Selection(nil), u.Quote.Selections...)
-	return u.StreamID, nil
-}
-
-func (p *Publisher) read(data []byte, kind record.Kind) (*record.Update, error) {
-	p.reader.Reset(data)
-	if u := p.reader.Next(); u != nil && u.Kind == kind {
-		return u, nil
-	}
-	return nil, errors.Join(pack.ErrDamaged, p.reader.Err())
-}
-
-// RestoreState reads what PackState wrote, at the depth that it was published with.
-func (p *Publisher) RestoreState(m *Market, data []byte) error {
-	r := pack.NewReader(data)
-	m.Floor, m.status, m.absent, m.faults = r.Uint(), feed.Status(r.Byte()), r.Bool(), market.Reasons(r.Uint())
-	m.deadline, m.lapsed = feed.Deadline{At: r.Int(), Then: feed.Lapse(r.Byte())}, r.Bool()
-	m.notOdds = r.Bool()
-	m.unpackFlags(&r)
-	for i := range m.selections {
-		s, shown := &m.selections[i], &m.Quote.Selections[i]
-		s.id, s.name = shown.ID, shown.Name
-		s.unpack(&r)
-		p.publishSelection(m, i, allParts, &Change{})
-	}
-	m.noteImpossible()
-	head, err := p.read(r.Rest(), record.QuoteChanged)
-	if err != nil {
-		return err
-	}
-	m.Quote.Stamp, m.Quote.State, m.Synced = head.Quote.Stamp, head.Quote.State, head.Synced
-	m.inPlay, m.betDelayMS = m.Quote.InPlay, m.Quote.BetDelayMS
-	return nil
 }
 
 func (s *selection) unpack(r *pack.Reader) {
@@ -159,7 +147,8 @@ func (s *selection) unpack(r *pack.Reader) {
 	for i := range x.ranked {
 		copy(x.ranked[i][:], unpackLevels(r))
 	}
-	x.traded, x.volume = unpackLevels(r), amount()
+	x.traded = unpackLevels(r)
+	x.volume = amount()
 	s.exchange = x
 }
 

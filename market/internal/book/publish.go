@@ -6,10 +6,9 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/market/record"
 )
 
-// Change says how Publish altered a quote.
+// Change says how Compare altered a quote.
 type Change struct {
 	// Visible is set if a client can see any difference.
 	Visible bool
@@ -22,8 +21,12 @@ type Change struct {
 	// Restated is set if its state changed, and Regenerated if that opened a generation
 	// of its own.
 	Restated, Regenerated bool
-	// Repriced is set if a best price changed.
-	Repriced bool
+	// Repriced is set if a best price changed, and Rescored if the score of a known market did.
+	Repriced, Rescored bool
+	// Restarted is set if all that the provider had said was replaced, as by a snapshot.
+	Restarted bool
+	// Listed is set if the market is new, or is back after it was closed or absent.
+	Listed bool
 	// Selections holds the indexes of those that changed.
 	Selections []int
 }
@@ -35,14 +38,15 @@ type Publisher struct {
 
 	indexes []int
 	scratch [feed.MaxRanks]market.Level
-	reader  record.Reader
 }
 
 // Reset ends the life of the Changes returned so far.
 func (p *Publisher) Reset() { p.indexes = p.indexes[:0] }
 
-// Publish updates all of m.Quote but its stamp and generation.
-func (p *Publisher) Publish(m *Market) (c Change) {
+// Compare updates all of m.Quote but its stamp and generation.
+func (p *Publisher) Compare(m *Market) (c Change) {
+	c.Restarted = m.cleared
+	wasGone := m.Quote.Revision == 0 || m.Withdrawn()
 	if m.draft != nil {
 		m.publishDescription(&c)
 	}
@@ -60,25 +64,18 @@ func (p *Publisher) Publish(m *Market) (c Change) {
 			p.indexes = append(p.indexes, i)
 		}
 	}
-	m.draft, m.reshaped, m.keepsNames = nil, false, false
+	m.draft = nil
+	m.reshaped = false
+	m.keepsNames = false
+	m.cleared = false
 	c.Selections = p.indexes[first:]
-	if c.Whole || c.Repriced || anyDirty&statusPart != 0 {
+	if c.Whole || c.Repriced || m.inPlay != m.Quote.InPlay || anyDirty&statusPart != 0 {
 		m.noteImpossible()
 	}
 	m.publishState(&c)
+	c.Listed = wasGone && !m.Withdrawn()
 	c.Visible = c.Visible || c.Whole || len(c.Selections) > 0
 	return c
-}
-
-// Stamp gives a visible change its revision.
-func (m *Published) Stamp(c *Change, stamp market.Stamp) {
-	if c.Material || m.Quote.Revision == 0 {
-		m.Floor = stamp.Revision
-	}
-	if c.Reclassified && m.Quote.Revision != 0 {
-		m.Reclassified = stamp.Revision
-	}
-	m.Quote.Stamp = stamp
 }
 
 // Assign gives a published market our IDs for its event and its canonical market,
@@ -101,7 +98,7 @@ func (m *Market) Assign(c *Change, eventID, canonical string, keys []string) {
 	}
 }
 
-// Review makes the next Publish look at every selection, as a new depth needs.
+// Review makes the next Compare look at every selection, as a new depth needs.
 func (m *Market) Review() { m.reshaped = true }
 
 func (m *Market) publishDescription(c *Change) {
@@ -118,6 +115,7 @@ func (m *Market) publishDescription(c *Change) {
 	c.Whole = true
 	c.Reclassified = now.MarketType != was.MarketType || now.Event.ID != was.Event.ID ||
 		now.Event.Sport != was.Event.Sport || now.Event.League != was.Event.League
+	c.Rescored = m.Quote.Revision != 0 && now.Event.Score != was.Event.Score && now.Event.Score != ""
 	event := now.Event
 	event.Clock = was.Event.Clock // The clock runs on, but a score makes it another bet.
 	c.Material = c.Reclassified || event != was.Event || now.Line != was.Line || now.Period != was.Period
@@ -229,7 +227,7 @@ func (m *Market) noteCrossed(s *selection, shown *market.Selection) {
 func (m *Market) publishState(c *Change) {
 	was := &m.Quote.State
 	now := market.State{Generation: was.Generation, InPlay: m.inPlay, BetDelayMS: m.betDelayMS}
-	if now.Status, now.Reasons = m.verdict(); now == *was {
+	if now.Status, now.Reasons = m.ownStatus(); now == *was {
 		return
 	}
 	if now.InPlay != was.InPlay {
@@ -239,8 +237,8 @@ func (m *Market) publishState(c *Change) {
 	*was = now
 }
 
-// verdict returns the market's status by its own lights.
-func (m *Market) verdict() (market.Status, market.Reasons) {
+// ownStatus returns the market's status before its stream's suspensions are applied.
+func (m *Market) ownStatus() (market.Status, market.Reasons) {
 	reasons := m.faults | m.Held.Reasons()
 	switch {
 	case m.status == feed.Closed || m.Closed() && !m.absent:
@@ -271,10 +269,13 @@ func (m *Market) verdict() (market.Status, market.Reasons) {
 // that will be cleared before it changes again.
 func (m *Market) Shed() {
 	for i := range m.selections {
-		s, shown := &m.selections[i], &m.Quote.Selections[i]
-		s.sides = [2]ladder{slices.Clone(shown.Back), slices.Clone(shown.Lay)}
-		s.exchange = nil
-		s.setFigures(shown.Figures)
+		m.selections[i].keepOnly(&m.Quote.Selections[i])
 	}
 	m.index = nil
+}
+
+func (s *selection) keepOnly(shown *market.Selection) {
+	s.sides = [2]ladder{slices.Clone(shown.Back), slices.Clone(shown.Lay)}
+	s.exchange = nil
+	s.setFigures(shown.Figures)
 }

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/normalizer"
@@ -25,17 +24,14 @@ const maxHolds = 10_000
 // ErrNone means that no hold fits.
 var ErrNone = errors.New("no such hold")
 
-// ID names the hold placed at a position. Positions never repeat, so neither do IDs.
-func ID(position uint64) string { return "h-" + strconv.FormatUint(position, 36) }
-
 // Record is a hold as it is stored.
 type Record struct {
 	market.Hold
 	Sources []*source `json:"sources,omitempty"`
 }
 
-// Scopes returns all that the hold names, without selections.
-func (h *Record) Scopes() []market.Scope {
+// scopes returns all that the hold names, without selections.
+func (h *Record) scopes() []market.Scope {
 	scopes := []market.Scope{h.Scope, h.Canonical}
 	for _, src := range h.Sources {
 		scopes = append(scopes, src.Scope, src.Canonical)
@@ -55,7 +51,7 @@ type Set struct {
 	byID map[string]*Record
 	// placed lists the holds by scope, and reached by Canonical.
 	placed, reached                            index[Record]
-	sources, sourcesByCanonical, sourcesByGame index[source]
+	sources, sourcesByCanonical, sourcesByName index[source]
 }
 
 // index files a selection's scope under its market.
@@ -84,9 +80,6 @@ func (x index[T]) remove(scope market.Scope, item *T) {
 // Len returns how many holds are in force.
 func (s *Set) Len() int { return len(s.byID) }
 
-// Get returns the hold with an ID, or nil.
-func (s *Set) Get(id string) *Record { return s.byID[id] }
-
 // All returns copies of the holds, oldest first.
 func (s *Set) All() []market.Hold { return sorted(slices.Collect(maps.Values(s.byID))) }
 
@@ -99,17 +92,17 @@ func sorted(holds []*Record) []market.Hold {
 	return slices.Compact(copies)
 }
 
-// Add puts a hold in force. There is always room for a first one on everything.
-func (s *Set) Add(h market.Hold) error {
+// add puts a hold in force. There is always room for a first one on everything.
+func (s *Set) add(h market.Hold) error {
 	if s.Len() >= maxHolds && (!h.Everything || s.Everything()) {
 		return fmt.Errorf("%d holds are in force, which is the most: release some, or hold everything", s.Len())
 	}
-	s.Restore(&Record{Hold: h})
+	s.restore(&Record{Hold: h})
 	return nil
 }
 
-// Restore is Add for a hold that was in force before.
-func (s *Set) Restore(h *Record) {
+// restore is add for a hold that was in force before.
+func (s *Set) restore(h *Record) {
 	if s.byID == nil {
 		s.byID = map[string]*Record{}
 	}
@@ -122,8 +115,8 @@ func (s *Set) Restore(h *Record) {
 	}
 }
 
-// Remove lifts a hold that is in force.
-func (s *Set) Remove(id string) {
+// remove lifts a hold that is in force.
+func (s *Set) remove(id string) {
 	h := s.byID[id]
 	delete(s.byID, id)
 	s.placed.remove(h.Scope, h)
@@ -133,8 +126,8 @@ func (s *Set) Remove(id string) {
 	}
 }
 
-// Placed returns the holds placed on a scope, with those on a market's selections.
-func (s *Set) Placed(scope market.Scope) []market.Hold {
+// placedOn returns the holds placed on a scope, with those on a market's selections.
+func (s *Set) placedOn(scope market.Scope) []market.Hold {
 	selection := scope.Selection
 	scope.Selection = ""
 	return slices.DeleteFunc(sorted(s.placed[scope]), func(h market.Hold) bool { return selection != "" && h.Selection != selection })
@@ -146,16 +139,16 @@ func (s *Set) Everything() bool { return len(s.placed[market.Scope{Everything: t
 // Feed reports whether a feed is held by name.
 func (s *Set) Feed(name string) bool { return len(s.placed[market.Scope{Feed: name}]) > 0 }
 
-// Over returns every hold that bears on a quote, oldest first.
-func (s *Set) Over(q *market.Quote) []market.Hold {
+// over returns every hold that bears on a quote, oldest first.
+func (s *Set) over(q *market.Quote) []market.Hold {
 	holds := slices.Concat(s.placed[market.Scope{Everything: true}], s.placed[market.Scope{Feed: q.Feed}])
 	s.visit(q, func(h *Record, _ string) { holds = append(holds, h) })
 	return sorted(holds)
 }
 
-// Cover says what the holds on markets, selections and events make of a quote: whether it
+// cover says what the holds on markets, selections and events make of a quote: whether it
 // is held whole, and the sorted IDs of the selections that are.
-func (s *Set) Cover(q *market.Quote) (whole bool, selections []string) {
+func (s *Set) cover(q *market.Quote) (whole bool, selections []string) {
 	s.visit(q, func(_ *Record, selection string) {
 		if whole = whole || selection == ""; selection != "" {
 			selections = append(selections, selection)
@@ -182,7 +175,7 @@ func (s *Set) visit(q *market.Quote, visit func(h *Record, selection string)) {
 	for _, src := range s.sourcesOf(q) {
 		visit(src.hold, src.Selection)
 	}
-	for _, t := range s.Ties(q) {
+	for _, t := range s.tiesOf(q) {
 		visit(t.hold, t.own.Selection)
 	}
 }
@@ -191,7 +184,7 @@ func providersEvent(q *market.Quote) market.Scope {
 	return market.Scope{Event: normalizer.EventID(q.Feed, q.Event.ProviderID)}
 }
 
-func canonical(scope market.Scope, source *market.Quote) market.Scope {
+func canonicalScope(scope market.Scope, source *market.Quote) market.Scope {
 	switch {
 	case scope.Event != "" && scope.Event != source.Event.ID:
 		return market.Scope{Event: source.Event.ID}

@@ -11,8 +11,8 @@ import (
 )
 
 // A provider's new event on the same sides is the held one under another ID if their starts are
-// within sameStartMS. Up to nearStartMS it is if the held one has been withdrawn: otherwise it is
-// the other game of a double-header.
+// within sameStartMS. Up to nearStartMS it is once the held one has been withdrawn: until then it
+// may be the other game of a double-header.
 const (
 	sameStartMS = 15 * 60 * 1000
 	nearStartMS = 12 * 60 * 60 * 1000
@@ -20,24 +20,30 @@ const (
 
 // listing is what shows that a new market or event takes the place of a held one.
 type listing struct {
-	// Game names the feed and the sides.
-	Game  string `json:"game,omitempty"`
-	Event string `json:"event,omitempty"`
-	Start int64  `json:"start,omitempty"`
+	Feed string `json:"feed"`
+	// Event is the provider's ID.
+	Event   string             `json:"event,omitempty"`
+	Fixture normalizer.Fixture `json:"fixture"`
 	// Kind is the same for one provider's markets that differ only in their lines.
 	Kind      string `json:"kind,omitempty"`
 	Line      string `json:"line,omitempty"`
 	Selection string `json:"selection,omitempty"`
 }
 
-func (l *listing) game() market.Scope { return market.Scope{Event: l.Game} }
+// names returns the keys under which a listing is found. A relisting may respell one side.
+func (l *listing) names() (keys []market.Scope) {
+	f := &l.Fixture
+	for _, name := range slices.Compact([]string{f.Home, f.Away, cmp.Or(f.Away, f.Name, l.Event)}) {
+		if name != "" {
+			keys = append(keys, market.Scope{Feed: l.Feed, Event: name})
+		}
+	}
+	return keys
+}
 
 func listingOf(scope market.Scope, q *market.Quote) listing {
 	e := &q.Event
-	l := listing{Event: e.ProviderID, Start: e.Start}
-	if sides := cmp.Or(normalizer.EventName(min(e.Home, e.Away), max(e.Home, e.Away)), e.Name, e.ProviderID); sides != "" {
-		l.Game = q.Feed + ":" + sides
-	}
+	l := listing{Feed: q.Feed, Event: e.ProviderID, Fixture: normalizer.Fixture{Sport: e.Sport, Name: e.Name, Home: e.Home, Away: e.Away, Start: e.Start}}
 	if scope.Market == "" {
 		return l
 	}
@@ -54,31 +60,69 @@ func listingOf(scope market.Scope, q *market.Quote) listing {
 	return l
 }
 
-// Relist extends holds to a provider's market that is new, if it takes the place of one that they
-// cover. Withdrawn says whether the provider has stopped offering all that is in a scope.
-func (s *Set) Relist(q *market.Quote, withdrawn func(market.Scope) bool) {
-	event := listingOf(market.Scope{}, q)
-	candidates := slices.Clone(s.sourcesByGame[event.game()])
-	// The index is in another order after a restore.
-	slices.SortFunc(candidates, func(a, b *source) int {
-		return cmp.Or(cmp.Compare(a.Since, b.Since), strings.Compare(a.String(), b.String()))
-	})
-	for _, old := range candidates {
-		now := listingOf(old.Scope, q)
-		apart := max(now.Start-old.Listing.Start, old.Listing.Start-now.Start)
-		if now.Kind != old.Listing.Kind || apart > nearStartMS || old.Scope == providersEvent(q) {
+// successor is a market or event that was listed beside a held one, and is held once that is withdrawn.
+type successor struct {
+	market.Scope
+	// Twin is set if it need not wait for that.
+	Twin bool `json:"twin,omitempty"`
+}
+
+// noteListing makes a market that has just been listed a successor to those whose place it may take.
+func (s *Set) noteListing(q *market.Quote, changed changeFunc) {
+	for _, old := range s.sourcesNear(q) {
+		was, now, scope := &old.Listing, listingOf(old.Scope, q), old.scopeIn(q)
+		apart := max(now.Fixture.Start-was.Fixture.Start, was.Fixture.Start-now.Fixture.Start)
+		if now.Kind != was.Kind || apart > nearStartMS || old.hold.find(scope) != nil {
 			continue
 		}
-		twin := now.Event != old.Listing.Event && now.Line == old.Listing.Line && apart <= sameStartMS
-		if twin || withdrawn(old.Scope) {
-			s.remember(old.hold, old.successor(q), old.Since)
+		next := successor{scope, now.Event != was.Event && now.Line == was.Line && apart <= sameStartMS}
+		if (now.Event == was.Event || normalizer.SameSides(now.Fixture, was.Fixture)) && !slices.Contains(old.Successors, next) {
+			old.Successors = append(old.Successors[max(len(old.Successors)-maxSuccessors+1, 0):], next)
+			changed(&old.hold.Hold, market.Scope{}, market.Scope{})
 		}
 	}
 }
 
-// successor returns the source's scope in the IDs of a market that takes its place. If its
+// sourcesNear returns the held sources that share a name with a market's event, in an order that a restore keeps.
+func (s *Set) sourcesNear(q *market.Quote) (near []*source) {
+	event := listingOf(market.Scope{}, q)
+	for _, name := range event.names() {
+		near = append(near, s.sourcesByName[name]...)
+	}
+	slices.SortFunc(near, func(a, b *source) int {
+		return cmp.Or(cmp.Compare(a.Since, b.Since), strings.Compare(a.hold.ID, b.hold.ID), strings.Compare(a.String(), b.String()))
+	})
+	return slices.Compact(near)
+}
+
+// noteWithdrawal is for a market whose status may have changed. Withdrawn says whether the
+// provider has stopped offering all that is in a scope.
+func (s *Set) noteWithdrawal(q *market.Quote, withdrawn func(market.Scope) bool, changed changeFunc) {
+	for _, src := range s.sourcesOf(q) {
+		if now := withdrawn(src.Scope); now != src.Withdrawn {
+			src.Withdrawn = now
+			changed(&src.hold.Hold, market.Scope{}, market.Scope{})
+		}
+	}
+}
+
+// promoteSuccessors extends the holds around a market to the successors whose time has come.
+func (s *Set) promoteSuccessors(q *market.Quote, changed changeFunc) {
+	for _, old := range s.sourcesNear(q) {
+		old.Successors = slices.DeleteFunc(old.Successors, func(next successor) bool {
+			due := next.Twin || old.Withdrawn
+			if due {
+				s.remember(old.hold, next.Scope, old.Since)
+				changed(&old.hold.Hold, market.Scope{}, next.Scope)
+			}
+			return due
+		})
+	}
+}
+
+// scopeIn returns the source's scope in the IDs of a market that takes its place. If its
 // selection cannot be told there, that is the whole market.
-func (src *source) successor(q *market.Quote) market.Scope {
+func (src *source) scopeIn(q *market.Quote) market.Scope {
 	if src.Event != "" {
 		return cmp.Or(providersEvent(q), market.Scope{Market: q.Market})
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
-// maxSources bounds those that one hold remembers. Past it, the oldest is forgotten.
-const maxSources = 1024
+// These bound what one hold, and one of its sources, remembers. Past them, the oldest is forgotten.
+const maxSources, maxSuccessors = 1024, 64
 
 // source is a provider's market, selection or event that a hold has covered. It stays covered
 // under its own ID, whatever canonical ID it has later, and so does its canonical market.
@@ -18,24 +18,31 @@ type source struct {
 	// Since is the position from which it is covered. Those with the earliest are the hold's first.
 	Since   uint64  `json:"since"`
 	Listing listing `json:"listing"`
+	// Withdrawn is set while its provider does not offer it.
+	Withdrawn  bool        `json:"withdrawn,omitempty"`
+	Successors []successor `json:"successors,omitempty"`
 
 	hold *Record
 }
 
-// Changed is told of a hold whose record has changed, with the canonical scopes that it has left
+// changeFunc is told of a hold whose record has changed, with the canonical scopes that it has left
 // and reached. Either may be zero.
-type Changed func(h *market.Hold, was, now market.Scope)
+type changeFunc func(h *market.Hold, was, now market.Scope)
 
 func (s *Set) index(src *source) {
 	s.sources.add(src.Scope, src)
 	s.sourcesByCanonical.add(src.Canonical, src)
-	s.sourcesByGame.add(src.Listing.game(), src)
+	for _, name := range src.Listing.names() {
+		s.sourcesByName.add(name, src)
+	}
 }
 
 func (s *Set) unindex(src *source) {
 	s.sources.remove(src.Scope, src)
 	s.sourcesByCanonical.remove(src.Canonical, src)
-	s.sourcesByGame.remove(src.Listing.game(), src)
+	for _, name := range src.Listing.names() {
+		s.sourcesByName.remove(name, src)
+	}
 }
 
 func (h *Record) find(scope market.Scope) *source {
@@ -47,10 +54,9 @@ func (h *Record) find(scope market.Scope) *source {
 	return nil
 }
 
-// remember reports whether the scope is new to the hold.
-func (s *Set) remember(h *Record, scope market.Scope, since uint64) bool {
+func (s *Set) remember(h *Record, scope market.Scope, since uint64) {
 	if h.find(scope) != nil {
-		return false
+		return
 	}
 	if len(h.Sources) == maxSources {
 		oldest := h.Sources[0]
@@ -59,7 +65,6 @@ func (s *Set) remember(h *Record, scope market.Scope, since uint64) bool {
 	src := &source{Scope: scope, Since: since, hold: h}
 	h.Sources = append(h.Sources, src)
 	s.index(src)
-	return true
 }
 
 func (s *Set) forget(h *Record, which func(*source) bool) {
@@ -71,25 +76,25 @@ func (s *Set) forget(h *Record, which func(*source) bool) {
 	h.Sources = slices.DeleteFunc(h.Sources, which)
 }
 
-// Enrol brings the holds on a provider's market up to date with its IDs and its description, at
+// enrol brings the holds on a provider's market up to date with its IDs and its description, at
 // a position.
-func (s *Set) Enrol(q *market.Quote, position uint64, changed Changed) {
+func (s *Set) enrol(q *market.Quote, position uint64, changed changeFunc) {
 	for _, h := range slices.Concat(s.placed[market.Scope{Market: q.Market}], s.placed[providersEvent(q)]) {
 		s.remember(h, h.Scope, position)
-		s.Follow(Tie{hold: h, own: h.Scope}, q, changed)
+		s.follow(tie{hold: h, own: h.Scope}, q, changed)
 	}
-	for _, t := range s.Ties(q) {
+	for _, t := range s.tiesOf(q) {
 		s.remember(t.hold, t.sourceScope(q), position)
 	}
 	for _, src := range s.sourcesOf(q) {
 		was := *src
 		s.unindex(src)
-		if now := canonical(src.Scope, q); now != (market.Scope{}) {
+		if now := canonicalScope(src.Scope, q); now != (market.Scope{}) {
 			src.Canonical = now
 		}
 		src.Listing = listingOf(src.Scope, q)
 		s.index(src)
-		if *src != was {
+		if src.Canonical != was.Canonical || src.Listing != was.Listing {
 			changed(&src.hold.Hold, was.Canonical, src.Canonical)
 		}
 	}
@@ -105,10 +110,10 @@ func (h *Record) isFirst(scope market.Scope) bool {
 	return src != nil && !slices.ContainsFunc(h.Sources, func(other *source) bool { return other.Since < src.Since })
 }
 
-// Split is for a source that an operator's ruling has parted from others, which stay. The hold
+// split is for a source that an operator's ruling has parted from others, which stay. The hold
 // goes with the side that it covered first. If it covered both from the start, it leaves a source
 // only if the ruling named that one.
-func (s *Set) Split(t Tie, left *market.Quote, staying []*market.Quote, named bool, changed Changed) {
+func (s *Set) split(t tie, left *market.Quote, staying []*market.Quote, named bool, changed changeFunc) {
 	h, scope := t.hold, t.sourceScope(left)
 	firstStays := slices.ContainsFunc(staying, func(q *market.Quote) bool {
 		return slices.ContainsFunc(s.sourcesOf(q), func(src *source) bool { return src.hold == h && h.isFirst(src.Scope) })
@@ -119,7 +124,7 @@ func (s *Set) Split(t Tie, left *market.Quote, staying []*market.Quote, named bo
 	case !firstStays:
 		since := h.find(scope).Since
 		s.forget(h, func(src *source) bool { return src.Since > since })
-		s.Follow(t, left, changed)
+		s.follow(t, left, changed)
 	}
-	changed(&h.Hold, t.Through, market.Scope{})
+	changed(&h.Hold, t.through, market.Scope{})
 }

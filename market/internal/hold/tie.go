@@ -8,10 +8,10 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
-// Tie is how a hold on a canonical market or event comes to cover a source.
-type Tie struct {
-	// Through is the canonical market or event.
-	Through market.Scope
+// tie is how a hold on a canonical market or event comes to cover a source.
+type tie struct {
+	// through is the canonical market or event.
+	through market.Scope
 
 	hold *Record
 	// own is what is held, in the source's own IDs.
@@ -19,15 +19,15 @@ type Tie struct {
 }
 
 // sourceScope is own, or the market if its provider gives it no event.
-func (t Tie) sourceScope(q *market.Quote) market.Scope {
+func (t tie) sourceScope(q *market.Quote) market.Scope {
 	return cmp.Or(t.own, market.Scope{Market: q.Market})
 }
 
-// Ours reports whether a scope is a canonical market, selection or event.
-func Ours(scope market.Scope) bool { return strings.HasPrefix(scope.Market+scope.Event, "c:") }
+// ours reports whether a scope is a canonical market, selection or event.
+func ours(scope market.Scope) bool { return strings.HasPrefix(scope.Market+scope.Event, "c:") }
 
-// Ties returns a source's ties. A canonical market has none.
-func (s *Set) Ties(q *market.Quote) (ties []Tie) {
+// tiesOf returns a source's ties. A canonical market has none.
+func (s *Set) tiesOf(q *market.Quote) (ties []tie) {
 	if q.Source != "" {
 		return nil
 	}
@@ -37,13 +37,13 @@ func (s *Set) Ties(q *market.Quote) (ties []Tie) {
 			if h.Market != through.Market {
 				key = h.Canonical.Selection
 			}
-			if own, found := ownScope(q, through, key); found && Ours(h.Scope) {
-				ties = append(ties, Tie{through, h, own})
+			if own, found := ownScope(q, through, key); found && ours(h.Scope) {
+				ties = append(ties, tie{through, h, own})
 			}
 		}
 	}
 	// The indexes are in another order after a restore.
-	slices.SortFunc(ties, func(a, b Tie) int { return strings.Compare(a.hold.ID, b.hold.ID) })
+	slices.SortFunc(ties, func(a, b tie) int { return strings.Compare(a.hold.ID, b.hold.ID) })
 	return ties
 }
 
@@ -61,11 +61,11 @@ func ownScope(q *market.Quote, through market.Scope, key string) (own market.Sco
 	return market.Scope{Market: q.Market, Selection: q.Selections[i].ID}, true
 }
 
-// Follow points a tie's hold at what the source belongs to now. A source that has no canonical
+// follow points a tie's hold at what the source belongs to now. A source that has no canonical
 // market leaves it as last known.
-func (s *Set) Follow(t Tie, source *market.Quote, changed Changed) {
+func (s *Set) follow(t tie, source *market.Quote, changed changeFunc) {
 	h := t.hold
-	now, was := canonical(t.own, source), h.Canonical
+	now, was := canonicalScope(t.own, source), h.Canonical
 	if now == was || now == (market.Scope{}) || now == h.Scope && was == (market.Scope{}) {
 		return
 	}

@@ -51,3 +51,23 @@ send a
 ----
 leeds.hull:moneyline3 suspended(mismatch) gen=1 from a:e1: home 150, draw 4, away 6
 leeds.hull:moneyline3 open gen=1 from a:e1: home 1.55, draw 4, away 6
+
+# A score that comes with one market is that of the event's others too.
+start
+----
+
+list a quiet
+{"id":"m","market_type":"moneyline",@Leeds~Hull~0,"selections":[{"id":"h","name":"Leeds","price":"2.5"},{"id":"d","name":"Draw","price":"3.5"},{"id":"a","name":"Hull","price":"2.9"}]}
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+look
+----
+
+send a quiet
+{"id":"m","event":{"score":"1-0"}}
+----
+
+check total@2.5 over 1.9
+----
+stale_revision

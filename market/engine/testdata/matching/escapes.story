@@ -311,3 +311,95 @@ a:t suspended(operator) gen=1 from itself: o 1.9, u 1.9
 b:t open gen=1 from itself: o 1.9, u 1.9
 spurs.hull:total@2.5 open gen=1 from b:t: over 1.9, under 1.9
 tottenham.hull:total@2.5 suspended(operator) gen=1 from a:t: over 1.9, under 1.9
+
+# A hold goes on to a line that had been listed before.
+start drop=1m
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list a quiet
+{"id":"t3","market_type":"total","line":"3",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+hold market=a:t3 quiet
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+show
+----
+leeds.hull:total@2.5 suspended(operator) gen=3 from a:t: over 1.9, under 1.9
+leeds.hull:total@3 closed(absent) gen=3 from a:t3: over 1.9, under 1.9
+
+# The new line may come before the old one goes. A line that was there before the hold is left alone.
+start drop=1m
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t1","market_type":"total","line":"1.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+hold market=a:t quiet
+----
+
+send a
+{"id":"t3","market_type":"total","line":"3",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","status":"closed"}
+----
+leeds.hull:total@3 open gen=1 from a:t3: over 1.9, under 1.9
+leeds.hull:total@2.5 closed(provider) gen=1 from a:t: over 1.9, under 1.9
+leeds.hull:total@3 suspended(operator) gen=1 from a:t3: over 1.9, under 1.9
+
+show
+----
+leeds.hull:total@1.5 open gen=1 from a:t1: over 1.9, under 1.9
+leeds.hull:total@2.5 closed(provider) gen=1 from a:t: over 1.9, under 1.9
+leeds.hull:total@3 suspended(operator) gen=1 from a:t3: over 1.9, under 1.9
+
+# So may the game's new listing.
+start drop=1m
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+hold event=a:e1 quiet
+----
+
+send a
+{"id":"t2","market_type":"total","line":"2.5","event":{"id":"e2","sport":"soccer","home":"Leeds","away":"Hull","start":1798203600000},"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","status":"closed"}
+----
+leeds.hull.20261225T1300:total@2.5 open gen=1 from a:t2: over 1.9, under 1.9
+leeds.hull:total@2.5 closed(provider) gen=1 from a:t: over 1.9, under 1.9
+leeds.hull.20261225T1300:total@2.5 suspended(operator) gen=1 from a:t2: over 1.9, under 1.9
+
+# The new listing may spell a side otherwise, and come after the old one has been dropped.
+start drop=1m
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+hold market=a:t quiet
+----
+
+list a quiet
+{"id":"other"}
+----
+
+wait 2m quiet
+----
+
+send a
+{"id":"t2","market_type":"total","line":"3.5","event":{"id":"e2","sport":"soccer","home":"Leeds United","away":"Hull","start":1798200000000},"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+leeds-united.hull:total@3.5 suspended(operator) gen=2 from a:t2: over 1.9, under 1.9

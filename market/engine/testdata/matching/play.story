@@ -180,3 +180,55 @@ list b
 {"id":"m","market_type":"moneyline",@Leeds~Hull~0,"selections":[{"id":"h","name":"Leeds","price":"2.6"},{"id":"d","name":"Draw","price":"3.5"},{"id":"a","name":"Hull","price":"2.8"}]}
 ----
 leeds.hull:moneyline3 suspended(stale) in-play gen=1 from b:m: home 2.6, draw 3.5, away 2.8
+
+# A new market that lacks the flag takes nothing back, even once the one in play has closed.
+start
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5","in_play":true,@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"m","market_type":"moneyline",@Leeds~Hull~0,"selections":[{"id":"h","name":"Leeds","price":"2.5"},{"id":"d","name":"Draw","price":"3.5"},{"id":"a","name":"Hull","price":"2.9"}]}
+----
+
+send a quiet
+{"id":"t","status":"closed","selections":[{"id":"o","status":"won"},{"id":"u","status":"lost"}]}
+{"id":"t2","market_type":"total","line":"3.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+show
+----
+leeds.hull:moneyline3 suspended(stale) in-play gen=1 from b:m: home 2.5, draw 3.5, away 2.9
+leeds.hull:total@2.5 closed(provider) in-play gen=1 from a:t: over(won) 1.9, under(lost) 1.9
+leeds.hull:total@3.5 suspended(stale) in-play gen=1 from a:t2: over 1.9, under 1.9
+
+# A game that is put off begins anew.
+send a quiet
+{"id":"t2","event":{"start":1798300000000}}
+----
+
+show
+----
+leeds.hull:moneyline3 open gen=1 from b:m: home 2.5, draw 3.5, away 2.9
+leeds.hull:total@2.5 closed(provider) in-play gen=1 from a:t: over(won) 1.9, under(lost) 1.9
+leeds.hull:total@3.5 open gen=1 from a:t2: over 1.9, under 1.9
+
+# A game that has a winner has begun, whatever its flags say.
+start
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"m","market_type":"moneyline",@Leeds~Hull~0,"selections":[{"id":"h","name":"Leeds","price":"2.5"},{"id":"d","name":"Draw","price":"3.5"},{"id":"a","name":"Hull","price":"2.9"}]}
+----
+
+send b
+{"id":"m","status":"closed","selections":[{"id":"h","status":"won"}]}
+----
+leeds.hull:moneyline3 closed(provider) gen=1 from b:m: home(won) 2.5, draw 3.5, away 2.9
+leeds.hull:total@2.5 suspended(stale) in-play gen=1 from a:t: over 1.9, under 1.9

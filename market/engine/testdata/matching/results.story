@@ -294,3 +294,53 @@ unlink b
 ----
 leeds.hull:moneyline3 open gen=1 from a:m: home 2.5, draw 3.5, away 2.9
 leeds.hull~2983908335:moneyline3 closed(provider) certainty=1 gen=1 from b:m: home(won) 2.6, draw(lost) 3.5, away(lost) 2.8
+
+# A snapshot that leaves a result out is no rollback.
+start
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+send b quiet
+{"id":"t","status":"closed","selections":[{"id":"o","status":"won"},{"id":"u","status":"lost"}]}
+----
+
+list b quiet
+{"id":"t","market_type":"total","line":"2.5","status":"closed",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"t","status":"closed"}
+----
+
+show
+----
+leeds.hull:total@2.5 closed(provider) gen=1 from a:t: over(won) 1.9, under(lost) 1.9
+
+# Neither is using the market's ID for the next line.
+start
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+send b quiet
+{"id":"t","status":"closed","selections":[{"id":"o","status":"won"},{"id":"u","status":"lost"}]}
+{"id":"t","line":"3.5","status":"open","selections":[{"id":"o","status":"active"},{"id":"u","status":"active"}]}
+----
+
+show
+----
+leeds.hull:total@2.5 closed(provider) gen=1 from a:t: over(won) 1.9, under(lost) 1.9
+leeds.hull:total@3.5 open gen=1 from b:t: over 1.9, under 1.9

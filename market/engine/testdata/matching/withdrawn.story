@@ -108,3 +108,24 @@ list a
 {"id":"t","market_type":"total","line":"2.5","in_play":true,@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
 ----
 leeds.hull:total@2.5 open in-play gen=3 from a:t: over 1.9, under 1.9
+
+# A source may suspend its market before it gives it another line.
+start
+----
+
+list a quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"t","market_type":"total","line":"2.5",@Leeds~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+----
+
+send a
+{"id":"t","status":"suspended"}
+{"id":"t","status":"open","line":"3.5"}
+----
+leeds.hull:total@2.5 suspended(provider) gen=1 from a:t: over 1.9, under 1.9
+! at 0 ms canonical markets moved from feed a to feed b: 1
+leeds.hull:total@2.5 open gen=2 from b:t: over 1.9, under 1.9
+leeds.hull:total@3.5 open gen=1 from a:t: over 1.9, under 1.9

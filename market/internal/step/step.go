@@ -1,0 +1,61 @@
+// Package step holds what the engine's stages share while they work on one input: its
+// position and times, and the output so far.
+package step
+
+import (
+	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
+)
+
+// Step is the input that is being applied. Its fields are those of the engine's Input.
+type Step struct {
+	Position     uint64
+	Time, Uptime int64
+	Feed         string
+	Output
+}
+
+// Output is what one input brought about. It is valid until the next.
+type Output struct {
+	// Updates has at most one entry for each stream and each market.
+	Updates []record.Update
+	// Released lists the positions of the payloads that took effect, in that order: this one, the
+	// earlier parts of its snapshot, and deltas that had waited. A payload with several messages is
+	// there once for each. One that an older version's checkpoint held back is missing.
+	Released []uint64
+	// Requests are for the connection of the input's feed.
+	Requests []feed.Request
+	// Notices are for operators.
+	Notices []feed.Notice
+	// EventTime is the provider's time of a live message that came in sequence, on our clock,
+	// or 0. A snapshot has none, as it may be dated by its last change.
+	EventTime int64
+	// Reorders counts the deltas that came after a later one and were still applied, and
+	// Losses the gaps that a decoder declared where no sequence could show them.
+	Reorders, Losses int
+	// Refusal says why a Start or an Order changed nothing.
+	Refusal error
+}
+
+// Begin starts on the next input, and reuses the last output's memory.
+func (s *Step) Begin(position uint64, time, uptime int64, feedName string) {
+	clear(s.Updates) // They would keep markets alive that have been packed since.
+	*s = Step{
+		Position: position, Time: time, Uptime: uptime, Feed: feedName,
+		Output: Output{Updates: s.Updates[:0], Released: s.Released[:0], Requests: s.Requests[:0], Notices: s.Notices[:0]},
+	}
+}
+
+// Notice reports on the input's feed.
+func (s *Step) Notice(kind feed.NoticeKind, detail string) {
+	s.Notices = append(s.Notices, feed.Notice{Kind: kind, Feed: s.Feed, Detail: detail})
+}
+
+// AnnounceRemoval publishes that a market is gone.
+func (s *Step) AnnounceRemoval(id, feedName string) {
+	gone := &market.Quote{Market: id}
+	gone.Revision = s.Position
+	gone.Feed = feedName
+	s.Updates = append(s.Updates, record.Update{Kind: record.QuoteRemoved, Quote: gone})
+}
