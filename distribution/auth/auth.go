@@ -145,7 +145,8 @@ func (a *Authority) addKey(key Key) error {
 		strings.ContainsFunc(key.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return fmt.Errorf("a key has %d to %d ASCII characters, and no space", minKeyBytes, maxTokenBytes)
 	}
-	if grant.basis = sha256.Sum256([]byte(key.Token)); a.findKey(grant.basis) != nil {
+	grant.basis = sha256.Sum256([]byte(key.Token))
+	if a.findKey(grant.basis) != nil {
 		return errors.New("it is the same as an earlier one")
 	}
 	a.keys = append(a.keys, grant)

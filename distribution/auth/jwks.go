@@ -80,7 +80,8 @@ func readSigner(raw json.RawMessage) *signer {
 		return nil
 	}
 	encoded, err := x509.MarshalPKIXPublicKey(s.key)
-	if s.digest = sha256.Sum256(encoded); err != nil || s.algorithms == nil {
+	s.digest = sha256.Sum256(encoded)
+	if err != nil || s.algorithms == nil {
 		return nil
 	}
 	return s

@@ -64,7 +64,8 @@ func (a *Authority) verifyJWT(ctx context.Context, token string) (*Grant, error)
 	if !a.now().Before(grant.Expires) {
 		return nil, errExpired
 	}
-	grant.basis, grant.expects = by.digest, new(a.expects)
+	grant.basis = by.digest
+	grant.expects = new(a.expects)
 	return grant, nil
 }
 
@@ -143,7 +144,8 @@ func readNames(claims jwt.MapClaims, name string, into *[]string) error {
 	*into = make([]string, len(entries))
 	for i, entry := range entries {
 		var ok bool
-		if (*into)[i], ok = entry.(string); !ok {
+		(*into)[i], ok = entry.(string)
+		if !ok {
 			return fmt.Errorf("%s must be %s", name, want)
 		}
 	}

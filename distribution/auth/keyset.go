@@ -129,7 +129,9 @@ func (k *keySet) update(ctx context.Context, pause time.Duration) (failed bool) 
 	}
 	signers, err := k.fetch(ctx)
 	old := k.held.Load()
-	if k.tried, k.failed = k.now(), err != nil; k.failed {
+	k.tried = k.now()
+	k.failed = err != nil
+	if k.failed {
 		if ctx.Err() == nil {
 			k.logger.Warn("the JWKS could not be read", "cause", err)
 		}

@@ -118,7 +118,8 @@ func (c *Client) page(ctx context.Context, query url.Values) (quotes []*market.Q
 		if json.Unmarshal(reply, &page) != nil || page.Markets == nil || page.Next != "" && page.Next == query.Get("after") {
 			return errors.New("the reply is not the next page of markets")
 		}
-		quotes, next = make([]*market.Quote, len(page.Markets)), page.Next
+		quotes = make([]*market.Quote, len(page.Markets))
+		next = page.Next
 		for i, raw := range page.Markets {
 			q, err := market.ParseQuote(raw, c.options.View.Format)
 			if err != nil {
@@ -147,7 +148,7 @@ func (c *Client) Check(ctx context.Context, check market.Check) (market.Verdict,
 	read := func(reply []byte) error {
 		var v market.Verdict
 		if json.Unmarshal(reply, &v) != nil || v.Reason == "" {
-			return errors.New("the reply is no verdict")
+			return errors.New("the reply is not a verdict")
 		}
 		refused := func(leg market.Verdict) bool { return !leg.Accepted }
 		if v.Accepted && (v.Reason != market.OK || len(v.Legs) != len(check.Legs) || slices.ContainsFunc(v.Legs, refused)) {

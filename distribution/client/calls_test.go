@@ -106,7 +106,7 @@ func TestCheckAcceptsOnlyOnAVerdict(t *testing.T) {
 	})
 	check := market.Check{Market: "a", Selection: "h", Price: "2"}
 	for want, url := range map[string]string{
-		"no writer (HTTP 503)": down, "is no verdict": answer(`{"accepted":true,"reason":7}`),
+		"no writer (HTTP 503)": down, "is not a verdict": answer(`{"accepted":true,"reason":7}`),
 		"contradicts itself": answer(`{"accepted":true,"reason":"ok","legs":[{"accepted":false}]}`),
 	} {
 		v, err := newClient(t, Config{URLs: []string{url}}).Check(t.Context(), check)

@@ -85,7 +85,9 @@ func New(cfg Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{query: url.Values{"format": {cfg.Format.String()}}, tokens: newTokens(&cfg), now: localNow}
-	c.options.View.Format, c.options.Interval, c.options.Lossless = cfg.Format, cfg.Interval, cfg.EveryRevision
+	c.options.View.Format = cfg.Format
+	c.options.Interval = cfg.Interval
+	c.options.Lossless = cfg.EveryRevision
 	if cfg.Depth == AllLevels {
 		c.query.Set("depth", "all")
 	} else if cfg.Depth > 0 {
@@ -157,7 +159,7 @@ func parseGateway(text string) (string, error) {
 	}
 	u, err := url.Parse(whole)
 	if err != nil || u.Hostname() == "" {
-		return "", fmt.Errorf("%.200q is no gateway URL: use one like http://127.0.0.1:7410", text)
+		return "", fmt.Errorf("invalid gateway URL %.200q: use one like http://127.0.0.1:7410", text)
 	}
 	switch u.Scheme {
 	case "http", "ws":
@@ -165,7 +167,7 @@ func parseGateway(text string) (string, error) {
 	case "https", "wss":
 		u.Scheme = "https"
 	default:
-		return "", fmt.Errorf("%.200q is no gateway URL: use http, https, ws or wss", text)
+		return "", fmt.Errorf("invalid gateway URL %.200q: use http, https, ws or wss", text)
 	}
 	// The stream's own URL is what people have at hand for a WebSocket.
 	return strings.TrimSuffix(strings.TrimRight(u.String(), "/"), streamPath), nil

@@ -55,7 +55,8 @@ func (c *clock) observe(gatewayMS int64, local time.Time) bool {
 	}
 	c.lastMS = gatewayMS
 	if gateway := time.UnixMilli(gatewayMS); !c.known() || gateway.After(c.at(local)) {
-		c.gateway, c.local = gateway, local
+		c.gateway = gateway
+		c.local = local
 	}
 	return true
 }

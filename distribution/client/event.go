@@ -93,7 +93,8 @@ func (q *queue) push(e queued) {
 	default:
 		// A market keeps its place, so that a busy one is not put off for ever. A
 		// change of state goes last, so that the last one read is the true one.
-		if older.Value.(*queued).Event = e.Event; e.Market == "" {
+		older.Value.(*queued).Event = e.Event
+		if e.Market == "" {
 			q.events.MoveToBack(older)
 		}
 	}

@@ -23,15 +23,15 @@ var errSlept = errors.New("the machine slept, or its clock was set forward")
 // because timers are late in a process that was stopped, and old frames may be
 // waiting there.
 func (l *link) fault(now instant) error {
-	patience := longestSyncSilence
+	timeout := longestSyncSilence
 	if l.clock.known() {
-		patience = longestSilence
+		timeout = longestSilence
 	}
 	switch {
 	case now.sleptSince(l.heard):
 		return errSlept
-	case now.steady.Sub(l.heard.steady) >= patience:
-		return fmt.Errorf("silent for %v", patience)
+	case now.steady.Sub(l.heard.steady) >= timeout:
+		return fmt.Errorf("silent for %v", timeout)
 	}
 	return nil
 }
@@ -45,7 +45,7 @@ type renewal struct {
 	told Kind
 }
 
-// quote returns a market's quote with the latest word on its expiry, or nil.
+// quote returns a market's quote with its latest expiry, or nil.
 func (v *view) quote(id string) *market.Quote {
 	h, ok := v.markets[id]
 	if !ok {
@@ -82,7 +82,8 @@ func (v *view) usable(id, selection string, now time.Time) (*market.Quote, bool)
 // how long it is until the next one runs out, or 0 if none will.
 func (v *view) reviewFeeds(now time.Time) (next time.Duration) {
 	for _, feed := range slices.Sorted(maps.Keys(v.link.feeds)) {
-		r, state := v.link.feeds[feed], Expired
+		r := v.link.feeds[feed]
+		state := Expired
 		if left := time.UnixMilli(r.expiresAt).Sub(v.link.clock.at(now)); left > 0 {
 			state = Renewed
 			if next == 0 || left < next {

@@ -33,12 +33,13 @@ func (s *Subscription) run(conn *connection) {
 			err = conn.follow()
 			retry.connected(time.Since(began))
 		}
-		if s.ctx.Err() != nil || retry.hopeless(err, s.client.tokens.renewable()) {
+		if s.ctx.Err() != nil || retry.givesUp(err, s.client.tokens.renewable()) {
 			break
 		}
 		pause, keepCursor := retry.failed(err, time.Now())
 		s.update(func(v *view) {
-			if v.disconnect(err); !keepCursor {
+			v.disconnect(err)
+			if !keepCursor {
 				v.cursor = ""
 			}
 		})
@@ -72,7 +73,8 @@ func (s *Subscription) end(cause error) {
 		}
 		v.disconnect(cause)
 		s.reviewFeeds(v)
-		if s.ended = true; !errors.Is(context.Cause(s.ctx), errClosed) {
+		s.ended = true
+		if !errors.Is(context.Cause(s.ctx), errClosed) {
 			s.err = cause
 		}
 	})
@@ -89,15 +91,16 @@ type retry struct {
 	refusedToken bool
 }
 
-// hopeless gives a refused token one more try, if a fresh one can be had.
-func (r *retry) hopeless(cause error, renewable bool) bool {
+// givesUp allows a refused token one more try, if a fresh one can be had.
+func (r *retry) givesUp(cause error, renewable bool) bool {
 	again := r.refusedToken
 	r.refusedToken = isUnauthorized(cause)
 	return isPermanent(cause) && (again || !r.refusedToken || !renewable)
 }
 
 func (r *retry) connected(lasted time.Duration) {
-	if r.behind = 0; lasted >= steadyAfter {
+	r.behind = 0
+	if lasted >= steadyAfter {
 		r.failures = 0
 	}
 }

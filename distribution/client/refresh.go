@@ -46,7 +46,8 @@ func (r *refresher) observe(m *protocol.Message) (bool, error) {
 	if m.ID == authID {
 		r.token = r.offered
 	}
-	if r.ends = (time.Time{}); grant.ExpiresAt != 0 {
+	r.ends = time.Time{}
+	if grant.ExpiresAt != 0 {
 		r.ends = r.client.now().steady.Add(time.Duration(grant.ExpiresAt-m.Time) * time.Millisecond)
 	}
 	r.plan()
@@ -55,7 +56,8 @@ func (r *refresher) observe(m *protocol.Message) (bool, error) {
 
 // plan waits for the last third, or the last minute, of the time that is left.
 func (r *refresher) plan() {
-	if r.due = (time.Time{}); !r.ends.IsZero() {
+	r.due = time.Time{}
+	if !r.ends.IsZero() {
 		now := r.client.now().steady
 		left := r.ends.Sub(now)
 		r.due = now.Add(max(left/3*2, left-time.Minute, tick))

@@ -185,7 +185,8 @@ func (v *view) finishSync(resumed bool) {
 		clear(v.gone)
 		v.cursor = ""
 	}
-	v.link.synced, v.link.older = true, nil
+	v.link.synced = true
+	v.link.older = nil
 	v.emit(Event{Kind: Synced, Gateway: v.link.gateway, Replay: v.link.replay})
 }
 

@@ -63,14 +63,14 @@ func newCluster(t *testing.T) *cluster {
 	return c
 }
 
-var quickPatiences = patiences{list: 10 * time.Millisecond, silence: 100 * time.Millisecond, stall: patience, gone: patience}
+var quickTimeouts = timeouts{list: 10 * time.Millisecond, silence: 100 * time.Millisecond, stall: timeout, gone: timeout}
 
-func (c *cluster) startGateway(p patiences) {
+func (c *cluster) startGateway(p timeouts) {
 	c.gateway = must(New(Config{
 		NATS: c.nats, Discover: true, Metrics: c.metrics, Logger: slog.New(slog.NewTextHandler(&c.logged, nil)),
 		Now: func() time.Time { return time.UnixMilli(nowMS) },
 	}))
-	c.gateway.patiences = p
+	c.gateway.timeouts = p
 	server := httptest.NewServer(c.gateway)
 	c.Cleanup(server.Close)
 	c.url = server.URL
@@ -138,7 +138,7 @@ func checkOf(id string) string {
 }
 
 func TestShardsAreFoundAndDropped(t *testing.T) {
-	c, p := newCluster(t), quickPatiences
+	c, p := newCluster(t), quickTimeouts
 	p.gone = 200 * time.Millisecond
 	c.startGateway(p)
 	client := c.subscribe()
@@ -167,7 +167,7 @@ func TestGatewayStartsWithoutADeadShard(t *testing.T) {
 	c := newCluster(t)
 	c.open("one", 10, "f", "f:1")
 	c.open("two", 20, "g", "g:1").kill()
-	c.startGateway(quickPatiences)
+	c.startGateway(quickTimeouts)
 	c.awaitMetric(`shard_state{shard="one",state="live"} 1`)
 	client := c.subscribe()
 	client.expect("quote", `"f:1"`)
@@ -190,7 +190,7 @@ func TestGatewayStartsWithoutADeadShard(t *testing.T) {
 }
 
 func TestGatewayWaitsForAShardThatIsLoading(t *testing.T) {
-	c, p := newCluster(t), quickPatiences
+	c, p := newCluster(t), quickTimeouts
 	p.silence = 2 * time.Second
 	c.open("dead", 10, "f").kill()
 	large := c.open("large", 20, "g", "g:1")
@@ -217,7 +217,7 @@ func TestFeedOnTwoShardsIsReportedAndRefused(t *testing.T) {
 	c := newCluster(t)
 	c.open("one", 10, "f", "f:1")
 	two := c.open("two", 20, "f", "f:1")
-	c.startGateway(quickPatiences)
+	c.startGateway(quickTimeouts)
 	c.awaitLog("feed=f shards=one,two")
 	c.awaitMetric("contested_feeds 1")
 	c.expect(checkOf("f:1"), nil, 503, "more than one shard")

@@ -17,8 +17,8 @@ import (
 
 const (
 	maxCutDownloads = 8
-	// markerPatience is how long a request waits for the log to bring its marker.
-	markerPatience = 5 * time.Second
+	// markerTimeout is how long a request waits for the log to bring its marker.
+	markerTimeout = 5 * time.Second
 	// The pause between two looks for the marker grows between these.
 	firstLook, longestLook = 250 * time.Microsecond, 100 * time.Millisecond
 )
@@ -60,7 +60,7 @@ func (g *Gateway) serveCut(w http.ResponseWriter, r *http.Request, downloads cha
 	}
 	position, err := strconv.ParseUint(r.PathValue("position"), 10, 64)
 	if err != nil {
-		httpx.Problem(w, http.StatusBadRequest, fmt.Sprintf("%.40q is no position: write a whole number", r.PathValue("position")))
+		httpx.Problem(w, http.StatusBadRequest, fmt.Sprintf("invalid position %.40q: write a whole number", r.PathValue("position")))
 		return
 	}
 	cut, err := g.awaitCut(r.Context(), shard, position)
@@ -86,7 +86,7 @@ func (g *Gateway) serveCut(w http.ResponseWriter, r *http.Request, downloads cha
 }
 
 func (g *Gateway) awaitCut(ctx context.Context, shard *view.Shard, position uint64) (*replica.Cut, error) {
-	ctx, cancel := context.WithTimeout(ctx, markerPatience)
+	ctx, cancel := context.WithTimeout(ctx, markerTimeout)
 	defer cancel()
 	for pause := firstLook; ; pause = min(pause*3/2, longestLook) {
 		cut, err := shard.Cut(position)

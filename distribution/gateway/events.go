@@ -41,7 +41,8 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 	list := eventList{Events: []client.EventSummary{}}
 	events := g.view.Events(scopeOf(r), query.Get("after"), limit+1, filter.keep)
 	if len(events) > limit {
-		events, list.Next = events[:limit], &events[limit-1].ID
+		events = events[:limit]
+		list.Next = &events[limit-1].ID
 	}
 	for _, e := range events {
 		list.Events = append(list.Events, summarize(e))
@@ -65,7 +66,8 @@ func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
 	reply := eventComparison{Event: summarize(contents.Event), Markets: []*compare.Market{}, Others: []string{}}
 	ids := marketsAfter(contents, query.Get("after"))
 	if len(ids) > limit {
-		ids, reply.Next = ids[:limit], &ids[limit-1]
+		ids = ids[:limit]
+		reply.Next = &ids[limit-1]
 	}
 	for _, id := range ids {
 		if !market.IsCanonical(id) {
@@ -107,12 +109,17 @@ func summarize(e view.Event) client.EventSummary {
 	})
 	s := client.EventSummary{ID: e.ID}
 	for _, l := range e.Tallies {
-		s.Name, s.Sport, s.League = cmp.Or(s.Name, l.Name), cmp.Or(s.Sport, l.Sport), cmp.Or(s.League, l.League)
+		s.Name = cmp.Or(s.Name, l.Name)
+		s.Sport = cmp.Or(s.Sport, l.Sport)
+		s.League = cmp.Or(s.League, l.League)
 		if s.Home == "" && s.Away == "" {
 			s.Home, s.Away = l.Home, l.Away
 		}
-		s.Start, s.InPlay, s.Feeds = cmp.Or(s.Start, l.Start), s.InPlay || l.InPlay, append(s.Feeds, l.Feed)
-		if s.MarketCount += l.Markets; l.Canonical {
+		s.Start = cmp.Or(s.Start, l.Start)
+		s.InPlay = s.InPlay || l.InPlay
+		s.Feeds = append(s.Feeds, l.Feed)
+		s.MarketCount += l.Markets
+		if l.Canonical {
 			s.CanonicalCount += l.Markets
 		}
 	}

@@ -26,15 +26,15 @@ import (
 
 // Gateway is an http.Handler that serves while Run runs.
 type Gateway struct {
-	cfg       Config
-	view      *view.View
-	hub       *fanout.Hub
-	shards    atomic.Pointer[map[string]*follower]
-	listing   singleflight.Group
-	patiences patiences
-	handler   http.Handler
-	mux       *http.ServeMux
-	throttle  *httpx.Throttle
+	cfg      Config
+	view     *view.View
+	hub      *fanout.Hub
+	shards   atomic.Pointer[map[string]*follower]
+	listing  singleflight.Group
+	timeouts timeouts
+	handler  http.Handler
+	mux      *http.ServeMux
+	throttle *httpx.Throttle
 	// authority holds nil while no token is needed.
 	authority atomic.Pointer[auth.Authority]
 	metrics   *metrics
@@ -79,7 +79,7 @@ func build(cfg Config) (*Gateway, error) {
 // assemble makes all that needs no writer, which a Replay has too.
 func assemble(cfg Config) (*Gateway, error) {
 	l := &cfg.Limits
-	g := &Gateway{cfg: cfg, patiences: usualPatiences}
+	g := &Gateway{cfg: cfg, timeouts: defaultTimeouts}
 	origins, originsErr := httpx.ParseOrigins(cfg.AllowedOrigins)
 	proxies, proxiesErr := httpx.ParseProxies(cfg.TrustedProxies)
 	if err := cmp.Or(originsErr, proxiesErr, g.setAuth(cfg.Auth)); err != nil {

@@ -144,7 +144,8 @@ func (g *Gateway) serveAccess(w http.ResponseWriter, r *http.Request) {
 		Required: grant != auth.Anonymous, Subject: grant.Subject, Feeds: []string{}, Sports: []string{}, Check: grant.Check && !g.replaying(),
 	}
 	if scope := grant.Scope; scope != nil {
-		reply.Feeds, reply.Sports = append(reply.Feeds, scope.Feeds...), append(reply.Sports, scope.Sports...)
+		reply.Feeds = append(reply.Feeds, scope.Feeds...)
+		reply.Sports = append(reply.Sports, scope.Sports...)
 	}
 	if !grant.Expires.IsZero() {
 		reply.ExpiresAt = grant.Expires.UnixMilli()

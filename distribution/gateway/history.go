@@ -95,10 +95,12 @@ func hideOutOfScope(h *market.History, scope *protocol.Scope) {
 	hidden := func(p *market.Point) bool {
 		return p != nil && !scope.Has(market.FeedOf(cmp.Or(p.Source, h.Market)), p.Sport)
 	}
-	shown, showing := h.Points[:0], h.Previous != nil && !hidden(h.Previous)
+	shown := h.Points[:0]
+	showing := h.Previous != nil && !hidden(h.Previous)
 	for _, p := range h.Points {
 		if !hidden(&p) {
-			shown, showing = append(shown, p), true
+			shown = append(shown, p)
+			showing = true
 		} else if showing {
 			shown = append(shown, market.Point{Time: p.Time, Revision: p.Revision, Status: market.Suspended, Reasons: market.ReasonAbsent})
 			showing = false
@@ -161,7 +163,9 @@ func (g *Gateway) askForHistory(ctx context.Context, query market.HistoryQuery, 
 }
 
 func parseHistoryQuery(id string, query url.Values) (q market.HistoryQuery, err error) {
-	q.Market, q.Selections, q.Newest = id, values(query, "selection"), query.Get("last") != ""
+	q.Market = id
+	q.Selections = values(query, "selection")
+	q.Newest = query.Get("last") != ""
 	var fromErr, toErr, everyErr, limitErr, afterErr error
 	q.From, fromErr = parseTime(query, "from")
 	q.To, toErr = parseTime(query, "to")
@@ -176,7 +180,8 @@ func parseHistoryQuery(id string, query url.Values) (q market.HistoryQuery, err 
 			afterErr = fmt.Errorf("after is %.40q: use a revision, such as the last page's next", text)
 		}
 	}
-	switch err = cmp.Or(fromErr, toErr, everyErr, limitErr, afterErr); {
+	err = cmp.Or(fromErr, toErr, everyErr, limitErr, afterErr)
+	switch {
 	case err != nil:
 	case q.Newest && query.Get("limit") != "":
 		err = errors.New("limit asks for the first points and last for the newest: give only one")

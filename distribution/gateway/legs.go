@@ -36,7 +36,9 @@ func (g *Gateway) judgeWithin(ctx context.Context, scope *protocol.Scope, check 
 	part := market.Check{Ref: check.Ref}
 	for i, leg := range check.Legs {
 		if sighting, seen := g.view.Sight(leg.Market, scope); seen {
-			places, sightings, part.Legs = append(places, i), append(sightings, sighting), append(part.Legs, leg)
+			places = append(places, i)
+			sightings = append(sightings, sighting)
+			part.Legs = append(part.Legs, leg)
 		} else if err := g.doubt(ctx, scope, leg.Market); err != nil {
 			return market.Verdict{}, err
 		}

@@ -32,7 +32,7 @@ func (g *Gateway) route(ctx context.Context, id string) (view.Route, error) {
 	return route, nil
 }
 
-// writerOf returns the shard whose word on a market is final.
+// writerOf returns the shard whose answer on a market is final.
 func (g *Gateway) writerOf(ctx context.Context, id string) (*log.Shard, error) {
 	route, err := g.route(ctx, id)
 	if err != nil {

@@ -53,7 +53,7 @@ func TestACheckWithAnUnknownKeyIsRefused(t *testing.T) {
 	}
 	r.expect(`POST /v1/check {`+bet+`,"_note":{"mine":1},"\u0072ef":"bet-1"}`, nil, 200, `"accepted":true`)
 
-	reply := must(r.nats.Request("oddspine.ask.main.check", []byte(`{`+bet+`,"reference":"bet-1"}`), patience))
+	reply := must(r.nats.Request("oddspine.ask.main.check", []byte(`{`+bet+`,"reference":"bet-1"}`), timeout))
 	if !strings.Contains(string(reply.Data), `unknown key "reference"`) {
 		t.Errorf("over NATS the reply is %q", reply.Data)
 	}

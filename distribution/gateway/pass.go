@@ -59,7 +59,8 @@ func (p *pass) begin(w http.ResponseWriter, options protocol.Options, s stream) 
 // hold makes a grant the stream's. Its key may have been withdrawn since it was verified.
 func (p *pass) hold(grant *auth.Grant) {
 	p.stopTimer()
-	if p.grant = grant; !grant.Expires.IsZero() {
+	p.grant = grant
+	if !grant.Expires.IsZero() {
 		p.expiry = time.AfterFunc(grant.Expires.Sub(p.gateway.cfg.Now()), func() {
 			p.mu.Lock()
 			defer p.mu.Unlock()

@@ -11,10 +11,10 @@ import (
 )
 
 // following has a client that holds f:1 at revision 11.
-func following(t *testing.T, p patiences) (*cluster, *mortal, *socketClient) {
+func following(t *testing.T, p timeouts) (*cluster, *mortal, *socketClient) {
 	c := newCluster(t)
 	w := c.open("main", 10, "f", "f:1")
-	p.silence = patience
+	p.silence = timeout
 	c.startGateway(p)
 	client := c.subscribe()
 	client.expect("quote", `"revision":11`)
@@ -40,7 +40,7 @@ func (m *mortal) lose(id string, hundredths uint64) {
 }
 
 func TestWipedStreamIsFollowedAgain(t *testing.T) {
-	c, w, client := following(t, quickPatiences)
+	c, w, client := following(t, quickTimeouts)
 	c.wipe("main")
 	w.lose("f:1", 210)
 	c.lease(w)
@@ -51,7 +51,7 @@ func TestWipedStreamIsFollowedAgain(t *testing.T) {
 }
 
 func TestRewoundStreamTakesNoRevisionBack(t *testing.T) {
-	c, w, client := following(t, quickPatiences)
+	c, w, client := following(t, quickTimeouts)
 	backup := t.TempDir()
 	c.restart(func() {
 		if err := os.CopyFS(backup, os.DirFS(c.place.Dir)); err != nil {
@@ -68,7 +68,7 @@ func TestRewoundStreamTakesNoRevisionBack(t *testing.T) {
 }
 
 func TestStreamTrimmedPastTheReaderIsLoadedAfresh(t *testing.T) {
-	c, w, client := following(t, quickPatiences)
+	c, w, client := following(t, quickTimeouts)
 	c.restart(func() {
 		// The log goes on, and is trimmed, where the gateway cannot see it.
 		aside := must(broker.Start(broker.Config{Dir: c.place.Dir}))
@@ -89,7 +89,7 @@ func TestStreamTrimmedPastTheReaderIsLoadedAfresh(t *testing.T) {
 }
 
 func TestOutageOfNATSDropsNoShard(t *testing.T) {
-	p := quickPatiences
+	p := quickTimeouts
 	p.gone = time.Second // Less than it takes for a listing to fail.
 	c, w, client := following(t, p)
 	c.restart(func() {
@@ -103,7 +103,7 @@ func TestOutageOfNATSDropsNoShard(t *testing.T) {
 }
 
 func TestTakeoverWithNoMarketsOnlyRaisesRevisions(t *testing.T) {
-	c, old, client := following(t, quickPatiences)
+	c, old, client := following(t, quickTimeouts)
 	old.kill()
 	heir := c.open("main", 100, "f")
 	client.expect("removed", `"f:1"`, `"revision":101`)

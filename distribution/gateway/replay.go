@@ -48,7 +48,9 @@ const (
 
 // NewReplay returns a Replay with no quotes. It ignores cfg's NATS, Shards, Discover and Metrics.
 func NewReplay(cfg Config) (*Replay, error) {
-	cfg.NATS, cfg.Shards, cfg.Discover = nil, []string{"replay"}, false
+	cfg.NATS = nil
+	cfg.Shards = []string{"replay"}
+	cfg.Discover = false
 	if err := cfg.completeServing(); err != nil {
 		return nil, fmt.Errorf("gateway: %w", err)
 	}

@@ -67,7 +67,8 @@ func (p *Replay) begin(ctx context.Context, pace Pace) (*replayClock, error) {
 	if err := poll(ctx, func() bool { return p.gateway.hub.Listeners() >= pace.Subscribers }); err != nil {
 		return nil, err
 	}
-	if p.enter(replayPlaying); pace.Began != nil {
+	p.enter(replayPlaying)
+	if pace.Began != nil {
 		pace.Began()
 	}
 	return &replayClock{speed: cmp.Or(pace.Speed, 1)}, nil
@@ -84,7 +85,8 @@ func (p *Replay) load(frame *record.Frame, last bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.record.Term == 0 {
-		p.record.Term, p.record.Position = replayTerm, frame.Position
+		p.record.Term = replayTerm
+		p.record.Position = frame.Position
 		if err := p.send(&record.Frame{Position: frame.Position, Time: frame.Time, Feeds: frame.Feeds}); err != nil {
 			return err
 		}
@@ -125,7 +127,10 @@ func (p *Replay) send(frame *record.Frame) error {
 			r.Beat.ValidForMS[name] = record.ValidityMS
 		}
 	}
-	r.Prev, r.Position, r.Updates, r.Beat.Time = r.Position, frame.Position, frame.Updates, p.gateway.cfg.Now().UnixMilli()
+	r.Prev = r.Position
+	r.Position = frame.Position
+	r.Updates = frame.Updates
+	r.Beat.Time = p.gateway.cfg.Now().UnixMilli()
 	p.status.Position, p.status.Time = frame.Position, frame.Time
 	if err := p.shard.Record(r); err != nil {
 		return fmt.Errorf("position %d cannot be played: %w", frame.Position, err)
@@ -142,7 +147,8 @@ type replayClock struct {
 
 func (c *replayClock) await(ctx context.Context, frame *record.Frame) error {
 	if c.began.IsZero() || frame.Restart {
-		c.began, c.firstMS = time.Now(), frame.Time
+		c.began = time.Now()
+		c.firstMS = frame.Time
 	}
 	const longestMS = 1e12 // It keeps a crawling speed within a Duration.
 	due := time.Duration(min(float64(frame.Time-c.firstMS)/c.speed, longestMS) * float64(time.Millisecond))

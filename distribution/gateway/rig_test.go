@@ -27,9 +27,9 @@ import (
 )
 
 const (
-	// patience only ends a test that has already failed.
-	patience = 30 * time.Second
-	nowMS    = 1_000_000
+	// timeout only ends a test that has already failed.
+	timeout = 30 * time.Second
+	nowMS   = 1_000_000
 )
 
 func must[T any](value T, err error) T {
@@ -41,7 +41,7 @@ func must[T any](value T, err error) T {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	for range time.Tick(2 * time.Millisecond) {
 		if holds() {
 			return
@@ -174,7 +174,7 @@ func (w *writer) History(query market.HistoryQuery, reply func(*market.History, 
 func (r *rig) expect(request string, header http.Header, status int, part string) string {
 	r.Helper()
 	words := append(strings.SplitN(request, " ", 3), "")
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	ctx, cancel := context.WithTimeout(r.Context(), timeout)
 	defer cancel()
 	req := must(http.NewRequestWithContext(ctx, words[0], r.url+words[1], strings.NewReader(words[2])))
 	req.Header = header
@@ -234,7 +234,7 @@ func (c *socketClient) readFrame() (frame []byte, err error) {
 	if c.ws == nil {
 		return c.readEvent()
 	}
-	_ = c.ws.SetReadDeadline(time.Now().Add(patience))
+	_ = c.ws.SetReadDeadline(time.Now().Add(timeout))
 	_, frame, err = c.ws.ReadMessage()
 	return frame, err
 }

@@ -54,7 +54,9 @@ func parseEventFilter(query url.Values) (*eventFilter, error) {
 func (f *eventFilter) keep(tallies []replica.Tally) bool {
 	var feed, sport, league, inPlay bool
 	for _, l := range tallies {
-		feed, sport, league = feed || allows(f.feeds, l.Feed), sport || allows(f.sports, l.Sport), league || allows(f.leagues, l.League)
+		feed = feed || allows(f.feeds, l.Feed)
+		sport = sport || allows(f.sports, l.Sport)
+		league = league || allows(f.leagues, l.League)
 		inPlay = inPlay || l.InPlay
 	}
 	return feed && sport && league && (f.inPlay == nil || *f.inPlay == inPlay) && (len(f.words) == 0 || f.finds(tallies))
@@ -81,7 +83,8 @@ func (f *eventFilter) finds(tallies []replica.Tally) bool {
 func appendFolded(dst []byte, text string) []byte {
 	dst = append(dst, ' ')
 	for _, r := range norm.NFKD.String(text) {
-		switch r = unicode.ToLower(r); {
+		r = unicode.ToLower(r)
+		switch {
 		case 'a' <= r && r <= 'z':
 			dst = append(dst, byte(r))
 		case r == '\'' || r == '’' || r >= utf8.RuneSelf && unicode.IsMark(r):

@@ -11,8 +11,8 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/log"
 )
 
-// patiences are the times that discovery goes by.
-type patiences struct {
+// timeouts are the times that discovery goes by.
+type timeouts struct {
 	// list is the time between two listings.
 	list time.Duration
 	// The gateway becomes ready without a shard that has sent no record for silence, or
@@ -22,7 +22,7 @@ type patiences struct {
 	gone time.Duration
 }
 
-var usualPatiences = patiences{list: 500 * time.Millisecond, silence: 3 * time.Second, stall: 30 * time.Second, gone: 10 * time.Minute}
+var defaultTimeouts = timeouts{list: 500 * time.Millisecond, silence: 3 * time.Second, stall: 30 * time.Second, gone: 10 * time.Minute}
 
 const listTimeout = 2 * time.Second
 
@@ -38,7 +38,8 @@ func (g *Gateway) followers() map[string]*follower {
 func (g *Gateway) setFollower(name string, f *follower) {
 	all := map[string]*follower{}
 	maps.Copy(all, g.followers())
-	if all[name] = f; f == nil {
+	all[name] = f
+	if f == nil {
 		delete(all, name)
 	}
 	g.shards.Store(&all)
@@ -68,16 +69,21 @@ func (g *Gateway) discover(ctx context.Context) {
 		since   time.Time
 		refused []string
 	)
-	for tick := time.Tick(g.patiences.list); ctx.Err() == nil; {
+	for tick := time.Tick(g.timeouts.list); ctx.Err() == nil; {
 		if names, err := g.listShards(ctx); err == nil {
-			if failures = 0; since.IsZero() {
+			failures = 0
+			if since.IsZero() {
 				since = time.Now()
 			}
 			refused = g.addShards(ctx, names, refused)
 			g.reviewShards(names, since)
 			g.view.Listed()
-		} else if since, failures = (time.Time{}), failures+1; failures == 2 && ctx.Err() == nil {
-			g.cfg.Logger.Warn("cannot look for shards; still trying", "cause", err)
+		} else {
+			since = time.Time{}
+			failures++
+			if failures == 2 && ctx.Err() == nil {
+				g.cfg.Logger.Warn("cannot look for shards; still trying", "cause", err)
+			}
 		}
 		select {
 		case <-tick:
@@ -93,7 +99,8 @@ func (g *Gateway) addShards(ctx context.Context, names, before []string) (refuse
 			continue
 		}
 		if err := g.addShard(ctx, name); err != nil {
-			if refused = append(refused, name); !slices.Contains(before, name) {
+			refused = append(refused, name)
+			if !slices.Contains(before, name) {
 				g.cfg.Logger.Error("cannot serve a shard", "shard", name, "cause", err)
 			}
 		}
@@ -116,7 +123,7 @@ func (g *Gateway) addShard(ctx context.Context, name string) error {
 // reviewShards stops waiting for the dead, and drops those that have gone. Time in which NATS
 // gave no listing counts against no shard.
 func (g *Gateway) reviewShards(listed []string, since time.Time) {
-	p, ready := &g.patiences, g.Ready()
+	p, ready := &g.timeouts, g.Ready()
 	for name, f := range g.followers() {
 		passed := func(t *time.Time, limit time.Duration) bool { return min(time.Since(*t), time.Since(since)) > limit }
 		if slices.Contains(listed, name) {
@@ -130,7 +137,8 @@ func (g *Gateway) reviewShards(listed []string, since time.Time) {
 			f.stop()
 			g.view.Drop(f.Shard)
 		case !ready && !f.excused && (passed(f.heard.Load(), p.silence) || passed(f.paged.Load(), p.stall)):
-			if f.excused = true; g.view.Excuse(f.Shard) {
+			f.excused = true
+			if g.view.Excuse(f.Shard) {
 				f.logger.Warn("starting without a shard whose writer does not answer")
 			}
 		}

@@ -128,7 +128,8 @@ func (s *socket) write() {
 // written, so a slow client that goes on reading learns the code.
 func (s *socket) Close(code int, reason string) {
 	go func() {
-		if <-s.upgraded; s.ws == nil {
+		<-s.upgraded
+		if s.ws == nil {
 			return
 		}
 		deadline := s.writeDeadline()

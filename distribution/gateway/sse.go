@@ -92,7 +92,8 @@ func (s *sse) run(ctx context.Context, conn *fanout.Conn) {
 				return
 			}
 			// An error comes before any quote, and means that there is no subscription.
-			if s.gateway.metrics.wrote(conn); bytes.HasPrefix(frame, []byte(`[{"type":"error"`)) {
+			s.gateway.metrics.wrote(conn)
+			if bytes.HasPrefix(frame, []byte(`[{"type":"error"`)) {
 				return
 			}
 		}

@@ -15,7 +15,7 @@ import (
 
 func (r *rig) listen(query string, header http.Header) *socketClient {
 	r.Helper()
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	ctx, cancel := context.WithTimeout(r.Context(), timeout)
 	r.Cleanup(cancel)
 	request := must(http.NewRequestWithContext(ctx, http.MethodGet, r.url+"/v1/stream?"+query, nil))
 	request.Header = header
@@ -93,7 +93,7 @@ func TestEventsEndWhenTheirSubscriptionIsRefused(t *testing.T) {
 }
 
 func TestLosslessEventsThatFallBehindLearnWhy(t *testing.T) {
-	r := newRig(t, Config{Limits: Limits{TotalBacklogBytes: 1 << 20, WriteTimeout: patience}})
+	r := newRig(t, Config{Limits: Limits{TotalBacklogBytes: 1 << 20, WriteTimeout: timeout}})
 	w := r.serve()
 	stalled := r.listen("conflate=false", nil)
 	stalled.expect("synced")

@@ -51,7 +51,8 @@ func (g *Gateway) serveStream(w http.ResponseWriter, r *http.Request) {
 func (g *Gateway) serveSocket(w http.ResponseWriter, r *http.Request, options protocol.Options) {
 	s := &socket{gateway: g, upgraded: make(chan struct{}), pass: g.newPass(r)}
 	defer close(s.upgraded)
-	if s.conn = s.pass.begin(w, options, s); s.conn == nil {
+	s.conn = s.pass.begin(w, options, s)
+	if s.conn == nil {
 		return
 	}
 	var header http.Header
@@ -88,7 +89,8 @@ func (c *socketCount) add(n int) {
 	if c.open == 0 {
 		c.none = make(chan struct{})
 	}
-	if c.open += n; c.open == 0 {
+	c.open += n
+	if c.open == 0 {
 		close(c.none)
 	}
 }

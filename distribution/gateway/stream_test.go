@@ -143,7 +143,7 @@ func TestClientThatNeverReadsTimesOutAndSlowsNoOther(t *testing.T) {
 }
 
 func TestLosslessClientThatFallsBehindLearnsWhy(t *testing.T) {
-	r := newRig(t, Config{Limits: Limits{TotalBacklogBytes: 1 << 20, WriteTimeout: patience}})
+	r := newRig(t, Config{Limits: Limits{TotalBacklogBytes: 1 << 20, WriteTimeout: timeout}})
 	w := r.serve()
 	stalled := r.dialStalled("conflate=false")
 	r.flood(w, func() bool { return r.gateway.hub.Stats().Dropped > 0 })

@@ -10,8 +10,8 @@ type backlog struct {
 	all, urgent btree.Map[uint64, string]
 }
 
-// debt is a market that was taken from the backlog.
-type debt struct {
+// pendingMarket is a market that was taken from the backlog.
+type pendingMarket struct {
 	id     string
 	ticket uint64
 	urgent bool
@@ -21,21 +21,21 @@ func (b *backlog) add(id string, urgent bool) {
 	ticket, owed := b.tickets.Get(id)
 	if !owed {
 		b.issued++
-		b.put(debt{id, b.issued, urgent})
+		b.put(pendingMarket{id, b.issued, urgent})
 	} else if urgent {
 		b.urgent.Set(ticket, id)
 	}
 }
 
 // restore gives a market its old place back, though it may have changed again since.
-func (b *backlog) restore(d debt) {
+func (b *backlog) restore(d pendingMarket) {
 	if ticket, owed := b.tickets.Get(d.id); owed {
 		d.urgent = b.remove(ticket, d.id).urgent || d.urgent
 	}
 	b.put(d)
 }
 
-func (b *backlog) put(d debt) {
+func (b *backlog) put(d pendingMarket) {
 	b.tickets.Set(d.id, d.ticket)
 	b.all.Set(d.ticket, d.id)
 	if d.urgent {
@@ -43,15 +43,15 @@ func (b *backlog) put(d debt) {
 	}
 }
 
-func (b *backlog) remove(ticket uint64, id string) debt {
+func (b *backlog) remove(ticket uint64, id string) pendingMarket {
 	b.tickets.Delete(id)
 	b.all.Delete(ticket)
 	_, urgent := b.urgent.Delete(ticket)
-	return debt{id, ticket, urgent}
+	return pendingMarket{id, ticket, urgent}
 }
 
 // take returns the oldest urgent market, or else the oldest. The backlog must not be empty.
-func (b *backlog) take() debt {
+func (b *backlog) take() pendingMarket {
 	ticket, id, found := b.urgent.Min()
 	if !found {
 		ticket, id, _ = b.all.Min()
@@ -59,8 +59,8 @@ func (b *backlog) take() debt {
 	return b.remove(ticket, id)
 }
 
-// paid reports whether all up to a ticket has been taken.
-func (b *backlog) paid(ticket uint64) bool {
+// takenUpTo reports whether all up to a ticket has been taken.
+func (b *backlog) takenUpTo(ticket uint64) bool {
 	oldest, _, owing := b.all.Min()
 	return !owing || oldest > ticket
 }

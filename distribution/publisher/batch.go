@@ -24,7 +24,7 @@ const (
 // batch is what the stream takes in one go, or not at all.
 type batch struct {
 	account  *account
-	debts    []debt
+	taken    []pendingMarket
 	messages []*nats.Msg
 	// before is the beat that the stream holds, and after the one that ends the batch.
 	before, after beat
@@ -43,24 +43,25 @@ func (l *ledger) take(nowMS int64, maxQuoteBytes int) *batch {
 	if a == nil {
 		return nil
 	}
-	b := &batch{account: a, before: a.said, after: a.said, reached: r.Position()}
+	b := &batch{account: a, before: a.lastBeat, after: a.lastBeat, reached: r.Position()}
 	var buffer record.Buffer
-	for size := 0; a.owed.all.Len() > 0 && len(b.debts) < batchMarkets && size < batchBytes; {
-		d := a.owed.take()
-		b.debts = append(b.debts, d)
+	for size := 0; a.backlog.all.Len() > 0 && len(b.taken) < batchMarkets && size < batchBytes; {
+		d := a.backlog.take()
+		b.taken = append(b.taken, d)
 		if m := b.encode(r, d.id, &buffer, maxQuoteBytes); m != nil {
-			b.messages, size = append(b.messages, m), size+len(m.Data)
+			b.messages = append(b.messages, m)
+			size += len(m.Data)
 		}
 	}
-	b.more = a.owed.all.Len() > 0
+	b.more = a.backlog.all.Len() > 0
 	if n := len(a.waiting); !b.more || n == 0 || nowMS-a.waiting[n-1].Time >= beatGapMS {
 		a.waiting = append(a.waiting[max(n+1-maxWaitingBeats, 0):], beat{
-			Shard: a.said.Shard, Time: nowMS, Position: r.Position(), Horizon: min(max(r.Horizon(), a.floor), r.Position()),
-			Expires: r.Expires(), ticket: a.owed.issued,
+			Shard: a.lastBeat.Shard, Time: nowMS, Position: r.Position(), Horizon: min(max(r.Horizon(), a.floor), r.Position()),
+			Expires: r.Expires(), ticket: a.backlog.issued,
 		})
 	}
 	for _, next := range a.waiting {
-		if a.owed.paid(next.ticket) {
+		if a.backlog.takenUpTo(next.ticket) {
 			b.after = next
 		}
 	}
@@ -69,7 +70,8 @@ func (l *ledger) take(nowMS int64, maxQuoteBytes int) *batch {
 
 func (b *batch) encode(r *replica.Replica, id string, buffer *record.Buffer, maxQuoteBytes int) *nats.Msg {
 	subject, possible := subjectOf(id)
-	shard, m := b.before.Shard, r.Market(id)
+	shard := b.before.Shard
+	m := r.Market(id)
 	if !possible {
 		b.tooLarge = append(b.tooLarge, id)
 		return nil
@@ -92,11 +94,11 @@ func (l *ledger) settle(b *batch, stored bool) {
 	defer l.mu.Unlock()
 	a := b.account
 	if !stored {
-		for _, d := range b.debts {
-			a.owed.restore(d)
+		for _, d := range b.taken {
+			a.backlog.restore(d)
 		}
 		return
 	}
-	a.said = b.after
-	a.waiting = slices.DeleteFunc(a.waiting, func(next beat) bool { return next.ticket <= a.said.ticket })
+	a.lastBeat = b.after
+	a.waiting = slices.DeleteFunc(a.waiting, func(next beat) bool { return next.ticket <= a.lastBeat.ticket })
 }

@@ -26,20 +26,20 @@ type ledger struct {
 
 // account runs from one filling of the stream to the next.
 type account struct {
-	owed backlog
+	backlog backlog
 	// feeds are the shard's when it was opened, and floor its position.
 	feeds map[string]int64
 	floor uint64
-	// said is the last beat that the stream took. Those waiting are newer, and in order.
-	said    beat
-	waiting []beat
+	// lastBeat is the last beat that the stream took. Those waiting are newer, and in order.
+	lastBeat beat
+	waiting  []beat
 }
 
 func newLedger() *ledger {
 	l := &ledger{moved: make(chan struct{}, 1)}
 	l.replica = replica.New(func(changes []replica.Change) {
 		for i := 0; i < len(changes) && l.account != nil; i++ {
-			l.account.owed.add(changes[i].ID, changes[i].Urgent())
+			l.account.backlog.add(changes[i].ID, changes[i].Urgent())
 		}
 	})
 	return l
@@ -72,7 +72,7 @@ func (l *ledger) Page(request replica.Request, page *record.Page) error {
 // another shard may have left quotes of that feed, which our beats would renew.
 func (l *ledger) review() {
 	if a := l.account; a != nil {
-		void := a.owed.all.Len() > l.replica.Len()+maxOwedRemovals
+		void := a.backlog.all.Len() > l.replica.Len()+maxOwedRemovals
 		for feed := range l.replica.Expires() {
 			_, known := a.feeds[feed]
 			void = void || !known
@@ -97,24 +97,24 @@ func (l *ledger) status() (position uint64, owed int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.account != nil {
-		owed = l.account.owed.all.Len()
+		owed = l.account.backlog.all.Len()
 	}
 	return l.replica.Position(), owed
 }
 
-// open starts an account in which every market is owed. So are the shard's own among those
+// open starts an account in which every market is pending. So are the shard's own among those
 // that the stream holds, which may have vanished.
 func (l *ledger) open(first beat, held []heldQuote) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	a := &account{feeds: l.replica.Expires(), floor: l.replica.Position(), said: first}
+	a := &account{feeds: l.replica.Expires(), floor: l.replica.Position(), lastBeat: first}
 	for _, q := range held {
 		if _, ours := a.feeds[q.feed]; ours || q.shard == first.Shard {
-			a.owed.add(q.id, l.replica.Market(q.id).IsZero())
+			a.backlog.add(q.id, l.replica.Market(q.id).IsZero())
 		}
 	}
 	for m := range l.replica.Markets("") {
-		a.owed.add(m.ID(), false)
+		a.backlog.add(m.ID(), false)
 	}
 	l.account = a
 }

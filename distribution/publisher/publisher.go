@@ -110,7 +110,8 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 	if p.inDoubt {
 		err = p.verify(ctx)
 	} else if b := p.ledger.take(time.Now().UnixMilli(), p.stream.maxQuoteBytes); b != nil {
-		more, err = b.more, p.send(ctx, b)
+		more = b.more
+		err = p.send(ctx, b)
 		p.inDoubt = err != nil
 		return more, p.count(err)
 	} else {
@@ -134,11 +135,12 @@ func (p *Publisher) send(ctx context.Context, b *batch) error {
 		messages = slices.Insert(messages, 0, b.before.silenced().message(p.name, b.reached))
 	}
 	fence, err := p.stream.commit(ctx, append(messages, b.after.message(p.name, b.reached)), p.fence)
-	if p.ledger.settle(b, err == nil); err != nil {
+	p.ledger.settle(b, err == nil)
+	if err != nil {
 		return err
 	}
 	p.fence = fence
-	p.quotes.Add(uint64(len(b.debts) - len(b.tooLarge)))
+	p.quotes.Add(uint64(len(b.taken) - len(b.tooLarge)))
 	p.tooLarge.Add(uint64(len(b.tooLarge)))
 	if len(b.after.Expires) > 0 {
 		p.covered.Store(b.after.Position)
@@ -162,7 +164,8 @@ func (p *Publisher) verify(ctx context.Context) error {
 	if end.publisher != p.name || end.sequence < p.fence {
 		p.ledger.forget()
 	}
-	p.fence, p.inDoubt = end.sequence, false
+	p.fence = end.sequence
+	p.inDoubt = false
 	return nil
 }
 

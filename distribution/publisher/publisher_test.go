@@ -267,7 +267,7 @@ func TestANewFeedOrAnEndlessBacklogStartsAFill(t *testing.T) {
 	r.set(200, "g:a")
 	r.flush()
 	for _, id := range names("gone", maxOwedRemovals+2) {
-		r.ledger.account.owed.add(id, false)
+		r.ledger.account.backlog.add(id, false)
 	}
 	r.set(210, "g:a")
 	r.flush()

@@ -85,7 +85,8 @@ func (s *stream) open(ctx context.Context) (err error) {
 func (s *stream) config() jetstream.StreamConfig {
 	replicas := s.replicas
 	if replicas == 0 {
-		if replicas = 1; s.conn.ConnectedClusterName() != "" {
+		replicas = 1
+		if s.conn.ConnectedClusterName() != "" {
 			replicas = 3
 		}
 	}
@@ -103,13 +104,15 @@ func (s *stream) config() jetstream.StreamConfig {
 // sequence. The last message is a beat, whose sequence it returns. A replicated stream
 // takes one such condition at a time, and judges it for the whole batch.
 func (s *stream) commit(ctx context.Context, messages []*nats.Msg, after uint64) (uint64, error) {
-	first, last := messages[0], messages[len(messages)-1]
+	first := messages[0]
+	last := messages[len(messages)-1]
 	first.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(after, 10))
 	first.Header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, beatsPrefix+s.shard)
 	if first != last {
 		id := []string{rand.Text()}
 		for i, m := range messages {
-			m.Header["Nats-Batch-Id"], m.Header["Nats-Batch-Sequence"] = id, []string{strconv.Itoa(i + 1)}
+			m.Header["Nats-Batch-Id"] = id
+			m.Header["Nats-Batch-Sequence"] = []string{strconv.Itoa(i + 1)}
 		}
 		last.Header.Set("Nats-Batch-Commit", "1")
 	}

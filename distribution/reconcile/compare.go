@@ -56,7 +56,7 @@ type side struct {
 	active int
 }
 
-func (s *side) blame(err error) error {
+func (s *side) wrap(err error) error {
 	if err != nil {
 		return fmt.Errorf("the %s's side of the cut: %w", s.name, err)
 	}
@@ -65,23 +65,24 @@ func (s *side) blame(err error) error {
 
 func (s *side) open(from io.Reader) (err error) {
 	s.Reader, err = cutfile.NewReader(from)
-	return s.blame(err)
+	return s.wrap(err)
 }
 
 // take returns the current quote, and moves on.
 func (s *side) take() (*market.Quote, error) {
 	q, err := s.Quote()
 	if err != nil {
-		return nil, s.blame(err)
+		return nil, s.wrap(err)
 	}
 	s.active += countActive(q)
-	return q, s.blame(s.Next())
+	return q, s.wrap(s.Next())
 }
 
 // Compare reads both sides of a cut to their ends, holding one quote of each at a time.
 // It compares all of a quote but its expiry.
 func Compare(writer, gateway io.Reader) (*Comparison, error) {
-	w, g := &side{name: "writer"}, &side{name: "gateway"}
+	w := &side{name: "writer"}
+	g := &side{name: "gateway"}
 	if err := cmp.Or(w.open(writer), g.open(gateway)); err != nil {
 		return nil, err
 	}
@@ -95,7 +96,8 @@ func Compare(writer, gateway io.Reader) (*Comparison, error) {
 			return nil, err
 		}
 	}
-	c.Writer, c.Gateway = Census{w.Markets, w.active}, Census{g.Markets, g.active}
+	c.Writer = Census{w.Markets, w.active}
+	c.Gateway = Census{g.Markets, g.active}
 	return c, nil
 }
 
@@ -104,10 +106,11 @@ func (c *Comparison) step(w, g *side) (err error) {
 	if w.Format == g.Format && bytes.Equal(w.Line, g.Line) {
 		active, err := w.Active()
 		if err != nil {
-			return w.blame(err)
+			return w.wrap(err)
 		}
-		w.active, g.active = w.active+active, g.active+active
-		return cmp.Or(w.blame(w.Next()), g.blame(g.Next()))
+		w.active += active
+		g.active += active
+		return cmp.Or(w.wrap(w.Next()), g.wrap(g.Next()))
 	}
 	inWriter := w.Line != nil && (g.Line == nil || w.Market <= g.Market)
 	inGateway := g.Line != nil && (w.Line == nil || g.Market <= w.Market)

@@ -33,7 +33,8 @@ type subject struct {
 }
 
 func (s subject) add(field, writer, gateway string) {
-	if s.Total++; len(s.Differences) < maxListed {
+	s.Total++
+	if len(s.Differences) < maxListed {
 		s.Differences = append(s.Differences, Difference{clip(s.market), clip(s.selection), field, shown(writer), shown(gateway)})
 	}
 }
@@ -111,13 +112,15 @@ func (s subject) compareRosters(want, got *market.Quote) {
 		}
 	}
 	for i := range got.Selections {
-		if s.selection = got.Selections[i].ID; want.Selection(s.selection) == nil {
+		s.selection = got.Selections[i].ID
+		if want.Selection(s.selection) == nil {
 			s.add("selection", missing, present)
 		} else {
 			gotOrder = append(gotOrder, s.selection)
 		}
 	}
-	if s.selection = ""; !slices.Equal(wantOrder, gotOrder) {
+	s.selection = ""
+	if !slices.Equal(wantOrder, gotOrder) {
 		s.add("order", strings.Join(wantOrder, ", "), strings.Join(gotOrder, ", "))
 	}
 }

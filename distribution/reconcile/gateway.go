@@ -98,11 +98,13 @@ func (g *Gateway) get(ctx context.Context, path ...string) (io.ReadCloser, error
 	ctx, cancel := context.WithCancelCause(ctx)
 	body := &watchedBody{cancel: cancel, alarm: time.AfterFunc(silence, func() { cancel(errSilent) })}
 	response, err := cmp.Or(g.HTTP, http.DefaultClient).Do(request.WithContext(ctx)) //nolint:bodyclose // watchedBody closes it.
-	if body.alarm.Stop(); err != nil {
+	body.alarm.Stop()
+	if err != nil {
 		cancel(nil)
 		return nil, fmt.Errorf("the gateway does not answer: %w", errors.Unwrap(err))
 	}
-	if body.ReadCloser = response.Body; response.StatusCode == http.StatusOK {
+	body.ReadCloser = response.Body
+	if response.StatusCode == http.StatusOK {
 		return body, nil
 	}
 	defer body.Close()

@@ -26,8 +26,8 @@ import (
 	"github.com/oddspine/oddspine/market/shard"
 )
 
-// patience only ends a test that has already failed.
-const patience = time.Minute
+// timeout only ends a test that has already failed.
+const timeout = time.Minute
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -38,7 +38,7 @@ func must[T any](value T, err error) T {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	for range time.Tick(2 * time.Millisecond) {
 		if holds() {
 			return
@@ -211,7 +211,7 @@ func (r *rig) run(fix bool, gateways ...*reconcile.Gateway) reconcile.Report {
 
 func (r *rig) Cut(ctx context.Context) (cut reconcile.Cut, err error) {
 	cut.Shard = "main"
-	cut.Position, r.state, err = r.shard.Cut(ctx, patience)
+	cut.Position, r.state, err = r.shard.Cut(ctx, timeout)
 	return cut, err
 }
 

@@ -80,15 +80,17 @@ func Run(ctx context.Context, w Writer, gateways []*Gateway, fix bool) Report {
 	var found []*Result
 	for i := range report.Gateways {
 		if r := &report.Gateways[i]; r.Outcome == Differed {
-			wrong, found = append(wrong, gateways[i]), append(found, r)
-			report.Outcome, report.Differences = Differed, report.Differences+r.Comparison.Total
+			wrong = append(wrong, gateways[i])
+			found = append(found, r)
+			report.Outcome = Differed
+			report.Differences += r.Comparison.Total
 		}
 	}
 	if len(gateways) > 0 && !slices.ContainsFunc(report.Gateways, func(r Result) bool { return r.Outcome != Agreed }) {
 		report.Outcome = Agreed
 	}
 	if fix && len(wrong) > 0 {
-		mend(ctx, w, wrong, found)
+		repair(ctx, w, wrong, found)
 	}
 	report.DurationMS = time.Since(began).Milliseconds()
 	return report
@@ -148,8 +150,8 @@ func resultOf(g *Gateway, c *Comparison, err error) Result {
 
 var errOtherInstance = errors.New("another gateway answers at this URL now: it has restarted, or the URL is a load balancer's")
 
-// mend has the gateways reloaded, and sets AfterFix in what was found of each.
-func mend(ctx context.Context, w Writer, gateways []*Gateway, found []*Result) {
+// repair has the gateways reloaded, and sets AfterFix in what was found of each.
+func repair(ctx context.Context, w Writer, gateways []*Gateway, found []*Result) {
 	var instances []string
 	for _, r := range found {
 		instances = append(instances, r.Comparison.Instance)

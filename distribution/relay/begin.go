@@ -103,13 +103,13 @@ func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Rel
 	}
 	lease := log.Lease{
 		Term: cfg.Shard.NextTerm(floor), Store: store, Owner: cfg.Owner, Embedded: cfg.Embedded,
-		Heir: heir || old.Heir && old.Term > cfg.Shard.LastTerm(),
+		HasPredecessor: heir || old.HasPredecessor && old.Term > cfg.Shard.LastTerm(),
 	}
 	fence, err := within(ctx, patience, func(ctx context.Context) (uint64, error) { return cfg.Log.TakeLease(ctx, lease, tail.Sequence) })
 	if err != nil {
 		return nil, fmt.Errorf("the lease was not taken, perhaps because another writer is still at work: %w", err)
 	}
-	legacy, err := readLegacy(ctx, cfg.Log, lease.Heir)
+	legacy, err := readLegacy(ctx, cfg.Log, lease.HasPredecessor)
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,8 @@ func (m *Market) add(source *Source, keys map[string]bool, view market.View) {
 		if listed {
 			prices := s.add(source, p, view)
 			if prices.Usable && len(p.Back) > 0 {
-				book, priced = append(book, p.Back[0].Price), append(priced, prices)
+				book = append(book, p.Back[0].Price)
+				priced = append(priced, prices)
 				continue
 			}
 		}
@@ -112,7 +113,9 @@ func (m *Market) add(source *Source, keys map[string]bool, view market.View) {
 		return
 	}
 	source.Margin = new(book.Margin())
-	multiplicative, power, shin := book.Multiplicative(), book.Power(), book.Shin()
+	multiplicative := book.Multiplicative()
+	power := book.Power()
+	shin := book.Shin()
 	text := func(p float64) string { return strconv.FormatFloat(p, 'f', places, 64) }
 	for i, prices := range priced {
 		prices.Probabilities = &Probabilities{text(multiplicative[i]), text(power[i]), text(shin[i])}
@@ -144,7 +147,8 @@ func ladder(levels []market.Level, view market.View) [][2]*string {
 	}
 	written := make([][2]*string, len(levels))
 	for i, level := range levels {
-		if written[i][0] = new(level.Price.Text(view.Format)); level.Size.Stated() {
+		written[i][0] = new(level.Price.Text(view.Format))
+		if level.Size.Stated() {
 			written[i][1] = new(level.Size.String())
 		}
 	}

@@ -19,7 +19,9 @@ type Book []odds.Price
 // Margin returns the sum of the implied probabilities, less 1. It is worked out
 // exactly and rounded once, and is negative if backing every outcome makes a profit.
 func (b Book) Margin() string {
-	sum, over, term := big.NewInt(-1), big.NewInt(1), new(big.Int)
+	sum := big.NewInt(-1)
+	over := big.NewInt(1)
+	term := new(big.Int)
 	for _, price := range b {
 		// Reducing the fraction at each step would cost far more than it saves.
 		num, den := price.Ratio()

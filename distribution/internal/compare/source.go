@@ -20,7 +20,9 @@ func standingOf(source string, now time.Time, quotes ...*market.Quote) client.St
 		if q.Status != s.Status {
 			s.Status = market.Suspended
 		}
-		s.Reasons, s.Revision, s.ExpiresAt = s.Reasons|q.Reasons, max(s.Revision, q.Revision), min(s.ExpiresAt, q.ExpiresAt)
+		s.Reasons |= q.Reasons
+		s.Revision = max(s.Revision, q.Revision)
+		s.ExpiresAt = min(s.ExpiresAt, q.ExpiresAt)
 	}
 	s.Usable = s.Status == market.Open && now.UnixMilli() < s.ExpiresAt
 	return s
@@ -33,7 +35,7 @@ type Source struct {
 	ID      string   `json:"source"`
 	Markets []string `json:"markets"`
 	client.Standing
-	SizeUnit string   `json:"size_unit"`
+	SizeUnit string `json:"size_unit"`
 	// Margin is nil unless the source is usable and prices every selection.
 	Margin *string `json:"margin"`
 
@@ -42,7 +44,8 @@ type Source struct {
 
 // sourcesOf groups the quotes, and puts the groups in order of ID.
 func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
-	sources, byID := []*Source{}, map[string]*Source{}
+	sources := []*Source{}
+	byID := map[string]*Source{}
 	for _, q := range slices.SortedFunc(slices.Values(quotes), func(a, b *market.Quote) int { return strings.Compare(a.Market, b.Market) }) {
 		id := q.Market
 		if q.MarketType == perTeam {
@@ -51,9 +54,11 @@ func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
 		s := byID[id]
 		if s == nil {
 			s = &Source{ID: id, SizeUnit: q.SizeUnit}
-			sources, byID[id] = append(sources, s), s
+			sources = append(sources, s)
+			byID[id] = s
 		}
-		s.Markets, s.quotes = append(s.Markets, q.Market), append(s.quotes, q)
+		s.Markets = append(s.Markets, q.Market)
+		s.quotes = append(s.quotes, q)
 	}
 	for _, s := range sources {
 		s.Standing = standingOf(s.ID, now, s.quotes...)

@@ -50,7 +50,8 @@ func NewReader(from io.Reader) (*Reader, error) {
 
 // Next moves to the next quote.
 func (r *Reader) Next() error {
-	if r.Line = nil; !r.lines.Scan() {
+	r.Line = nil
+	if !r.lines.Scan() {
 		return cmp.Or(r.lines.Err(), errCutShort)
 	}
 	line := r.lines.Bytes()
@@ -61,15 +62,17 @@ func (r *Reader) Next() error {
 	case err == nil && id <= r.Market:
 		err = fmt.Errorf("market %.200q follows %.200q: the order must be by ID", id, r.Market)
 	}
-	if r.Markets++; err != nil {
-		return r.placed(err)
+	r.Markets++
+	if err != nil {
+		return r.lineError(err)
 	}
-	r.Market, r.Line = id, line
+	r.Market = id
+	r.Line = line
 	return nil
 }
 
-// placed blames the current line, unless the download broke off in it.
-func (r *Reader) placed(err error) error {
+// lineError names the current line, unless the download broke off in it.
+func (r *Reader) lineError(err error) error {
 	if !r.lines.Scan() {
 		return cmp.Or(r.lines.Err(), errCutShort)
 	}
@@ -108,7 +111,7 @@ func (r *Reader) finish(line []byte) error {
 func (r *Reader) Quote() (*market.Quote, error) {
 	q, err := market.ParseQuote(r.Line, r.Format)
 	if err != nil {
-		return nil, r.placed(err)
+		return nil, r.lineError(err)
 	}
 	return q, nil
 }
@@ -133,7 +136,7 @@ func (r *Reader) Active() (n int, err error) {
 		return d.Arr(func(d *jx.Decoder) error { return d.ObjBytes(selection) })
 	})
 	if err != nil {
-		return 0, r.placed(err)
+		return 0, r.lineError(err)
 	}
 	return n, nil
 }

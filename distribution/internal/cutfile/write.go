@@ -33,7 +33,7 @@ type trailer struct {
 	Markets int    `json:"markets"`
 }
 
-// Standing is a gateway's word on its replica of a shard.
+// Standing is a gateway's report on its replica of a shard.
 type Standing struct {
 	Instance string `json:"instance"`
 	Position uint64 `json:"position"`
@@ -43,11 +43,15 @@ type Standing struct {
 // Write writes the quotes that read visits, with fractional odds, which are exact. Of h
 // it takes Shard, Position and Instance.
 func Write(w io.Writer, h Header, read func(visit func(*market.Quote) error) error) error {
-	h.Type, h.Version, h.Format = "cut", version, odds.Fractional
-	chunk, end := appendLine(nil, h), trailer{Type: "end"}
+	h.Type = "cut"
+	h.Version = version
+	h.Format = odds.Fractional
+	chunk := appendLine(nil, h)
+	end := trailer{Type: "end"}
 	err := read(func(q *market.Quote) (err error) {
 		end.Markets++
-		if chunk = append(q.AppendJSON(chunk, market.View{Format: h.Format}), '\n'); len(chunk) >= chunkBytes {
+		chunk = append(q.AppendJSON(chunk, market.View{Format: h.Format}), '\n')
+		if len(chunk) >= chunkBytes {
 			_, err = w.Write(chunk)
 			chunk = chunk[:0]
 		}

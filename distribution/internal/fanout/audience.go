@@ -17,7 +17,7 @@ const (
 	idleBeats = 60
 )
 
-// audiences remembers who in a crowded bucket wants which kind of market, so that
+// audiences remembers who in a large bucket wants which kind of market, so that
 // a change costs as much as the connections that get it, however many
 // subscriptions there are. Subscribing discards nothing: an audience catches up
 // when it is next used, by looking only at who has come and gone.
@@ -26,8 +26,8 @@ type audiences struct {
 	// slots is the weight of all that is known.
 	slots int
 	beats int
-	// roll numbers the times that an audience's connections were marked.
-	roll uint64
+	// mark numbers the times that an audience's connections were marked.
+	mark uint64
 	// tested counts the subscriptions that were looked at to keep audiences right.
 	tested uint64
 }
@@ -52,37 +52,41 @@ type audience struct {
 
 func (a *audience) weight() int { return slotsPerAudience + cap(a.members) }
 
-// crowd is a bucket with its place in the index.
-type crowd struct {
+// keyedBucket is a bucket with its place in the index.
+type keyedBucket struct {
 	*bucket
-	shelf *shelf
+	owner *keyIndex
 	key   string
 }
 
-func (c crowd) has(s *subscription) bool {
-	_, named := slices.BinarySearch(c.shelf.keys(s), c.key)
+func (c keyedBucket) has(s *subscription) bool {
+	_, named := slices.BinarySearch(c.owner.keys(s), c.key)
 	return named && s.stage != waiting
 }
 
-func (as *audiences) of(c crowd, t *protocol.Traits, maxSlots int) []*subscription {
+func (as *audiences) of(c keyedBucket, t *protocol.Traits, maxSlots int) []*subscription {
 	key := audienceKey{bucket: c.bucket, league: t.League, marketType: t.MarketType, inPlay: t.InPlay, canonical: market.IsCanonical(t.Market)}
 	if c.scoped > 0 {
 		key.origin = unique.Make(view.Origin{Feed: t.Feed, Sport: t.Sport})
 	} else if c.narrowed == 0 {
 		// With no conditions about, one audience does for every kind of market.
-		key, t = audienceKey{bucket: c.bucket}, &unclassified
+		key = audienceKey{bucket: c.bucket}
+		t = &unclassified
 	}
 	a := as.known[key]
 	if a == nil {
 		a = &audience{}
-		as.known[key], as.slots = a, as.slots+a.weight()
+		as.known[key] = a
+		as.slots += a.weight()
 	}
 	a.used = true
 	if newest := c.subscriptions[len(c.subscriptions)-1].serial; a.newest < newest || a.removed != c.removed {
 		before := a.weight()
 		as.replaceEnded(a, c, t)
 		as.admitNew(a, c, t)
-		a.newest, a.removed, as.slots = newest, c.removed, as.slots+a.weight()-before
+		a.newest = newest
+		a.removed = c.removed
+		as.slots += a.weight() - before
 		as.shrink(maxSlots)
 	}
 	return a.members
@@ -90,31 +94,34 @@ func (as *audiences) of(c crowd, t *protocol.Traits, maxSlots int) []*subscripti
 
 var unclassified protocol.Traits
 
-func (as *audiences) replaceEnded(a *audience, c crowd, t *protocol.Traits) {
+func (as *audiences) replaceEnded(a *audience, c keyedBucket, t *protocol.Traits) {
 	for i, member := range a.members {
 		if member.stage != ended {
 			continue
 		}
-		var heir *subscription
+		var successor *subscription
 		for _, s := range member.conn.subscriptions {
-			if as.tested++; (heir == nil || s.serial < heir.serial) && c.has(s) && s.Admits(t) {
-				heir = s
+			as.tested++
+			if (successor == nil || s.serial < successor.serial) && c.has(s) && s.Admits(t) {
+				successor = s
 			}
 		}
-		a.members[i] = heir
+		a.members[i] = successor
 	}
 	a.members = slices.DeleteFunc(a.members, func(s *subscription) bool { return s == nil })
 }
 
-func (as *audiences) admitNew(a *audience, c crowd, t *protocol.Traits) {
-	as.roll++
+func (as *audiences) admitNew(a *audience, c keyedBucket, t *protocol.Traits) {
+	as.mark++
 	for _, member := range a.members {
-		member.conn.roll = as.roll
+		member.conn.mark = as.mark
 	}
 	first := sort.Search(len(c.subscriptions), func(i int) bool { return c.subscriptions[i].serial > a.newest })
 	for _, s := range c.subscriptions[first:] {
-		if as.tested++; s.conn.roll != as.roll && s.Admits(t) {
-			s.conn.roll, a.members = as.roll, append(a.members, s)
+		as.tested++
+		if s.conn.mark != as.mark && s.Admits(t) {
+			s.conn.mark = as.mark
+			a.members = append(a.members, s)
 		}
 	}
 }
@@ -132,7 +139,8 @@ func (as *audiences) shrink(maxSlots int) {
 // beat now and then forgets the audiences that no change has used, and with them
 // the connections that have long gone.
 func (as *audiences) beat() {
-	if as.beats++; as.beats%idleBeats != 0 {
+	as.beats++
+	if as.beats%idleBeats != 0 {
 		return
 	}
 	for key, a := range as.known {

@@ -28,7 +28,7 @@ func otherLeague(i int) protocol.Where { return protocol.Where{Leagues: []string
 
 // offered counts the subscriptions that a change to f:1 is held against.
 func offered(r *rig) (n int) {
-	for _, list := range r.hub.index.lookUp(new(protocol.TraitsOf(r.writers[0].Own("f:1"))), &r.hub.pace) {
+	for _, list := range r.hub.index.lookUp(new(protocol.TraitsOf(r.writers[0].Own("f:1"))), &r.hub.tuning) {
 		n += len(list)
 	}
 	return n
@@ -61,7 +61,7 @@ func TestChangeCostsOnlyTheConnectionsThatGetIt(t *testing.T) {
 
 func TestAudiencesAreBoundedAndForgotten(t *testing.T) {
 	r, w := loadedRig(t)
-	r.hub.pace.fewSubscriptions, r.hub.pace.audienceSlots = 0, 10*slotsPerAudience
+	r.hub.tuning.fewSubscriptions, r.hub.tuning.audienceSlots = 0, 10*slotsPerAudience
 	p := r.connect(protocol.Options{Interval: time.Hour})
 	p.request(protocol.OpSubscribe, "a", protocol.Filter{Where: otherLeague(99)}, "")
 	p.story()

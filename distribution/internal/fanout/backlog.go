@@ -96,7 +96,7 @@ func (c *Conn) pushBacklog(next span) {
 func (c *Conn) popBacklog() *frame {
 	b := &c.backlog
 	f := newFrame()
-	for c.hasBacklog() && len(f.data) < c.hub.pace.slowBytes {
+	for c.hasBacklog() && len(f.data) < c.hub.tuning.slowBytes {
 		first := b.spans[0]
 		f.data = append(f.data, first.chunk.data[first.from:first.to]...)
 		f.messages += first.messages

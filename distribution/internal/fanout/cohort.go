@@ -19,8 +19,8 @@ type cohort struct {
 	announced *beat
 }
 
-// enlist puts a connection in the first cohort that has few, or else in the smallest.
-func (h *Hub) enlist(c *Conn) {
+// joinCohort puts a connection in the first cohort that has few, or else in the smallest.
+func (h *Hub) joinCohort(c *Conn) {
 	c.cohort = h.cohorts[0]
 	for _, other := range h.cohorts {
 		if len(c.cohort.conns) >= fewConns && len(other.conns) < len(c.cohort.conns) {

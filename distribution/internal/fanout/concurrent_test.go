@@ -132,7 +132,7 @@ func TestClientsThatReadWhileRecordsAreAppliedGetEverythingInOrder(t *testing.T)
 	random, w := rand.New(rand.NewPCG(1, 2)), scripted.New(10, "f", "g")
 	r := newRig(t)
 	hub := r.newHub(view.Config{Shards: []string{"one"}, BatchSize: 1})
-	hub.pace.visits, hub.pace.slowBytes = 2, 1000
+	hub.tuning.visits, hub.tuning.slowBytes = 2, 1000
 	r.feed(hub, 0, w, 0)
 	states := map[uint64]map[string]*market.Quote{}
 	var records []*log.Record

@@ -34,8 +34,8 @@ type Conn struct {
 	peer   Peer
 	cohort *cohort
 	scope  *protocol.Scope
-	// roll marks the members of the audience that is being brought up to date.
-	roll uint64
+	// mark tells apart the members of the audience that is being brought up to date.
+	mark uint64
 	// subscriptions are in order of arrival, and scanning holds those that are
 	// being sent the current quotes.
 	subscriptions, scanning []*subscription
@@ -80,7 +80,7 @@ func (h *Hub) Connect(options protocol.Options, peer Peer) (*Conn, error) {
 	v.users++
 	c := &Conn{hub: h, peer: peer, scope: options.Scope, encoder: v, interval: options.Interval, lossless: options.Lossless}
 	h.conns[c] = struct{}{}
-	h.enlist(c)
+	h.joinCohort(c)
 	return c, nil
 }
 
@@ -133,7 +133,8 @@ func (c *Conn) reply(message []byte) {
 	if c.closed {
 		return
 	}
-	if c.replyBytes += len(message); c.replyBytes > maxReplyBytes {
+	c.replyBytes += len(message)
+	if c.replyBytes > maxReplyBytes {
 		c.drop(protocol.CloseUnread, "too many replies are unread")
 		return
 	}
@@ -168,7 +169,9 @@ func (c *Conn) drop(code int, reason string) {
 // close leaves the rest to Hub.unlock, because its caller may be walking the index.
 func (c *Conn) close(code int, reason string) {
 	if !c.closed {
-		c.closed, c.closeCode, c.closeReason = true, code, reason
+		c.closed = true
+		c.closeCode = code
+		c.closeReason = reason
 		c.hub.closing = append(c.hub.closing, c)
 		c.discardBacklog()
 	}
@@ -181,7 +184,8 @@ func (c *Conn) detach() {
 	}
 	delete(h.conns, c)
 	delete(c.cohort.conns, c)
-	if c.encoder.users--; c.encoder.users == 0 {
+	c.encoder.users--
+	if c.encoder.users == 0 {
 		delete(h.encoders, c.encoder.View)
 	}
 	c.release()

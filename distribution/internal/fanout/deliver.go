@@ -51,11 +51,11 @@ func (d *delivery) isUrgent() bool {
 	return d.urgent
 }
 
-// news is the form in which a connection learns of a change.
-type news uint8
+// messageKind is the form in which a connection learns of a change.
+type messageKind uint8
 
 const (
-	asDelta news = iota
+	asDelta messageKind = iota
 	asQuote
 	asRemoval
 )
@@ -89,12 +89,12 @@ func (h *Hub) deliver(s *shard, change *replica.Change) {
 // offer hands the change, once, to each connection with a subscription that
 // matches the traits. Unless the market moved, it is left to a scan that has
 // yet to reach it: that client may hold nothing to apply a delta to.
-func (h *Hub) offer(traits *protocol.Traits, form news, moved bool) {
+func (h *Hub) offer(traits *protocol.Traits, form messageKind, moved bool) {
 	d := &h.delivery
 	if d.shard.Hides(traits.Feed) {
 		return
 	}
-	for _, subscriptions := range h.index.lookUp(traits, &h.pace) {
+	for _, subscriptions := range h.index.lookUp(traits, &h.tuning) {
 		for _, s := range subscriptions {
 			c := s.conn
 			if c.delivered == d.number || c.closed || s.narrowed && !s.Admits(traits) {
@@ -103,7 +103,7 @@ func (h *Hub) offer(traits *protocol.Traits, form news, moved bool) {
 			if s.uncovered&d.shard.bit != 0 {
 				if through, as := s.takeUnscanned(d, traits, form, moved); through != nil {
 					c.delivered = d.number
-					c.learn(d, as, through)
+					c.deliverChange(d, as, through)
 				}
 				continue
 			}
@@ -111,22 +111,22 @@ func (h *Hub) offer(traits *protocol.Traits, form news, moved bool) {
 			// The usual case, written out to spare it the calls: the delta is encoded
 			// already, and the connection keeps up and has been woken for a frame.
 			if f, delta := c.pending, &c.encoder.delta; delta.number == d.number && form == asDelta &&
-				f != nil && len(f.data) < h.pace.slowBytes && c.dirty == nil && c.interval == 0 {
+				f != nil && len(f.data) < h.tuning.slowBytes && c.dirty == nil && c.interval == 0 {
 				f.add(delta.message)
 				continue
 			}
-			c.learn(d, form, s)
+			c.deliverChange(d, form, s)
 		}
 	}
 }
 
-func (c *Conn) learn(d *delivery, form news, through *subscription) {
+func (c *Conn) deliverChange(d *delivery, form messageKind, through *subscription) {
 	if c.lossless {
 		if d.Reloaded && slices.ContainsFunc(c.subscriptions, (*subscription).isSynced) {
 			c.drop(protocol.CloseLostRevisions, "the gateway had to reload, and missed revisions")
 			return
 		}
-		c.tell(d, form)
+		c.sendChange(d, form)
 		return
 	}
 	hasRoom := c.hasRoom()
@@ -135,26 +135,26 @@ func (c *Conn) learn(d *delivery, form news, through *subscription) {
 		_, dirty = c.dirty[d.ID]
 	}
 	if hasRoom && !dirty && c.interval == 0 {
-		c.tell(d, form)
+		c.sendChange(d, form)
 		return
 	}
 	switch urgent := form == asRemoval || d.isUrgent(); {
 	case hasRoom && urgent && !dirty:
-		c.tell(d, form)
+		c.sendChange(d, form)
 	case hasRoom && urgent:
 		// It jumps the queue. The client has missed a revision, so no delta will do.
 		delete(c.dirty, d.ID)
-		c.tell(d, max(form, asQuote))
+		c.sendChange(d, max(form, asQuote))
 	default:
-		c.owe(d.shard, d.ID, through)
+		c.markDirty(d.shard, d.ID, through)
 		if urgent {
 			c.flush()
 		}
 	}
 }
 
-// tell sends the change, and dates the frame by it if it is the first.
-func (c *Conn) tell(d *delivery, form news) {
+// sendChange sends the change, and dates the frame by it if it is the first.
+func (c *Conn) sendChange(d *delivery, form messageKind) {
 	e := d.encoded(c.encoder, form)
 	if !c.needsBacklog() {
 		c.send(e.message)
@@ -169,7 +169,7 @@ func (c *Conn) tell(d *delivery, form news) {
 }
 
 // ingestTime dates a change that has been encoded in a form, or is 0 if it is not live.
-func (d *delivery) ingestTime(form news) int64 {
+func (d *delivery) ingestTime(form messageKind) int64 {
 	switch {
 	case d.Reloaded || form == asRemoval:
 		return 0
@@ -179,7 +179,7 @@ func (d *delivery) ingestTime(form news) int64 {
 	return d.whole.IngestTime
 }
 
-func (d *delivery) encoded(v *encoder, form news) *encoded {
+func (d *delivery) encoded(v *encoder, form messageKind) *encoded {
 	e := &v.delta
 	switch form {
 	case asQuote:
@@ -193,7 +193,7 @@ func (d *delivery) encoded(v *encoder, form news) *encoded {
 	return e
 }
 
-func (d *delivery) encode(dst []byte, v market.View, form news) []byte {
+func (d *delivery) encode(dst []byte, v market.View, form messageKind) []byte {
 	if form == asDelta && d.after == nil {
 		d.before, d.after = d.Delta(&d.sides)
 		d.after.ExpiresAt = d.Expires[d.traits.Feed]

@@ -9,8 +9,8 @@ import (
 	"github.com/oddspine/oddspine/market/record"
 )
 
-// pace bounds a frame, and the work done under one turn of the lock.
-type pace struct {
+// tuning bounds a frame, and the work done under one turn of the lock.
+type tuning struct {
 	// slowBytes is how much may be pending before a connection is conflated, or a
 	// lossless one starts a backlog.
 	slowBytes int
@@ -23,7 +23,7 @@ type pace struct {
 	fewSubscriptions, audienceSlots int
 }
 
-var usualPace = pace{slowBytes: 256 << 10, shareBytes: 64 << 10, visits: 1024, fewSubscriptions: 16, audienceSlots: 1 << 21}
+var defaultTuning = tuning{slowBytes: 256 << 10, shareBytes: 64 << 10, visits: 1024, fewSubscriptions: 16, audienceSlots: 1 << 21}
 
 const (
 	// maxReplyBytes bounds the error messages that wait for a client to read.
@@ -74,7 +74,7 @@ func (c *Conn) pendingBytes() int {
 	return len(c.pending.data)
 }
 
-func (c *Conn) hasRoom() bool { return c.pendingBytes() < c.hub.pace.slowBytes }
+func (c *Conn) hasRoom() bool { return c.pendingBytes() < c.hub.tuning.slowBytes }
 
 // add puts a message in the pending frame.
 func (c *Conn) add(message []byte) {
@@ -167,12 +167,14 @@ func (c *Conn) take() (f *frame, more bool) {
 	default:
 		c.scan()
 		c.drain()
-		f, c.pending, c.replyBytes = c.pending, nil, 0
+		f = c.pending
+		c.pending = nil
+		c.replyBytes = 0
 	}
 	c.midScan = len(c.scanning) > 0
 	if f == nil {
 		if h.stopped && c.blockedBy == nil {
-			c.dismiss()
+			c.closeForStop()
 		}
 		c.writing = c.midScan || c.blockedBy != nil
 		return nil, c.writing

@@ -146,12 +146,14 @@ func (c *Conn) announce(b *beat) {
 func (c *Conn) heartbeat(b *beat) []byte {
 	h, scratch := c.hub, &c.hub.scratch
 	cursor := &scratch.cursor
-	cursor.Shards, cursor.Covers = append(cursor.Shards[:0], b.shards...), cursor.Covers[:0]
+	cursor.Shards = append(cursor.Shards[:0], b.shards...)
+	cursor.Covers = cursor.Covers[:0]
 	cursor.Assignment = b.assignment
 	var uncovered shardSet
 	for _, s := range c.subscriptions {
 		if s.isSynced() {
-			cursor.Covers, uncovered = append(cursor.Covers, s.hash), uncovered|s.uncovered
+			cursor.Covers = append(cursor.Covers, s.hash)
+			uncovered |= s.uncovered
 		}
 	}
 	if len(cursor.Covers) == 0 {

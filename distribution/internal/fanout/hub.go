@@ -37,7 +37,7 @@ type Hub struct {
 
 	view   *view.View
 	limits protocol.Limits
-	pace   pace
+	tuning tuning
 
 	// scanTurn lets one scanning connection at a time wait for mu. Otherwise each of
 	// them would get a turn for every record of the log.
@@ -71,7 +71,7 @@ type Hub struct {
 // New returns a Hub that listens to a view. A TotalBacklogBytes of 0 sets no limit.
 func New(v *view.View, limits protocol.Limits) *Hub {
 	h := &Hub{
-		view: v, limits: limits, pace: usualPace,
+		view: v, limits: limits, tuning: defaultTuning,
 		conns: map[*Conn]struct{}{}, encoders: map[market.View]*encoder{}, index: newIndex(),
 		backlogs: backlogs{conns: map[*Conn]struct{}{}},
 	}

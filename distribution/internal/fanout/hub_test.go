@@ -145,7 +145,7 @@ func TestClientThatNeverReadsHoldsBoundedMemory(t *testing.T) {
 		r.publish()
 		r.hub.Beat()
 	}
-	if c := slow.conn; c.pendingBytes() > usualPace.slowBytes+1000 || len(c.queue) > 1+maxQueuedBeats {
+	if c := slow.conn; c.pendingBytes() > defaultTuning.slowBytes+1000 || len(c.queue) > 1+maxQueuedBeats {
 		t.Errorf("%d bytes are pending and %d items queued", c.pendingBytes(), len(c.queue))
 	}
 	if stats := r.hub.Stats(); lossless.closeCode != protocol.CloseLostRevisions || stats.FellBehind != 1 || stats.Dropped != 1 {
@@ -181,7 +181,7 @@ func TestReloadClosesTheLosslessClientsThatMissedRevisions(t *testing.T) {
 
 func TestWalksGoOnPastOneTurnOfTheLock(t *testing.T) {
 	var ids []string
-	for i := range 2*usualPace.visits + 1 {
+	for i := range 2*defaultTuning.visits + 1 {
 		ids = append(ids, fmt.Sprint("f:", i))
 	}
 	r, _ := loadedRig(t, append(ids, "g:1")...)

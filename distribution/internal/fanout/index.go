@@ -9,14 +9,14 @@ import (
 // index finds the subscriptions that a change may be for.
 type index struct {
 	// all has one bucket at most, under the empty key.
-	all, markets, events, sports, feeds shelf
+	all, markets, events, sports, feeds keyIndex
 	audiences                           audiences
 	// added counts the subscriptions that were ever added.
 	added uint64
 }
 
-// shelf holds a bucket for each entry in one of the subscriptions' lists.
-type shelf struct {
+// keyIndex holds a bucket for each entry in one of the subscriptions' lists.
+type keyIndex struct {
 	buckets map[string]*bucket
 	// keys gives that list, sorted.
 	keys func(*subscription) []string
@@ -34,7 +34,7 @@ type bucket struct {
 var emptyKey = []string{""}
 
 func newIndex() index {
-	by := func(keys func(*subscription) []string) shelf { return shelf{map[string]*bucket{}, keys} }
+	by := func(keys func(*subscription) []string) keyIndex { return keyIndex{map[string]*bucket{}, keys} }
 	return index{
 		all: by(func(s *subscription) []string {
 			if s.NamesAll() {
@@ -50,21 +50,21 @@ func newIndex() index {
 	}
 }
 
-func (x *index) shelves() [5]*shelf {
-	return [...]*shelf{&x.all, &x.markets, &x.events, &x.sports, &x.feeds}
+func (x *index) keyIndexes() [5]*keyIndex {
+	return [...]*keyIndex{&x.all, &x.markets, &x.events, &x.sports, &x.feeds}
 }
 
 // lookUp lists, among a few others, the oldest matching subscription of each
 // connection that has one. The lists are valid until the next call.
-func (x *index) lookUp(t *protocol.Traits, p *pace) [6][]*subscription {
-	find := func(from *shelf, key string) []*subscription {
+func (x *index) lookUp(t *protocol.Traits, p *tuning) [6][]*subscription {
+	find := func(from *keyIndex, key string) []*subscription {
 		switch b := from.buckets[key]; {
 		case b == nil:
 			return nil
 		case len(b.subscriptions) <= p.fewSubscriptions:
 			return b.subscriptions
 		default:
-			return x.audiences.of(crowd{b, from, key}, t, p.audienceSlots)
+			return x.audiences.of(keyedBucket{b, from, key}, t, p.audienceSlots)
 		}
 	}
 	return [...][]*subscription{
@@ -76,14 +76,15 @@ func (x *index) lookUp(t *protocol.Traits, p *pace) [6][]*subscription {
 func (x *index) add(s *subscription) {
 	x.added++
 	s.serial = x.added
-	for _, shelf := range x.shelves() {
-		for _, key := range shelf.keys(s) {
-			b := shelf.buckets[key]
+	for _, owner := range x.keyIndexes() {
+		for _, key := range owner.keys(s) {
+			b := owner.buckets[key]
 			if b == nil {
 				b = &bucket{}
-				shelf.buckets[key] = b
+				owner.buckets[key] = b
 			}
-			if b.subscriptions = append(b.subscriptions, s); s.narrowed {
+			b.subscriptions = append(b.subscriptions, s)
+			if s.narrowed {
 				b.narrowed++
 			}
 			if s.Scope != nil {
@@ -94,17 +95,19 @@ func (x *index) add(s *subscription) {
 }
 
 func (x *index) remove(s *subscription) {
-	for _, shelf := range x.shelves() {
-		for _, key := range shelf.keys(s) {
-			b := shelf.buckets[key]
-			if b.removed++; s.narrowed {
+	for _, owner := range x.keyIndexes() {
+		for _, key := range owner.keys(s) {
+			b := owner.buckets[key]
+			b.removed++
+			if s.narrowed {
 				b.narrowed--
 			}
 			if s.Scope != nil {
 				b.scoped--
 			}
-			if b.subscriptions = without(b.subscriptions, s); len(b.subscriptions) == 0 {
-				delete(shelf.buckets, key)
+			b.subscriptions = without(b.subscriptions, s)
+			if len(b.subscriptions) == 0 {
+				delete(owner.buckets, key)
 			}
 		}
 	}

@@ -24,12 +24,14 @@ func (s *subscription) from(shard *shard) protocol.Progress {
 
 // canTake reports whether a shard has quotes that are no older than the client may hold.
 func (s *subscription) canTake(shard *shard) bool {
-	from, status := s.from(shard), shard.Status()
+	from := s.from(shard)
+	status := shard.Status()
 	return status.Loaded() && status.Term >= from.Term && status.Position >= from.Reached
 }
 
 func (s *subscription) withhold(shard *shard) {
-	s.withheld, s.uncovered = s.withheld|shard.bit, s.uncovered|shard.bit
+	s.withheld |= shard.bit
+	s.uncovered |= shard.bit
 	shard.admitAt = min(shard.admitAt, s.from(shard).Reached)
 }
 
@@ -44,7 +46,8 @@ func (h *Hub) admit(shard *shard) {
 			s.withhold(shard)
 			continue
 		}
-		s.withheld, s.unscanned = s.withheld&^shard.bit, s.unscanned|shard.bit
+		s.withheld &^= shard.bit
+		s.unscanned |= shard.bit
 		if c := s.conn; !h.stopped && !slices.Contains(c.scanning, s) {
 			c.scanning = append(c.scanning, s)
 			c.wake()
@@ -54,7 +57,9 @@ func (h *Hub) admit(shard *shard) {
 
 // forget lets go of a shard that was dropped.
 func (s *subscription) forget(shard *shard) {
-	s.withheld, s.unscanned, s.uncovered = s.withheld&^shard.bit, s.unscanned&^shard.bit, s.uncovered&^shard.bit
+	s.withheld &^= shard.bit
+	s.unscanned &^= shard.bit
+	s.uncovered &^= shard.bit
 	if s.place.shard == shard {
 		s.place = place{}
 	}
@@ -62,7 +67,7 @@ func (s *subscription) forget(shard *shard) {
 
 // takeUnscanned says through which subscription, and in what form, a connection learns of
 // a change that came to s while s lacks some shard. It gives nil if it need not.
-func (s *subscription) takeUnscanned(d *delivery, traits *protocol.Traits, form news, moved bool) (*subscription, news) {
+func (s *subscription) takeUnscanned(d *delivery, traits *protocol.Traits, form messageKind, moved bool) (*subscription, messageKind) {
 	switch {
 	case s.withheld&d.shard.bit != 0:
 		// In an audience, s speaks for the connection's other subscriptions too.

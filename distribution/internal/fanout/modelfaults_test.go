@@ -26,7 +26,7 @@ func (w *world) startGateway(g *gateway) {
 	}
 	*g = gateway{hub: w.newHub(view.Config{Discover: true, BatchSize: 1 + w.random.IntN(4)}), index: [2]int{-1, -1}}
 	// Thresholds this low put a few markets through every path.
-	g.hub.pace = pace{
+	g.hub.tuning = tuning{
 		slowBytes: 1 + w.random.IntN(3000), shareBytes: 1 + w.random.IntN(2000), visits: 1 + w.random.IntN(12),
 		fewSubscriptions: w.random.IntN(3), audienceSlots: w.random.IntN(1000),
 	}

@@ -20,8 +20,8 @@ type item struct {
 	covered shardSet
 }
 
-// owe notes that the connection is to get a market's newest quote.
-func (c *Conn) owe(s *shard, id string, through *subscription) {
+// markDirty notes that the connection is to get a market's newest quote.
+func (c *Conn) markDirty(s *shard, id string, through *subscription) {
 	if _, dirty := c.dirty[id]; dirty {
 		return
 	}
@@ -46,7 +46,8 @@ func (c *Conn) owe(s *shard, id string, through *subscription) {
 
 // flush lets all of the queue go without waiting for the interval.
 func (c *Conn) flush() {
-	if c.release(); c.released > 0 {
+	c.release()
+	if c.released > 0 {
 		c.wake()
 	}
 }
@@ -66,7 +67,7 @@ func (c *Conn) drain() {
 	}
 	n := 0
 draining:
-	for full := c.pendingBytes() + c.hub.pace.shareBytes; n < c.released && c.pendingBytes() < full; n++ {
+	for full := c.pendingBytes() + c.hub.tuning.shareBytes; n < c.released && c.pendingBytes() < full; n++ {
 		switch next := c.queue[n]; {
 		case next.synced != nil:
 			c.addSynced(&next)
@@ -87,7 +88,9 @@ draining:
 		}
 	}
 	clear(c.queue[:n])
-	if c.queue, c.released = c.queue[n:], c.released-n; len(c.queue) == 0 {
+	c.queue = c.queue[n:]
+	c.released -= n
+	if len(c.queue) == 0 {
 		c.queue, c.dirty = nil, nil
 	}
 }

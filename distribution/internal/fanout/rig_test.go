@@ -120,7 +120,7 @@ func (p *peer) next() []protocol.Message {
 		return nil
 	}
 	messages, err := protocol.ParseFrame(nil, bytes.Clone(frame))
-	if err != nil || len(messages) == 0 || len(frame) > usualPace.slowBytes+3*usualPace.shareBytes {
+	if err != nil || len(messages) == 0 || len(frame) > defaultTuning.slowBytes+3*defaultTuning.shareBytes {
 		p.Fatalf("a frame of %d bytes: %v: %.200s", len(frame), err, frame)
 	}
 	return messages

@@ -41,10 +41,11 @@ func (c *Conn) scan() {
 	if len(c.scanning) == 0 {
 		return // The budget lives on the heap.
 	}
-	b := budget{c, c.hub.pace.visits, c.pendingBytes() + c.hub.pace.shareBytes}
+	b := budget{c, c.hub.tuning.visits, c.pendingBytes() + c.hub.tuning.shareBytes}
 	for len(c.scanning) > 0 && c.scanning[0].scan(&b) {
 		s := c.scanning[0]
-		s.stage, c.scanning = max(s.stage, scanned), without(c.scanning, s)
+		s.stage = max(s.stage, scanned)
+		c.scanning = without(c.scanning, s)
 		// Markets that changed behind the scan may still be queued.
 		c.queue = append(c.queue, item{synced: s, covered: s.uncovered &^ s.withheld, beat: c.hub.newBeat()})
 		c.release()
@@ -56,7 +57,9 @@ func (s *subscription) scan(b *budget) bool {
 	h := s.conn.hub
 	// A reload, or the trimming of removals, can void a cursor in mid-scan.
 	if s.resuming() && slices.ContainsFunc(h.shards, s.cannotResume) {
-		s.resumed, s.place, s.unscanned = false, place{}, h.all&^s.withheld
+		s.resumed = false
+		s.place = place{}
+		s.unscanned = h.all &^ s.withheld
 	}
 	for s.unscanned != 0 {
 		if s.place.shard == nil {
@@ -69,7 +72,8 @@ func (s *subscription) scan(b *budget) bool {
 		if !s.place.marketsDone && !s.scanMarkets(shard, b) || s.resuming() && !s.scanRemovals(shard, b) {
 			return false
 		}
-		s.unscanned, s.place = s.unscanned&^shard.bit, place{}
+		s.unscanned &^= shard.bit
+		s.place = place{}
 	}
 	return true
 }
@@ -83,7 +87,8 @@ func (s *subscription) cannotResume(shard *shard) bool {
 }
 
 func (s *subscription) scanMarkets(shard *shard, b *budget) bool {
-	from, resuming := s.from(shard).From, s.resuming()
+	from := s.from(shard).From
+	resuming := s.resuming()
 	for m := range candidates(shard.Replica(), &s.Matcher, s.place.after) {
 		if !b.spend() {
 			return false
@@ -98,7 +103,8 @@ func (s *subscription) scanMarkets(shard *shard, b *budget) bool {
 			s.conn.addCurrent(shard, m.ID())
 		}
 	}
-	s.place.marketsDone, s.place.removal = true, replica.Removal{Revision: from + 1}
+	s.place.marketsDone = true
+	s.place.removal = replica.Removal{Revision: from + 1}
 	return true
 }
 
@@ -111,7 +117,8 @@ func (s *subscription) scanRemovals(shard *shard, b *budget) bool {
 		if !b.spend() {
 			return false
 		}
-		if s.place.removal = removal; s.CouldMatch(removal.ID, removal.Feed) {
+		s.place.removal = removal
+		if s.CouldMatch(removal.ID, removal.Feed) {
 			s.conn.addCurrent(shard, removal.ID)
 		}
 	}

@@ -57,7 +57,8 @@ func (h listener) Changed(changed *view.Shard, changes []replica.Change) {
 }
 
 func (h listener) Settled(settled *view.Shard) {
-	s, status := h.slots[settled.Index], settled.Status()
+	s := h.slots[settled.Index]
+	status := settled.Status()
 	s.reached = status.Position
 	if status.Loaded() && status.Position >= s.admitAt {
 		h.admit(s)
@@ -66,11 +67,11 @@ func (h listener) Settled(settled *view.Shard) {
 }
 
 func (h listener) Rewound(rewound replica.Rewound) {
-	misled := func(s *subscription) bool {
+	affected := func(s *subscription) bool {
 		return rewound.More || slices.ContainsFunc(rewound.Markets, func(t protocol.Traits) bool { return s.Matches(&t) })
 	}
 	for c := range h.conns {
-		if slices.ContainsFunc(c.subscriptions, misled) {
+		if slices.ContainsFunc(c.subscriptions, affected) {
 			c.drop(protocol.CloseLostRevisions, "the gateway had served a revision that the writer never made")
 		}
 	}

@@ -12,7 +12,7 @@ func (h *Hub) Finish() {
 		c.scanning = nil
 		c.flush()
 		if !c.writing {
-			c.dismiss()
+			c.closeForStop()
 		}
 	}
 }
@@ -23,8 +23,8 @@ func (h *Hub) Stop() {
 	defer h.unlock()
 	h.stopped = true
 	for c := range h.conns {
-		c.dismiss()
+		c.closeForStop()
 	}
 }
 
-func (c *Conn) dismiss() { c.close(protocol.CloseRestart, "the gateway is stopping") }
+func (c *Conn) closeForStop() { c.close(protocol.CloseRestart, "the gateway is stopping") }

@@ -58,11 +58,14 @@ func newSubscription(c *Conn, request *protocol.Request) *subscription {
 	w := &s.Where
 	s.Scope = c.scope
 	s.narrowed = len(w.MarketTypes)+len(w.Leagues) > 0 || w.InPlay != nil || w.Canonical != nil || s.Scope != nil
-	s.hash, s.feeds = s.Hash(c.encoder.View), feedsOf(&s.Matcher)
+	s.hash = s.Hash(c.encoder.View)
+	s.feeds = feedsOf(&s.Matcher)
 
 	cursor := protocol.ParseCursor(request.Cursor)
 	if len(cursor.Shards) <= view.MaxShards {
-		s.cursor, s.assignment, s.resumed = cursor.Shards, cursor.Assignment, slices.Contains(cursor.Covers, s.hash)
+		s.cursor = cursor.Shards
+		s.assignment = cursor.Assignment
+		s.resumed = slices.Contains(cursor.Covers, s.hash)
 	}
 	return s
 }
@@ -97,8 +100,8 @@ func (c *Conn) subscription(id string) *subscription {
 
 // subscribe adds s, in place of any subscription with its ID.
 func (c *Conn) subscribe(s *subscription) {
-	if excess := c.excess(s); excess != "" {
-		c.refuse(&protocol.Refusal{ID: s.id, Code: protocol.CodeLimit, Message: excess})
+	if limit := c.exceededLimit(s); limit != "" {
+		c.refuse(&protocol.Refusal{ID: s.id, Code: protocol.CodeLimit, Message: limit})
 		return
 	}
 	if old := c.subscription(s.id); old != nil {
@@ -110,12 +113,14 @@ func (c *Conn) subscribe(s *subscription) {
 	}
 }
 
-// excess names the limit that s would take the connection past, if there is one.
-func (c *Conn) excess(s *subscription) string {
-	count, entries := 1, s.Entries()
+// exceededLimit names the limit that s would take the connection past, if there is one.
+func (c *Conn) exceededLimit(s *subscription) string {
+	count := 1
+	entries := s.Entries()
 	for _, other := range c.subscriptions {
 		if other.id != s.id {
-			count, entries = count+1, entries+other.Entries()
+			count++
+			entries += other.Entries()
 		}
 	}
 	switch limits := &c.hub.limits; {
@@ -143,16 +148,16 @@ func (s *subscription) tryStart() bool {
 	if !h.view.Ready() || slices.ContainsFunc(h.shards, (*shard).Dropped) {
 		return false
 	}
-	var behind, hopeful, unknown bool
+	var behind, mayCatchUp, unknown bool
 	for _, from := range s.cursor {
 		named := h.view.Named(from.Shard)
 		unknown = unknown || named == nil
 		if from.Reached > 0 && (named == nil || !s.canTake(h.slots[named.Index])) {
 			behind = true
-			hopeful = hopeful || named == nil || !named.Silent()
+			mayCatchUp = mayCatchUp || named == nil || !named.Silent()
 		}
 	}
-	if behind && (hopeful && s.beatsWaited < behindBeats || !slices.ContainsFunc(h.shards, s.canTake)) {
+	if behind && (mayCatchUp && s.beatsWaited < behindBeats || !slices.ContainsFunc(h.shards, s.canTake)) {
 		return false
 	}
 	for _, shard := range h.shards {
@@ -167,8 +172,11 @@ func (s *subscription) tryStart() bool {
 
 func (s *subscription) start() {
 	c, h := s.conn, s.conn.hub
-	s.stage, s.listing, s.startedMS = scanning, h.view.Listings(), h.view.Now().UnixMilli()
-	s.uncovered, s.unscanned = h.all, h.all&^s.withheld
+	s.stage = scanning
+	s.listing = h.view.Listings()
+	s.startedMS = h.view.Now().UnixMilli()
+	s.uncovered = h.all
+	s.unscanned = h.all &^ s.withheld
 	h.index.add(s)
 	c.scanning = append(c.scanning, s)
 	c.wake()
@@ -181,7 +189,8 @@ func (s *subscription) end() {
 	} else {
 		c.hub.index.remove(s)
 	}
-	c.subscriptions, c.scanning = without(c.subscriptions, s), without(c.scanning, s)
+	c.subscriptions = without(c.subscriptions, s)
+	c.scanning = without(c.scanning, s)
 	// A queue or an audience may outlast the subscription, but not with its lists.
 	*s = subscription{conn: c, stage: ended}
 }

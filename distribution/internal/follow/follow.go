@@ -112,7 +112,8 @@ func (r *Retrier) Reset() { r.failures = 0 }
 // Pause waits before the next try.
 func (r *Retrier) Pause(ctx context.Context, cause error) {
 	pause := backoff.Delay(firstPause, longestPause, min(r.failures, quietFailures))
-	if r.failures++; r.failures == quietFailures && ctx.Err() == nil {
+	r.failures++
+	if r.failures == quietFailures && ctx.Err() == nil {
 		r.Logger.Warn(r.Warning, "cause", cause)
 	}
 	backoff.Sleep(ctx, pause)

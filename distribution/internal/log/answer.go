@@ -30,7 +30,8 @@ func (s *Shard) Answer(w Writer) (stop func(), err error) {
 		"check": answerCheck, "page": answerPage, "history": answerHistory, "order": answerOrder,
 	} {
 		subscription, failure := s.conn.Subscribe(s.askSubject(what), func(m *nats.Msg) { answer(w, m) })
-		subscriptions, err = append(subscriptions, subscription), errors.Join(err, failure)
+		subscriptions = append(subscriptions, subscription)
+		err = errors.Join(err, failure)
 	}
 	stop = func() {
 		for _, subscription := range subscriptions {
@@ -41,7 +42,7 @@ func (s *Shard) Answer(w Writer) (stop func(), err error) {
 		stop()
 		return nil, fmt.Errorf("listen for requests to shard %s: %w", s.name, err)
 	}
-	_ = s.conn.FlushTimeout(patience) // A connection that is down subscribes when it is back.
+	_ = s.conn.FlushTimeout(beatTimeout) // A connection that is down subscribes when it is back.
 	return stop, nil
 }
 

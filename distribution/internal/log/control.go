@@ -23,7 +23,8 @@ func (s *Shard) ControlEntries(ctx context.Context) (entries []Entry, err error)
 	for next := uint64(1); err == nil; {
 		var m *jetstream.RawStreamMsg
 		if m, err = stream.GetMsg(ctx, next, jetstream.WithGetMsgSubject(s.subject("control.*"))); err == nil {
-			entries, next = append(entries, Entry{Topic(m.Subject[len(s.subject("")):]), m.Data}), m.Sequence+1
+			entries = append(entries, Entry{Topic(m.Subject[len(s.subject("")):]), m.Data})
+			next = m.Sequence + 1
 		}
 	}
 	if !errors.Is(err, jetstream.ErrMsgNotFound) {
@@ -62,7 +63,8 @@ func FoldControl(entries []Entry) (state Record, whole bool, err error) {
 		case r.Term == state.Term && r.Position > state.Position:
 			// One that overlaps what we have ends with the newer rows all the same.
 			whole = whole && r.Prev <= state.Position
-			state.Position, state.Updates = r.Position, append(state.Updates, r.Updates...)
+			state.Position = r.Position
+			state.Updates = append(state.Updates, r.Updates...)
 		}
 	}
 	return state, whole, nil

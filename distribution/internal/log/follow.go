@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// patience is how long a reader waits for the next beat before it looks at
+	// beatTimeout is how long a reader waits for the next beat before it looks at
 	// what the stream holds.
-	patience = time.Second
+	beatTimeout = time.Second
 	// readAheadBytes bounds what a reader holds and has not yet applied.
 	readAheadBytes = 16 << 20
 )
@@ -25,7 +25,7 @@ const (
 func (s *Shard) Follow(ctx context.Context, receive func(*Record)) error {
 	// For minutes after a server has died, NATS still places new consumers on it, and then
 	// does not answer. Only one with another name gets another place.
-	opening, cancel := context.WithTimeout(ctx, 2*patience)
+	opening, cancel := context.WithTimeout(ctx, 2*beatTimeout)
 	defer cancel()
 	stream, err := s.stream(opening)
 	if err != nil {
@@ -83,7 +83,7 @@ func (s *Shard) read(ctx context.Context, stream jetstream.Stream, deliveries <-
 		last      []byte
 		behind    bool
 	)
-	for silence := time.NewTimer(patience); ; silence.Reset(patience) {
+	for silence := time.NewTimer(beatTimeout); ; silence.Reset(beatTimeout) {
 		var d delivery
 		select {
 		case d = <-deliveries:
@@ -105,7 +105,8 @@ func (s *Shard) read(ctx context.Context, stream jetstream.Stream, deliveries <-
 		if d.err != nil {
 			return d.err
 		}
-		last, behind = d.data, false
+		last = d.data
+		behind = false
 		head := pack.NewReader(last)
 		checkVersion(&head, formatVersion)
 		if head.Err() != nil {
@@ -124,7 +125,7 @@ func (s *Shard) read(ctx context.Context, stream jetstream.Stream, deliveries <-
 // endsOtherwise reports whether the stream's last record message differs from
 // the last one received.
 func (s *Shard) endsOtherwise(ctx context.Context, stream jetstream.Stream, received []byte) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
 	defer cancel()
 	held, _, err := lastMessage(ctx, stream, s.subject(Records))
 	return string(held) != string(received), err

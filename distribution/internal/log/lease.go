@@ -15,8 +15,8 @@ type Lease struct {
 	State        LeaseState
 	// Embedded is set if NATS runs in the writer's own process, and so cannot outlive it.
 	Embedded bool
-	// Heir is set if another writer came before, whose control state this one must find.
-	Heir bool
+	// HasPredecessor is set if another writer came before, whose control state this one must find.
+	HasPredecessor bool
 }
 
 // LeaseState says who may take a lease. The values are stored.
@@ -34,14 +34,14 @@ const (
 // Pack returns the lease as a message.
 func (l Lease) Pack() []byte {
 	data := pack.Text(pack.Text(pack.Uint([]byte{formatVersion}, l.Term), l.Store), l.Owner)
-	return pack.Bool(pack.Bool(append(data, byte(l.State)), l.Embedded), l.Heir)
+	return pack.Bool(pack.Bool(append(data, byte(l.State)), l.Embedded), l.HasPredecessor)
 }
 
 // ParseLease reads what Pack returns.
 func ParseLease(data []byte) (Lease, error) {
 	r := pack.NewReader(data)
 	checkVersion(&r, oldestFormat)
-	l := Lease{Term: r.Uint(), Store: r.Text(), Owner: r.Text(), State: LeaseState(r.Byte()), Embedded: r.Bool(), Heir: r.Bool()}
+	l := Lease{Term: r.Uint(), Store: r.Text(), Owner: r.Text(), State: LeaseState(r.Byte()), Embedded: r.Bool(), HasPredecessor: r.Bool()}
 	if r.Err() != nil {
 		return Lease{}, fmt.Errorf("log lease: %w", r.Err())
 	}

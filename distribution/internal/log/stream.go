@@ -122,7 +122,8 @@ func (s *Shard) Tail(ctx context.Context) (Tail, error) {
 	}
 	t := Tail{Sequence: stream.CachedInfo().State.LastSeq}
 	lease, fence, err := lastMessage(ctx, stream, s.subject(leases))
-	if t.Fence = fence; lease != nil {
+	t.Fence = fence
+	if lease != nil {
 		t.Lease, err = ParseLease(lease)
 	}
 	return t, err

@@ -49,7 +49,7 @@ func (r *Replica) advance(entries []record.Entry, logged *log.Record, arrivalMS 
 		}
 		r.reportInput(input)
 		if marker != nil {
-			r.obey(marker, arrivalMS)
+			r.applyMarker(marker, arrivalMS)
 		}
 		entries = entries[n:]
 	}
@@ -84,7 +84,8 @@ func (r *Replica) commit(input []record.Entry, nowMS int64) (marker *record.Mark
 	t := r.served
 	// Markets go first, while their streams still show how they were served.
 	for i := range input {
-		e, s := &input[i], &r.steps[i]
+		e := &input[i]
+		s := &r.steps[i]
 		if e.Kind == record.Marked || e.Kind == record.StreamChanged {
 			continue
 		}
@@ -110,7 +111,8 @@ func (r *Replica) commit(input []record.Entry, nowMS int64) (marker *record.Mark
 // reportInput tells of the input's own changes, and then of the markets that only their stream changed.
 func (r *Replica) reportInput(input []record.Entry) {
 	for i := range input {
-		e, s := &input[i], &r.steps[i]
+		e := &input[i]
+		s := &r.steps[i]
 		if s.row == nil {
 			continue
 		}

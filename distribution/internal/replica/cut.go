@@ -82,8 +82,8 @@ func (c *Cut) Read(batch []Market, after string) ([]Market, error) {
 	return batch[:n], nil
 }
 
-// obey acts on a marker, when the served table holds all of its input and no later one.
-func (r *Replica) obey(marker *record.Marker, nowMS int64) {
+// applyMarker acts on a marker, when the served table holds all of its input and no later one.
+func (r *Replica) applyMarker(marker *record.Marker, nowMS int64) {
 	r.dropCuts(func(c *Cut) bool { return c.position == marker.Release })
 	if marker.KeepMS > 0 && r.load == nil && !r.ordered {
 		r.keepCut(marker.Position, nowMS+min(marker.KeepMS, maxKeepCutMS))

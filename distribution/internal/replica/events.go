@@ -80,7 +80,8 @@ func (x *events) leave(w *row, id string) {
 	var previous *group
 	g, _ := x.byID.Get(id)
 	for int(w.eventSlot) >= len(g.rows) || g.rows[w.eventSlot] != w {
-		previous, g = g, g.next
+		previous = g
+		g = g.next
 	}
 	g.rows.remove(w.eventSlot).eventSlot = w.eventSlot
 	switch {

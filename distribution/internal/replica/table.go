@@ -116,7 +116,7 @@ func (t *table) stream(id string) *stream {
 	return s
 }
 
-// setStream takes in a StreamChanged. It returns the stream, and its old state if the entry is news.
+// setStream takes in a StreamChanged. It returns the stream, and its old state if the entry is newer.
 func (t *table) setStream(e *record.Entry) (s *stream, before *record.Stream) {
 	state := new(e.Stream())
 	s = t.stream(state.ID)
@@ -131,7 +131,7 @@ func (t *table) setStream(e *record.Entry) (s *stream, before *record.Stream) {
 }
 
 // set takes in a market's Record after an entry, given the row that the table has for it or nil.
-// It returns the row, or nil if the entry is not news.
+// It returns the row, or nil if the entry changes nothing.
 func (t *table) set(w *row, e *record.Entry, next record.Record) *row {
 	if w == nil {
 		return t.add(e.Revision, next)

@@ -32,11 +32,13 @@ func (w *Writer) Improvise(random *rand.Rand) {
 	}
 	if random.IntN(6) == 0 {
 		w.SetStream(feed, func(s *record.Stream) {
-			switch s.Reasons = 0; random.IntN(4) {
+			s.Reasons = 0
+			switch random.IntN(4) {
 			case 0:
 				s.Reasons = market.ReasonGap
 			case 1:
-				s.Lost, s.LostAt = market.ReasonDisconnected, w.Position
+				s.Lost = market.ReasonDisconnected
+				s.LostAt = w.Position
 			case 2:
 				s.Generation++
 			}
@@ -55,7 +57,9 @@ func alter(q *market.Quote, random *rand.Rand) {
 			q.Selections = append(q.Selections, selection(fmt.Sprint(i), 150+random.Uint64N(100)))
 		}
 	case 2, 3:
-		if q.Status, q.Reasons = market.Status(random.IntN(3)), 0; q.Status != market.Open {
+		q.Status = market.Status(random.IntN(3))
+		q.Reasons = 0
+		if q.Status != market.Open {
 			q.Reasons = market.ReasonProvider
 		}
 	case 4:

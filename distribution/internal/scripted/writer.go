@@ -83,7 +83,8 @@ func (w *Writer) Next() *Writer {
 // Restart opens a new term, with the state that the writer had.
 func (w *Writer) Restart() {
 	w.Term = w.Position + 100
-	w.Position, w.inputs = w.Term, nil
+	w.Position = w.Term
+	w.inputs = nil
 }
 
 func (w *Writer) log(u *record.Update) {
@@ -104,7 +105,8 @@ func (w *Writer) Set(q *market.Quote) {
 		w.log(u)
 		return
 	}
-	if u.Reclassified = old.Reclassified; protocol.TraitsOf(q) != protocol.TraitsOf(old.Quote) {
+	u.Reclassified = old.Reclassified
+	if protocol.TraitsOf(q) != protocol.TraitsOf(old.Quote) {
 		u.Reclassified = w.Position
 	}
 	sameRoster := slices.EqualFunc(q.Selections, old.Quote.Selections, func(a, b market.Selection) bool {
@@ -128,7 +130,8 @@ func (w *Writer) Remove(id string) {
 	q := &market.Quote{Market: id, Stamp: market.Stamp{Revision: w.Position}}
 	q.Feed = w.entries[id].Quote.Feed
 	u := record.Update{Kind: record.QuoteRemoved, Quote: q}
-	w.entries[id], w.removals = nil, append(w.removals, u)
+	w.entries[id] = nil
+	w.removals = append(w.removals, u)
 	w.log(&u)
 }
 
@@ -145,14 +148,16 @@ func (w *Writer) put(u *record.Update) (old *record.Update) {
 // Forget drops the removals that the writer keeps.
 func (w *Writer) Forget() {
 	if n := len(w.removals); n > 0 {
-		w.forgotten, w.removals = w.removals[n-1].Revision(), nil
+		w.forgotten = w.removals[n-1].Revision()
+		w.removals = nil
 	}
 }
 
 // SetStream changes the state of a feed's stream.
 func (w *Writer) SetStream(feed string, change func(*record.Stream)) {
 	s := w.streams[feed]
-	s.ID, s.Stamp = feed, w.stamp()
+	s.ID = feed
+	s.Stamp = w.stamp()
 	change(&s)
 	w.streams[feed] = s
 	w.log(&record.Update{Kind: record.StreamChanged, Stream: &s})

@@ -101,7 +101,8 @@ func (v *View) Sight(id string, scope *protocol.Scope) (sighting Sighting, seen 
 	for _, s := range v.Shards() {
 		s.read(func(r *replica.Replica, _ *Status) {
 			if m := s.served(id); sighting.shard == nil && !m.IsZero() {
-				sighting, seen = Sighting{id, scope, s, r.Position()}, m.Within(scope)
+				sighting = Sighting{id, scope, s, r.Position()}
+				seen = m.Within(scope)
 			}
 		})
 	}

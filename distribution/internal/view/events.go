@@ -53,7 +53,8 @@ type eventWalk struct {
 func (s *Shard) copyEvents(w *eventWalk) (copied bool) {
 	s.replica.RLock()
 	defer s.replica.RUnlock()
-	w.events, w.tallies = w.events[:0], w.tallies[:0]
+	w.events = w.events[:0]
+	w.tallies = w.tallies[:0]
 	for id, tallies := range s.replica.Events(w.after) {
 		w.after = id
 		w.tallies = append(w.tallies, tallies...)

@@ -128,7 +128,8 @@ func (v *View) Route(id string) (Route, error) {
 	owner := routing.owners[feed]
 	claimed := owner != nil && owner.claimsFeed(feed)
 	if named := v.Named(market.ShardOf(id)); named != nil {
-		owner, claimed = named, true
+		owner = named
+		claimed = true
 		owner.read(func(r *replica.Replica, _ *Status) {
 			if m := r.Market(id); !m.IsZero() {
 				feed = m.Description().Feed

@@ -150,7 +150,8 @@ func (s *Shard) publish(next Status) {
 	next.Expires = r.Expires()
 	next.Loading = r.Loading()
 	next.Markets = r.Len()
-	next.horizon, next.departuresHorizon = r.Horizon(), s.departures.horizon
+	next.horizon = r.Horizon()
+	next.departuresHorizon = s.departures.horizon
 	s.status.Store(&next)
 	s.applying = false
 }
