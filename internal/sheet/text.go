@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -28,11 +29,11 @@ func readText(r io.Reader) (string, error) {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")), bytes.HasPrefix(data, []byte("\xD0\xCF\x11\xE0")):
 		return "", errors.New("it is a workbook or an archive: save the sheet as CSV")
 	}
-	if data, err = encodingOf(data).NewDecoder().Bytes(data); err != nil {
+	if data, _, err = transform.Bytes(unicode.BOMOverride(unmarkedEncoding(data).NewDecoder()), data); err != nil {
 		return "", err
 	}
 	// DOS programs end a file with Ctrl-Z.
-	text := lineEnds.Replace(strings.TrimRight(strings.TrimPrefix(string(data), byteOrderMark), "\x1A"))
+	text := lineEnds.Replace(strings.TrimRight(string(data), "\x1A"))
 	if !utf8.ValidString(text) {
 		line := 0
 		for row := range strings.Lines(text) {
@@ -45,18 +46,15 @@ func readText(r io.Reader) (string, error) {
 	return text, nil
 }
 
-func encodingOf(data []byte) encoding.Encoding {
-	switch marked := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }; {
-	case marked("\xFF\xFE"), len(data) > 1 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case marked("\xFE\xFF"), marked("\x00"):
+// unmarkedEncoding is for a file with no byte-order mark. Windows-1252 almost never forms a
+// valid sequence of UTF-8, so a file that has one is UTF-8, even if it is damaged.
+func unmarkedEncoding(data []byte) encoding.Encoding {
+	switch nul := bytes.IndexByte(data, 0); {
+	case nul == 0:
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case marked(byteOrderMark), utf8.Valid(data):
-		return encoding.Nop
-	}
-	// Windows-1252 almost never forms a valid sequence of UTF-8. A file that has one is
-	// damaged UTF-8, and reading it otherwise would garble every accent.
-	if bytes.ContainsFunc(data, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }) {
+	case nul == 1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.ContainsFunc(data, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }):
 		return encoding.Nop
 	}
 	return charmap.Windows1252

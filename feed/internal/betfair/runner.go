@@ -77,12 +77,7 @@ func levels(in *wire.Reader, m *feed.MarketChange, s *feed.SelectionChange, ladd
 	if ranked(ladder) {
 		width = 3
 	}
-	var plain [3]wire.Decimal
 	for range in.Array() {
-		if in.Decimals(plain[:width]) {
-			invalid(m, addPlainLevel(s, ladder, plain[:width]))
-			continue
-		}
 		var cells [3]wire.Value
 		if count := in.Tuple(cells[:]); count == width {
 			invalid(m, addLevel(s, ladder, cells[:width]))
@@ -90,21 +85,6 @@ func levels(in *wire.Reader, m *feed.MarketChange, s *feed.SelectionChange, ladd
 			invalid(m, fmt.Errorf("a ladder cell has %d values, not %d", count, width))
 		}
 	}
-}
-
-func addPlainLevel(s *feed.SelectionChange, ladder feed.Ladder, cells []wire.Decimal) error {
-	var rank uint64
-	if len(cells) == 3 {
-		if cells[0].Places > 0 {
-			return errors.New("a ladder's level is no whole number")
-		}
-		rank, cells = cells[0].Digits, cells[1:]
-	}
-	price, err := odds.Fixed(cells[0].Digits, cells[0].Places)
-	if err == nil && rank < feed.MaxRanks {
-		s.Levels = append(s.Levels, feed.LevelChange{Ladder: ladder, Rank: uint8(rank), Price: price, Size: cells[1].Amount()})
-	}
-	return err
 }
 
 func addLevel(s *feed.SelectionChange, ladder feed.Ladder, cells []wire.Value) (err error) {

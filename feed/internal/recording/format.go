@@ -31,7 +31,6 @@ type format string
 
 const (
 	formatText  format = "text"
-	formatUTF16 format = "UTF-16"
 	formatGzip  format = "gzip"
 	formatBzip2 format = "bzip2"
 	formatZstd  format = "zstd"
@@ -54,8 +53,6 @@ var signatures = []struct {
 	{"PK\x05\x06", formatZip},
 	{"\xff\xfe\x00\x00", "UTF-32"},
 	{"\x00\x00\xfe\xff", "UTF-32"},
-	{"\xff\xfe", formatUTF16},
-	{"\xfe\xff", formatUTF16},
 	{"\xfd7zXZ\x00", "xz"},
 	{"7z\xbc\xaf\x27\x1c", "7z"},
 	{"Rar!\x1a\x07", "rar"},
@@ -159,10 +156,7 @@ func decompressor(f format, r io.Reader) io.ReadCloser {
 
 // text returns the content as UTF-8.
 func (c *content) text() io.Reader {
-	if c.format == formatUTF16 {
-		return transform.NewReader(c.Reader, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())
-	}
-	return c.Reader
+	return transform.NewReader(c.Reader, unicode.BOMOverride(transform.Nop))
 }
 
 func (c *content) close() {

@@ -164,7 +164,7 @@ func (k *walk) unpack(s source) error {
 	}
 	c := uncompress(s.r, s.layers)
 	defer c.close()
-	if c.format == formatText || c.format == formatUTF16 {
+	if c.format == formatText {
 		return k.leaf(s, c)
 	}
 	if c.format != formatTar && c.format != formatZip {

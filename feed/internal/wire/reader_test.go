@@ -71,39 +71,6 @@ func FuzzReader(f *testing.F) {
 	})
 }
 
-// FuzzDecimals holds the shortcut to the long way.
-func FuzzDecimals(f *testing.F) {
-	for _, seed := range []string{
-		"[2.5,100]", "[0,0.000001] ", "[999999999999,1]", "[9999999999999,1]", "[1.,2]", "[.5,2]", "[01,2]", "[1,2,3]",
-		"[1,0.0000005]", "[1e3,2]", "[1, 2]", "[-1,2]", "[1.2.3,4]", "[1,2", "[,]",
-	} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var (
-			short, long Reader
-			plain       [2]Decimal
-			cells       [2]Value
-		)
-		short.Reset(data)
-		long.Reset(data)
-		if !short.Decimals(plain[:]) {
-			if short.at != long.at {
-				t.Fatalf("%q: it declined but read", data)
-			}
-			return
-		}
-		if long.Tuple(cells[:]) != 2 || long.err != nil || long.at != short.at {
-			t.Fatalf("%q is no pair: %v", data, long.err)
-		}
-		for i, cell := range cells {
-			if want, err := cell.Amount(); err != nil || plain[i].Amount() != want {
-				t.Fatalf("%q: read %v, want %v (%v)", data, plain[i].Amount(), want, err)
-			}
-		}
-	})
-}
-
 func TestErrorsSayWhatAndWhere(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"a":[1,2`:                          "the JSON is cut short after 9 bytes",
