@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -87,22 +86,56 @@ func kindOf(u *record.Update) string {
 // compareUpdates names what differs in two updates of one subject that pack differently.
 // The rebuilt one has its whole quote, whatever its kind.
 func compareUpdates(stored, rebuilt *record.Update) Difference {
-	var a, b []field
+	var (
+		d     Difference
+		found bool
+	)
 	switch {
 	case stored.Kind != rebuilt.Kind || stored.Kind == record.QuoteRemoved || stored.Kind == record.Marked:
-		a, b = []field{{"update", kindOf(stored)}}, []field{{"update", kindOf(rebuilt)}}
+		d, found = compareFields([]field{{"update", kindOf(stored)}}, []field{{"update", kindOf(rebuilt)}})
 	case stored.Kind == record.StreamChanged:
-		a, b = streamFields(stored.Stream), streamFields(rebuilt.Stream)
+		d, found = compareFields(streamFields(stored.Stream), streamFields(rebuilt.Stream))
 	case stored.Kind == record.QuoteReplaced:
-		a, b = quoteFields(stored.Quote), quoteFields(rebuilt.Quote)
+		d, found = compareQuotes(stored.Quote, rebuilt.Quote)
 	default:
-		a = append(quoteFields(overlay(stored, rebuilt.Quote)), field{"selections changed", fmt.Sprint(stored.Changed)})
-		b = append(quoteFields(rebuilt.Quote), field{"selections changed", fmt.Sprint(rebuilt.Changed)})
+		d, found = compareQuotes(overlay(stored, rebuilt.Quote), rebuilt.Quote)
 	}
-	if d, found := compareFields(a, b); found {
-		return d.about(rebuilt)
+	if !found {
+		d = compareBytes("update", stored.Pack(nil), rebuilt.Pack(nil))
 	}
-	return compareBytes("update", stored.Pack(nil), rebuilt.Pack(nil)).about(rebuilt)
+	return d.about(rebuilt)
+}
+
+// compareQuotes names a selection's difference if there is one, as prices say most about what went wrong.
+func compareQuotes(stored, rebuilt *market.Quote) (d Difference, found bool) {
+	all := record.Diff(stored, rebuilt)
+	if len(all) == 0 {
+		return d, false
+	}
+	first := all[max(slices.IndexFunc(all, func(d record.Difference) bool { return d.Selection != "" }), 0)]
+	if first.Selection != "" {
+		first.Field = "selections[" + first.Selection + "]." + first.Field
+	}
+	return differ(first.Field, asInQuote(first.A), asInQuote(first.B)), true
+}
+
+// asInQuote writes a field's value much as a quote's JSON has it.
+func asInQuote(value any) string {
+	switch value := value.(type) {
+	case []market.Level:
+		levels := make([]string, len(value))
+		for i, level := range value {
+			size := "null"
+			if level.Size.Stated() {
+				size = strconv.Quote(level.Size.String())
+			}
+			levels[i] = fmt.Sprintf("[%q,%s]", level.Price, size)
+		}
+		return "[" + strings.Join(levels, ",") + "]"
+	case string, fmt.Stringer:
+		return fmt.Sprintf("%q", value)
+	}
+	return fmt.Sprintf("%+v", value)
 }
 
 // overlay returns base as a QuoteChanged would leave it.
@@ -150,19 +183,6 @@ func compareBytes(name string, stored, rebuilt []byte) Difference {
 	}
 	show := func(data []byte) string { return cmp.Or(fmt.Sprintf("% x", data[at:min(len(data), at+16)]), nothing) }
 	return differ(fmt.Sprintf("%s, from byte %d", name, at), show(stored), show(rebuilt))
-}
-
-// quoteFields puts the prices ahead of the stamp, as they say more about what went wrong.
-func quoteFields(q *market.Quote) (fields []field) {
-	var ids []string
-	for i := range q.Selections {
-		one := market.Quote{Selections: q.Selections[i : i+1]}
-		_, text, _ := bytes.Cut(one.AppendJSON(nil, market.View{}), []byte(`"selections":[`))
-		fields, ids = appendFields(fields, "selections["+one.Selections[0].ID+"]", text), append(ids, one.Selections[0].ID)
-	}
-	head := *q
-	head.Selections = nil
-	return append(appendFields(fields, "", head.AppendJSON(nil, market.View{})), field{"order of selections", fmt.Sprintf("%q", ids)})
 }
 
 func streamFields(s *record.Stream) []field {

@@ -56,7 +56,7 @@ func entryOf(in *engine.Input) *Entry {
 func (j Journal) Checks(ref string, emit func(*Entry) error) error {
 	checks, err := j.Archive.Checks(ref)
 	if err == nil && len(checks) == 0 {
-		return notFound(fmt.Sprintf("no check with the ref %.200q is on record: %s", ref, j.holdings()))
+		return notFound(fmt.Sprintf("no check with the ref %.200q is on record: %s", ref, j.describeSpan()))
 	}
 	for i := 0; i < len(checks) && err == nil; i++ {
 		err = emit(entryOf(&checks[i]))
@@ -67,7 +67,7 @@ func (j Journal) Checks(ref string, emit func(*Entry) error) error {
 // Unreadable hands emit the payloads that their decoders could not read, newest first. It
 // ignores sel's market.
 func (j Journal) Unreadable(ctx context.Context, sel Selection, emit func(*Entry) error) error {
-	s, err := j.stretchOf(&sel)
+	s, err := j.intervalOf(&sel)
 	for below := s.upTo + 1; err == nil; err = ctx.Err() {
 		page, err := j.Archive.Unreadable(sel.Feed, below, 0)
 		if err != nil || len(page) == 0 {

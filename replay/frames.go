@@ -11,12 +11,12 @@ import (
 // Frames hands emit the state before a range, and then what each input of it changed. A frame
 // is valid only during the call.
 func (j Journal) Frames(ctx context.Context, sel Selection, emit func(*record.Frame) error) (Report, error) {
-	s, err := j.stretchOf(&sel)
+	s, err := j.intervalOf(&sel)
 	if err != nil {
 		return Report{}, err
 	}
 	f := &framer{walk: j.walk(s, sel), emit: emit, shown: map[string]bool{}}
-	f.coming, f.stepped = f.open, f.add
+	f.beforeStep, f.afterStep = f.open, f.add
 	err = f.runOnSelection(ctx)
 	return f.report, err
 }

@@ -42,7 +42,7 @@ func (m missing) Unwrap() error { return m.cause }
 
 func notFound(text string) error { return missing{text, ErrNotFound} }
 
-var errEnough = errors.New("enough")
+var errStop = errors.New("stop")
 
 // floor returns the position up to which the journal has been trimmed.
 func (j Journal) floor() (uint64, error) {
@@ -53,7 +53,7 @@ func (j Journal) floor() (uint64, error) {
 	return checkpoints[0].Position, nil
 }
 
-func (j Journal) holdings() string {
+func (j Journal) describeSpan() string {
 	s := j.Archive.Span()
 	first := s.First
 	if floor, _ := j.floor(); floor > 0 {
@@ -63,10 +63,10 @@ func (j Journal) holdings() string {
 }
 
 func (j Journal) trimmed(at Mark) error {
-	return missing{fmt.Sprintf("%s is older than what retention has kept: %s", at, j.holdings()), archive.ErrTrimmed}
+	return missing{fmt.Sprintf("%s is older than what retention has kept: %s", at, j.describeSpan()), archive.ErrTrimmed}
 }
 
-// inputs visits those above after and up to upTo, until visit returns errEnough. Each is valid
+// inputs visits those above after and up to upTo, until visit returns errStop. Each is valid
 // only during the call.
 func (j Journal) inputs(after, upTo uint64, visit func(*engine.Input) error) error {
 	var in engine.Input
@@ -81,7 +81,7 @@ func (j Journal) inputs(after, upTo uint64, visit func(*engine.Input) error) err
 		}
 		return err
 	})
-	if errors.Is(err, errEnough) {
+	if errors.Is(err, errStop) {
 		return nil
 	}
 	return err
@@ -92,7 +92,7 @@ func (j Journal) next(after uint64) (found engine.Input, err error) {
 	err = j.inputs(after, j.Archive.Span().Last, func(in *engine.Input) error {
 		found = *in
 		found.Payload.Data = nil
-		return errEnough
+		return errStop
 	})
 	return found, err
 }
@@ -107,7 +107,7 @@ func (j Journal) locate(m Mark) (position uint64, timeMS int64, err error) {
 		if position, err = j.Archive.PositionAt(m.Time); errors.Is(err, archive.ErrTrimmed) {
 			err = j.trimmed(m)
 		} else if err == nil && position == 0 {
-			err = notFound(m.String() + " is before the store's first input: " + j.holdings())
+			err = notFound(m.String() + " is before the store's first input: " + j.describeSpan())
 		}
 		return position, m.Time, err
 	case m.Position <= floor:
@@ -115,21 +115,21 @@ func (j Journal) locate(m Mark) (position uint64, timeMS int64, err error) {
 	}
 	in, err := j.next(m.Position - 1)
 	if err == nil && in.Position != m.Position {
-		err = notFound("no input has had position " + m.String() + ": " + j.holdings() + ", with a leap at each start")
+		err = notFound("no input has had position " + m.String() + ": " + j.describeSpan() + ", with a leap at each start")
 	}
 	return m.Position, in.Time, err
 }
 
-// stretch is the positions above after and up to upTo.
-type stretch struct {
+// interval is the positions above after and up to upTo.
+type interval struct {
 	after, upTo uint64
 	// endTime is about that of upTo.
 	endTime int64
 	notes   []string
 }
 
-// stretchOf lets a range start at a time that is no longer held, and notes that it does.
-func (j Journal) stretchOf(sel *Selection) (s stretch, err error) {
+// intervalOf lets a range start at a time that is no longer held, and notes that it does.
+func (j Journal) intervalOf(sel *Selection) (s interval, err error) {
 	if err = sel.Validate(); err == nil {
 		s.after, err = j.floor()
 	}
@@ -149,7 +149,7 @@ func (j Journal) stretchOf(sel *Selection) (s stretch, err error) {
 		s.endTime = min(s.endTime, span.LastTime)
 	}
 	if err == nil && s.after >= s.upTo {
-		err = notFound("no input falls in that range: " + j.holdings())
+		err = notFound("no input falls in that range: " + j.describeSpan())
 	}
 	return s, err
 }

@@ -35,7 +35,7 @@ func ParseMark(text string, now time.Time) (Mark, error) {
 		ok = true
 	}
 	if !ok || ms <= 0 {
-		return Mark{}, fmt.Errorf("%.60q is no position or time: write one like 2026-12-25T08:00:00Z, 1798185600000 or -10m", text)
+		return Mark{}, fmt.Errorf("invalid position or time %.60q: write one like 2026-12-25T08:00:00Z, 1798185600000 or -10m", text)
 	}
 	return Mark{Time: ms}, nil
 }
@@ -84,7 +84,7 @@ type Selection struct {
 func (s *Selection) Validate() error {
 	switch {
 	case s.Market != "" && !strings.Contains(s.Market, ":"):
-		return fmt.Errorf("%.80q is no market's ID: write FEED:ID, such as acme:m1", s.Market)
+		return fmt.Errorf("invalid market ID %.80q: write FEED:ID, such as acme:m1", s.Market)
 	case s.To.Position != 0 && s.From.Position > s.To.Position, s.To.Time != 0 && s.From.Time > s.To.Time:
 		return errors.New("the range ends before it starts")
 	case s.Feed != "":

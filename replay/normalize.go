@@ -1,4 +1,7 @@
-// Package replay runs the engine over the past, with no store and no network.
+// Package replay runs the engine over the past. It turns recordings into quotes, verifies a store against
+// its journal, and finds what was served and the inputs behind it.
+//
+// It is public only so that other folders of this module can import it, and may change.
 package replay
 
 import (

@@ -12,17 +12,17 @@ import (
 type outbox struct {
 	// rest is what has yet to be matched, for as long as the bytes agree.
 	rest []byte
-	// Once they have not, loose holds it instead: packed updates by revision and subject.
-	loose   map[uint64]map[string][]byte
-	reader  record.Reader
-	rebuilt []byte
+	// Once they have not, unpacked holds it instead: packed updates by revision and subject.
+	unpacked map[uint64]map[string][]byte
+	reader   record.Reader
+	rebuilt  []byte
 }
 
-func (o *outbox) reset(updates []byte) { o.rest, o.loose = updates, nil }
+func (o *outbox) reset(updates []byte) { o.rest, o.unpacked = updates, nil }
 
 // match takes the updates that the input at a position made.
 func (o *outbox) match(position uint64, updates []record.Update, found func(Difference, *record.Update)) {
-	if o.loose == nil {
+	if o.unpacked == nil {
 		o.rebuilt = o.rebuilt[:0]
 		for i := range updates {
 			o.rebuilt = updates[i].Pack(o.rebuilt)
@@ -31,10 +31,10 @@ func (o *outbox) match(position uint64, updates []record.Update, found func(Diff
 		if o.rest, agree = bytes.CutPrefix(o.rest, o.rebuilt); agree {
 			return
 		}
-		o.loosen(found)
+		o.unpack(found)
 		o.surplusUpTo(position-1, found)
 	}
-	stored := o.loose[position]
+	stored := o.unpacked[position]
 	for i := range updates {
 		u := &updates[i]
 		packed, there := stored[subject(u)]
@@ -47,17 +47,17 @@ func (o *outbox) match(position uint64, updates []record.Update, found func(Diff
 	o.surplus(position, found)
 }
 
-func (o *outbox) loosen(found func(Difference, *record.Update)) {
-	o.loose = map[uint64]map[string][]byte{}
+func (o *outbox) unpack(found func(Difference, *record.Update)) {
+	o.unpacked = map[uint64]map[string][]byte{}
 	o.reader.Reset(o.rest)
 	for u := o.reader.Next(); u != nil; u = o.reader.Next() {
-		if o.loose[u.Revision()] == nil {
-			o.loose[u.Revision()] = map[string][]byte{}
+		if o.unpacked[u.Revision()] == nil {
+			o.unpacked[u.Revision()] = map[string][]byte{}
 		}
-		if _, twice := o.loose[u.Revision()][subject(u)]; twice {
+		if _, twice := o.unpacked[u.Revision()][subject(u)]; twice {
 			found(differ("update", "a second one, "+kindOf(u), nothing).about(u), u)
 		}
-		o.loose[u.Revision()][subject(u)] = u.Pack(nil)
+		o.unpacked[u.Revision()][subject(u)] = u.Pack(nil)
 	}
 	if o.rest = nil; o.reader.Err() != nil {
 		found(differ("updates", o.reader.Err().Error(), "readable"), nil)
@@ -67,15 +67,15 @@ func (o *outbox) loosen(found func(Difference, *record.Update)) {
 // finish reports the updates up to a position that no input has made.
 func (o *outbox) finish(position uint64, found func(Difference, *record.Update)) {
 	if len(o.rest) > 0 {
-		o.loosen(found)
+		o.unpack(found)
 	}
-	if len(o.loose) > 0 {
+	if len(o.unpacked) > 0 {
 		o.surplusUpTo(position, found)
 	}
 }
 
 func (o *outbox) surplusUpTo(position uint64, found func(Difference, *record.Update)) {
-	for _, revision := range slices.Sorted(maps.Keys(o.loose)) {
+	for _, revision := range slices.Sorted(maps.Keys(o.unpacked)) {
 		if revision <= position {
 			o.surplus(revision, found)
 		}
@@ -83,11 +83,11 @@ func (o *outbox) surplusUpTo(position uint64, found func(Difference, *record.Upd
 }
 
 func (o *outbox) surplus(revision uint64, found func(Difference, *record.Update)) {
-	for _, key := range slices.Sorted(maps.Keys(o.loose[revision])) {
-		u := o.read(o.loose[revision][key])
+	for _, key := range slices.Sorted(maps.Keys(o.unpacked[revision])) {
+		u := o.read(o.unpacked[revision][key])
 		found(differ("update", kindOf(u), nothing).about(u), u)
 	}
-	delete(o.loose, revision)
+	delete(o.unpacked, revision)
 }
 
 func (o *outbox) read(packed []byte) *record.Update {

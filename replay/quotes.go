@@ -13,12 +13,12 @@ import (
 
 // Quotes hands emit every revision in a range, in order. Each is valid only during the call.
 func (j Journal) Quotes(ctx context.Context, sel Selection, emit func(*market.Quote) error) (Report, error) {
-	s, err := j.stretchOf(&sel)
+	s, err := j.intervalOf(&sel)
 	if err != nil {
 		return Report{}, err
 	}
 	w := j.walk(s, sel)
-	w.stepped = func(in *engine.Input, _ *engine.Output) error {
+	w.afterStep = func(in *engine.Input, _ *engine.Output) error {
 		if in.Position <= s.after {
 			return nil
 		}
@@ -93,7 +93,7 @@ func (j Journal) At(ctx context.Context, at Mark, sel Selection, emit func(*mark
 
 // walkUpTo compares all that it passes, since a quote may date from anywhere on the way.
 func (j Journal) walkUpTo(position uint64, timeMS int64, sel Selection) *walk {
-	w := j.walk(stretch{after: position - 1, upTo: position, endTime: timeMS}, sel)
+	w := j.walk(interval{after: position - 1, upTo: position, endTime: timeMS}, sel)
 	w.after = w.start.Position
 	return w
 }

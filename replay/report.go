@@ -12,7 +12,7 @@ import (
 const (
 	maxNamed      = 10
 	maxUnverified = 1000
-	maxSuspects   = 100_000
+	maxAffected   = 100_000
 )
 
 // Report says what was replayed, and how that compares with what was committed.
@@ -49,7 +49,7 @@ type Report struct {
 type Unverified struct {
 	From uint64 `json:"from"`
 	To   uint64 `json:"to"`
-	Why  Doubt  `json:"why"`
+	Why  Reason `json:"why"`
 	// Version is that of the engine that wrote the range.
 	Version int   `json:"version"`
 	Inputs  int64 `json:"inputs"`
@@ -58,40 +58,40 @@ type Unverified struct {
 	First       *Difference `json:"first,omitempty"`
 }
 
-// Doubt says why a range is Unverified.
-type Doubt string
+// Reason says why a range is Unverified.
+type Reason string
 
-// The doubts.
+// The reasons.
 const (
 	// OtherVersion means that another engine version wrote it, whose rules may differ. Its quotes
 	// come from the checkpoint and the outbox, and the journal cannot confirm them.
-	OtherVersion Doubt = "other_version"
+	OtherVersion Reason = "other_version"
 	// InheritedState means that it builds on another version's state, up to the next checkpoint.
 	// Its quotes too come from what was stored.
-	InheritedState Doubt = "inherited_state"
+	InheritedState Reason = "inherited_state"
 	// OutboxTrimmed means that its quotes are rebuilt, or rest on rebuilt ones, and that no outbox confirms them.
-	OutboxTrimmed Doubt = "outbox_trimmed"
+	OutboxTrimmed Reason = "outbox_trimmed"
 )
 
-// cover adds an input to the report, and to the range of a doubt if there is one.
-func (r *Report) cover(in *engine.Input, doubt Doubt, version int) {
+// cover adds an input to the report, and to the range that is unverified for a reason, if there is one.
+func (r *Report) cover(in *engine.Input, unverifiedReason Reason, version int) {
 	if r.Inputs++; r.From == 0 {
 		r.From, r.FromTime = in.Position, in.Time
 	}
 	previous := r.To
-	if r.To, r.ToTime = in.Position, in.Time; doubt == "" {
+	if r.To, r.ToTime = in.Position, in.Time; unverifiedReason == "" {
 		return
 	}
 	n := len(r.Unverified)
-	if n == 0 || n < maxUnverified && !r.Unverified[n-1].goesOn(previous, doubt, version) {
-		r.Unverified, n = append(r.Unverified, Unverified{From: in.Position, Why: doubt, Version: version}), n+1
+	if n == 0 || n < maxUnverified && !r.Unverified[n-1].continues(previous, unverifiedReason, version) {
+		r.Unverified, n = append(r.Unverified, Unverified{From: in.Position, Why: unverifiedReason, Version: version}), n+1
 	}
 	r.Unverified[n-1].To = in.Position
 	r.Unverified[n-1].Inputs++
 }
 
-func (u *Unverified) goesOn(previous uint64, doubt Doubt, version int) bool {
-	return u.To == previous && u.Why == doubt && u.Version == version
+func (u *Unverified) continues(previous uint64, unverifiedReason Reason, version int) bool {
+	return u.To == previous && u.Why == unverifiedReason && u.Version == version
 }
 
 func (r *Report) add(d Difference, apart bool) {
@@ -105,15 +105,15 @@ func (r *Report) add(d Difference, apart bool) {
 	}
 }
 
-// suspects gathers the streams that differ. Most updates name only their market.
-type suspects struct{ streams, markets map[string]bool }
+// affected gathers the streams that differ. Most updates name only their market.
+type affected struct{ streams, markets map[string]bool }
 
-func (s *suspects) add(d *Difference, u *record.Update) {
+func (s *affected) add(d *Difference, u *record.Update) {
 	if s.streams == nil {
 		s.streams, s.markets = map[string]bool{}, map[string]bool{}
 	}
 	switch {
-	case len(s.streams)+len(s.markets) >= maxSuspects:
+	case len(s.streams)+len(s.markets) >= maxAffected:
 	case d.Stream != "":
 		s.streams[d.Stream] = true
 	case u != nil && u.StreamID != "":
@@ -123,7 +123,7 @@ func (s *suspects) add(d *Difference, u *record.Update) {
 	}
 }
 
-func (s *suspects) list(e *engine.Engine) []string {
+func (s *affected) list(e *engine.Engine) []string {
 	if len(s.markets) > 0 {
 		for u := range published(e) {
 			if u.Kind == record.QuoteReplaced && s.markets[u.Quote.Market] {

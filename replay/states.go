@@ -21,7 +21,7 @@ const pageBytes = 256 << 10
 
 // passCheckpoint compares a checkpoint with our state, or takes it over from another version.
 func (w *walk) passCheckpoint(ctx context.Context) error {
-	for ; len(w.ahead) > 0 && w.ahead[0].Position <= w.position; w.ahead, w.legs, w.legTime = w.ahead[1:], w.legs+1, w.time {
+	for ; len(w.ahead) > 0 && w.ahead[0].Position <= w.position; w.ahead, w.segments, w.segmentTime = w.ahead[1:], w.segments+1, w.time {
 		switch c := w.ahead[0]; {
 		case c.Position < w.position:
 		case w.foreign():

@@ -41,13 +41,13 @@ type message struct {
 	stream      string
 }
 
-// watched lets a tracer see a decoder's envelopes.
-type watched struct {
+// observedDecoder lets a tracer see a decoder's envelopes.
+type observedDecoder struct {
 	feed.Decoder
 	seen *[]feed.Envelope
 }
 
-func (d watched) Decode(p *feed.Payload) (envelopes []feed.Envelope, err error) {
+func (d observedDecoder) Decode(p *feed.Payload) (envelopes []feed.Envelope, err error) {
 	*d.seen, err = d.Decoder.Decode(p)
 	return *d.seen, err
 }
@@ -62,9 +62,9 @@ func newTracer(w *walk, markets []string) *tracer {
 	plain := w.decoders
 	w.decoders = func(kind string, recorded bool) (feed.Decoder, error) {
 		decoder, err := plain(kind, recorded)
-		return watched{decoder, &t.envelopes}, err
+		return observedDecoder{decoder, &t.envelopes}, err
 	}
-	w.began, w.stepped = t.begin, t.follow
+	w.onStart, w.afterStep = t.begin, t.follow
 	return t
 }
 

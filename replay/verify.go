@@ -20,7 +20,7 @@ import (
 // checkpoint on the way and, if the range reaches the end, the stored state. A difference
 // is no error: it is in the Report.
 func (j Journal) Verify(ctx context.Context, sel Selection) (Report, error) {
-	s, err := j.stretchOf(&sel)
+	s, err := j.intervalOf(&sel)
 	if err != nil {
 		return Report{}, err
 	}
@@ -45,7 +45,7 @@ func (w *walk) runOnSelection(ctx context.Context) error {
 	return notFound("that part of the journal never had " + w.sel.name())
 }
 
-func (w *walk) doubt(trimmed bool) Doubt {
+func (w *walk) unverifiedReason(trimmed bool) Reason {
 	switch {
 	case trimmed || w.unconfirmed:
 		return OutboxTrimmed
@@ -66,8 +66,8 @@ func (w *walk) count(u *record.Update, compared bool) {
 	}
 }
 
-// judgeAgain is called before the input is stepped, as the writer's check was.
-func (w *walk) judgeAgain(in *engine.Input) {
+// recheck is called before the input is stepped, as the writer's check was.
+func (w *walk) recheck(in *engine.Input) {
 	check := &in.Record.Check
 	d := differ("check", "unfit to be judged", "valid")
 	w.report.Checks++
@@ -110,6 +110,6 @@ func (w *walk) found(in string, d Difference, u *record.Update) {
 		return
 	}
 	if w.report.add(d, apart); !apart && in != "check" {
-		w.suspects.add(&d, u)
+		w.affected.add(&d, u)
 	}
 }

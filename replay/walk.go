@@ -15,24 +15,24 @@ import (
 )
 
 const (
-	// breathBytes of inputs pass between looks at the context and calls of Progress.
-	breathBytes = 128 << 10
+	// progressBytes of inputs pass between looks at the context and calls of Progress.
+	progressBytes = 128 << 10
 	// saveInputs pass between saves, without which the engine holds on to dropped markets.
 	saveInputs = 1 << 18
 )
 
-// walk is one run of an engine from a checkpoint to the end of a stretch, within which it
+// walk is one run of an engine from a checkpoint to the end of an interval, within which it
 // compares.
 type walk struct {
 	Journal
-	stretch
+	interval
 	sel      Selection
 	decoders engine.Decoders
-	// began is called with the engine at the checkpoint, coming before each input, and
-	// stepped after it. Each may be nil.
-	began   func()
-	coming  func(*engine.Input) error
-	stepped func(*engine.Input, *engine.Output) error
+	// onStart is called with the engine at the checkpoint, beforeStep before each input, and
+	// afterStep after it. Each may be nil.
+	onStart    func()
+	beforeStep func(*engine.Input) error
+	afterStep  func(*engine.Input, *engine.Output) error
 	// digest is set to compare checkpoints and the state too.
 	digest hash.Hash
 
@@ -40,9 +40,9 @@ type walk struct {
 	start  archive.Checkpoint
 	// ahead are the checkpoints to come.
 	ahead []archive.Checkpoint
-	// legs counts those passed, and legTime is that of the last.
-	legs    int
-	legTime int64
+	// segments counts those passed, and segmentTime is that of the last.
+	segments    int
+	segmentTime int64
 	// position, time and uptime are those of the last input. commitAfter is where its commit began.
 	position, commitAfter uint64
 	time, uptime          int64
@@ -60,21 +60,21 @@ type walk struct {
 
 	outbox   outbox
 	report   Report
-	suspects suspects
-	// seen is set once the stretch has changed a market of the selection.
-	seen     bool
-	done     int64
-	unrested int
+	affected affected
+	// seen is set once the interval has changed a market of the selection.
+	seen       bool
+	done       int64
+	unreported int
 }
 
 // walk plans one from the last checkpoint at or below s.after.
-func (j Journal) walk(s stretch, sel Selection) *walk {
+func (j Journal) walk(s interval, sel Selection) *walk {
 	all := j.Archive.Checkpoints()
 	i := len(all) - 1
 	for i > 0 && all[i].Position > s.after {
 		i--
 	}
-	w := &walk{Journal: j, stretch: s, sel: sel, decoders: providers.NewDecoder, start: all[i], ahead: all[i+1:]}
+	w := &walk{Journal: j, interval: s, sel: sel, decoders: providers.NewDecoder, start: all[i], ahead: all[i+1:]}
 	w.report.Notes = s.notes
 	return w
 }
@@ -86,8 +86,8 @@ func (w *walk) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.began != nil {
-		w.began()
+	if w.onStart != nil {
+		w.onStart()
 	}
 	if err := w.Archive.Commits(w.position, w.upTo, func(c archive.Commit) error { return w.commit(ctx, c) }); err != nil {
 		return cmp.Or(ctx.Err(), err)
@@ -101,7 +101,7 @@ func (w *walk) run(ctx context.Context) error {
 	if w.digest != nil && w.upTo == w.Archive.Span().Last && !w.foreign() {
 		w.report.State, err = w.compareState(ctx, "state", w.Archive.State)
 	}
-	w.report.Streams = w.suspects.list(w.engine)
+	w.report.Streams = w.affected.list(w.engine)
 	return err
 }
 
@@ -193,30 +193,30 @@ func (w *walk) commit(ctx context.Context, c archive.Commit) error {
 
 // spend counts the work of reading some bytes.
 func (w *walk) spend(ctx context.Context, bytes int) error {
-	if w.unrested += bytes; w.unrested < breathBytes {
+	if w.unreported += bytes; w.unreported < progressBytes {
 		return nil
 	}
-	if w.unrested = 0; w.Progress != nil {
+	if w.unreported = 0; w.Progress != nil {
 		w.Progress(Progress{w.done, w.share()})
 	}
 	return ctx.Err()
 }
 
-// share takes each leg between checkpoints for equal work, and goes by time only within one.
+// share takes each segment between checkpoints for equal work, and goes by time only within one.
 // Time alone would count the hours for which the service was down.
 func (w *walk) share() float64 {
 	left := sort.Search(len(w.ahead), func(i int) bool { return w.ahead[i].Position >= w.upTo })
-	from, to := cmp.Or(w.legTime, w.start.Time), w.endTime
+	from, to := cmp.Or(w.segmentTime, w.start.Time), w.endTime
 	if left > 0 {
 		to = w.ahead[0].Time
 	}
 	within := min(max(float64(w.time-from)/float64(max(to-from, 1)), 0), 1)
-	return (float64(w.legs) + within) / float64(w.legs+left+1)
+	return (float64(w.segments) + within) / float64(w.segments+left+1)
 }
 
 func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
-	if w.coming != nil {
-		if err := w.coming(in); err != nil {
+	if w.beforeStep != nil {
+		if err := w.beforeStep(in); err != nil {
 			return err
 		}
 	}
@@ -233,7 +233,7 @@ func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 	}
 	within := in.Position > w.after
 	if within {
-		if w.report.cover(in, w.doubt(c.Trimmed), w.version); w.digest != nil {
+		if w.report.cover(in, w.unverifiedReason(c.Trimmed), w.version); w.digest != nil {
 			w.digest.Write(packed)
 		}
 	}
@@ -244,7 +244,7 @@ func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 		w.foundLoss(loss)
 	}
 	if in.Kind == engine.Checked && in.Record != nil && within {
-		w.judgeAgain(in)
+		w.recheck(in)
 	}
 	out := w.engine.Step(in)
 	w.updates = out.Updates
@@ -267,8 +267,8 @@ func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 			return err
 		}
 	}
-	if w.stepped != nil {
-		return w.stepped(in, out)
+	if w.afterStep != nil {
+		return w.afterStep(in, out)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/tracker"
 )
@@ -18,11 +19,11 @@ func newRoleCommand(role tracker.Role, short string) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		logger, err := log.Logger(cmd)
 		if err != nil {
-			return cli.Usage(err)
+			return badinput.Mark(err)
 		}
 		service, err := tracker.Load(role, *path)
 		if err != nil {
-			return cli.Usage(err)
+			return badinput.Mark(err)
 		}
 		if *onlyCheck {
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), "The settings are valid.")

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market/archive"
 )
 
@@ -20,14 +20,14 @@ func newAuditCommand() *cobra.Command {
 	data := cmd.Flags().String("data", "", "read a stopped service's `folder`, or a backup, instead")
 	return opsCommand(cmd, func(c *admin.Client) (admin.Audit, error) {
 		if *limit < 1 || *limit > 1000 {
-			return admin.Audit{}, cli.Usage(errors.New("--limit is from 1 to 1000"))
+			return admin.Audit{}, badinput.Errorf("--limit is from 1 to 1000")
 		}
 		if *data == "" {
 			return c.Audit(cmd.Context(), *below, *limit)
 		}
 		archive, err := archive.Open(*data)
 		if err != nil {
-			return admin.Audit{}, cli.Usage(err)
+			return admin.Audit{}, badinput.Mark(err)
 		}
 		page, err := admin.ReadAudit(archive, *below, *limit)
 		return page, errors.Join(err, archive.Close())

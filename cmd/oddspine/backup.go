@@ -15,7 +15,7 @@ import (
 )
 
 func newBackupCommand() *cobra.Command {
-	var order admin.BackupOrder
+	var by string
 	cmd := &cobra.Command{
 		Use:   "backup DIR",
 		Short: "Copy the store to a new folder, while the service runs",
@@ -26,32 +26,21 @@ whole backup or none. 'oddspine restore' and 'oddspine replay --data' read it.`,
   oddspine backup /backups/monday --data oddspine-data`,
 		Args: cobra.ExactArgs(1),
 	}
-	connect := opsFlags(cmd)
 	data := cmd.Flags().String("data", "", "copy the stopped store in this `folder`, and call no service")
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	byFlag(cmd, &order.By)
-	cmd.MarkFlagsMutuallyExclusive("data", "ops")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	byFlag(cmd, &by)
+	opsCommand(cmd, func(c *admin.Client) (archive.Backup, error) {
 		open := func() (io.ReadCloser, error) {
 			if cmd.Flags().Changed("data") {
 				return dumpOf(archive.Open(*data))
 			}
-			client, err := connect()
-			if err != nil {
-				return nil, err
-			}
-			return client.Backup(cmd.Context(), order)
+			return c.Backup(cmd.Context(), by)
 		}
-		made, err := copyStore(cmd, open, func(dump io.Reader) (archive.Backup, error) { return archive.SaveBackup(dump, args[0]) })
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), made)
-		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Backed up to position %d in %s.\n", made.Position, args[0])
+		return copyStore(cmd, open, func(dump io.Reader) (archive.Backup, error) { return archive.SaveBackup(dump, cmd.Flags().Arg(0)) })
+	}, func(out io.Writer, made archive.Backup) error {
+		_, err := fmt.Fprintf(out, "Backed up to position %d in %s.\n", made.Position, cmd.Flags().Arg(0))
 		return err
-	}
+	})
+	cmd.MarkFlagsMutuallyExclusive("data", "ops")
 	return cmd
 }
 
@@ -61,7 +50,7 @@ func copyStore(cmd *cobra.Command, open func() (io.ReadCloser, error), save func
 	defer dump.meter.Close()
 	made, err := save(dump)
 	if dump.refusal != nil {
-		return made, asUsage(dump.refusal)
+		return made, dump.refusal
 	}
 	if dump.from != nil {
 		err = errors.Join(err, dump.from.Close())

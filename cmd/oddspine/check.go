@@ -13,6 +13,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/screen"
 	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/market"
 )
@@ -75,7 +76,7 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 		err = o.read(args)
 	}
 	if err != nil {
-		return cli.Usage(err)
+		return badinput.Mark(err)
 	}
 	verdict, err := o.ask(cmd.Context(), cmd.Flags().Changed("revision"))
 	if err != nil {
@@ -109,7 +110,7 @@ func (o *checkOptions) ask(ctx context.Context, hasRevision bool) (verdict marke
 	var c *client.Client
 	for _, bet := range bets {
 		if c, err = client.New(client.Config{URLs: o.urls, Format: bet.Format, Token: gatewayToken()}); err != nil {
-			return verdict, cli.Usage(err)
+			return verdict, badinput.Mark(err)
 		}
 		if err = complete(ctx, c, bet, hasRevision); err != nil {
 			break

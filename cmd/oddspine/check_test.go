@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
@@ -83,7 +84,7 @@ func TestCheckSaysNo(t *testing.T) {
 	}
 	for _, args := range []string{"f:m", "f:m h evens?", "f:m h 2 --side up", "f:m h 2 -110", "f:m h --policy best", "f:m h 2 --price 3"} {
 		_, _, err := runClient(t, newCheckCommand(), http.NotFoundHandler(), args)
-		if !cli.IsUsage(err) {
+		if !badinput.Is(err) {
 			t.Errorf("%s gives %v", args, err)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/simfeed"
 )
@@ -88,7 +88,7 @@ func (d *demo) run(cmd *cobra.Command) error {
 	}
 	first, second, err := newDemoProviders(d.world, logger)
 	if err != nil {
-		return cli.Usage(err)
+		return badinput.Mark(err)
 	}
 	cfg.Demo = &admin.Demo{Providers: map[string]*simfeed.Server{demoFirst: first, demoSecond: second}}
 

@@ -3,7 +3,6 @@ package main
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,23 +12,23 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/progress"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/feed/providers"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/terminal"
-	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/export"
 )
 
 var errNothingExported = errors.New("no quote matches: check the markets, types and times that were asked for")
 
-// exportFlags are the flags that normalize and replay share. Export is complete after check.
+// exportFlags are the flags that normalize and replay share. Options are complete after check.
 type exportFlags struct {
-	replay.Export
+	export.Options
 	depth config.Depth
 	file  string
 }
 
 // add declares all the flags but --market, which a command may have for more than exports.
-func (f *exportFlags) add(cmd *cobra.Command, output replay.Output) {
+func (f *exportFlags) add(cmd *cobra.Command, output export.Output) {
 	flags := cmd.Flags()
 	f.depth = 3
 	flags.TextVar(&f.Format, "format", odds.Decimal, "odds `format`: decimal, american, fractional or probability")
@@ -63,7 +62,7 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 	switch {
 	case cmd.Flags().Changed("every") && f.Every == 0:
 		return errors.New("--every needs an interval above 0, such as 1s")
-	case f.Output == replay.Parquet && f.file == "" && progress.IsTerminal(cmd.OutOrStdout()):
+	case f.Output == export.Parquet && f.file == "" && progress.IsTerminal(cmd.OutOrStdout()):
 		return errors.New("a terminal cannot show Parquet: give -o FILE, or redirect the output")
 	}
 	return f.Check()
@@ -77,10 +76,10 @@ func (f *exportFlags) replaces(path string) bool {
 }
 
 // run gives fill an exporter to write to, and fails if nothing came of it.
-func (f *exportFlags) run(cmd *cobra.Command, fill func(*replay.Exporter) error) error {
+func (f *exportFlags) run(cmd *cobra.Command, fill func(*export.Writer) error) error {
 	var damage error
 	err := f.write(cmd, func(w io.Writer) error {
-		x, err := replay.NewExporter(w, f.Export)
+		x, err := export.NewWriter(w, f.Options)
 		if err != nil {
 			return err
 		}
@@ -102,7 +101,7 @@ func (f *exportFlags) run(cmd *cobra.Command, fill func(*replay.Exporter) error)
 
 // standardOutput escapes control characters wherever that loses nothing, since a pipe often ends at a terminal.
 func (f *exportFlags) standardOutput(cmd *cobra.Command) io.Writer {
-	if f.Output == replay.CSV || f.Output == replay.Parquet {
+	if f.Output == export.CSV || f.Output == export.Parquet {
 		return cmd.OutOrStdout()
 	}
 	return terminal.Escaping(cmd.OutOrStdout())
@@ -119,7 +118,7 @@ func (f *exportFlags) write(cmd *cobra.Command, fill func(io.Writer) error) erro
 	}
 	mode := os.FileMode(0o666)
 	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
-		return cli.Usage(fmt.Errorf("%s is not a regular file: name one, or leave out -o and redirect the output", f.file))
+		return badinput.Errorf("%s is not a regular file: name one, or leave out -o and redirect the output", f.file)
 	} else if err == nil {
 		mode = old.Mode().Perm()
 	}
@@ -127,7 +126,7 @@ func (f *exportFlags) write(cmd *cobra.Command, fill func(io.Writer) error) erro
 	partial := filepath.Join(filepath.Dir(path), ".oddspine-"+rand.Text())
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return cli.Usage(fmt.Errorf("cannot write %s: %w", f.file, errors.Unwrap(err)))
+		return badinput.Errorf("cannot write %s: %w", f.file, errors.Unwrap(err))
 	}
 	if err = fill(file); err == nil {
 		err = file.Sync()

@@ -14,7 +14,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
 	"github.com/oddspine/oddspine/distribution/relay"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 )
 
 // natsFlags adds the flags that say how to reach an external NATS.
@@ -29,7 +29,7 @@ func natsFlags(flags *pflag.FlagSet, to *node.NATS, usage string) {
 // handOffDirectly needs no process of the service to be running.
 func handOffDirectly(cmd *cobra.Command, through *node.NATS, order admin.Handoff) (receipt admin.HandoffReceipt, err error) {
 	if err := through.Remote().Check(); err != nil {
-		return receipt, cli.Usage(err)
+		return receipt, badinput.Mark(err)
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), 15*time.Second)
 	defer cancel()

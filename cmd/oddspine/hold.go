@@ -65,7 +65,7 @@ func newReleaseCommand() *cobra.Command {
 		Use:   "release [HOLD]",
 		Short: "Lift a hold",
 		Long: `Release lifts the hold with an ID, or the one on a scope. If several are on that
-scope it refuses, unless told --all. A market's scope takes in its selections.
+scope it refuses, unless reported --all. A market's scope takes in its selections.
 --all alone lifts the holds on everything, and leaves narrower ones in force.`,
 		Example: `  oddspine release h-hpg1l3kx0w
   oddspine release --market acme:m1 --all`,

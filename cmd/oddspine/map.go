@@ -12,8 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/review"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -42,7 +43,7 @@ canonical IDs, and its own canonical markets are removed.`,
 		Example: "  oddspine map accept 3f9c01ab42\n  oddspine map accept zenith:7005 acme:e5 --swapped",
 	}
 	swapped := cmd.Flags().Bool("swapped", false, "one's home side is the other's away side (default: as suggested or linked, or else false)")
-	return reviewCommand(cmd, func(c *admin.Client, ctx context.Context, order admin.Review) (admin.MapReceipt, error) {
+	return reviewCommand(cmd, func(c *admin.Client, ctx context.Context, order review.Request) (review.Receipt, error) {
 		if cmd.Flags().Changed("swapped") {
 			order.Swapped = swapped
 		}
@@ -54,8 +55,8 @@ func newMapRejectCommand() *cobra.Command {
 	return reviewCommand(&cobra.Command{Use: "reject ID... | SOURCE TARGET", Short: "Keep two sources apart"}, (*admin.Client).Reject)
 }
 
-func reviewCommand(cmd *cobra.Command, send func(*admin.Client, context.Context, admin.Review) (admin.MapReceipt, error)) *cobra.Command {
-	var order admin.Review
+func reviewCommand(cmd *cobra.Command, send func(*admin.Client, context.Context, review.Request) (review.Receipt, error)) *cobra.Command {
+	var order review.Request
 	byFlag(cmd, &order.By)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		isSource := func(arg string) bool { return strings.Contains(arg, ":") }
@@ -69,8 +70,8 @@ func reviewCommand(cmd *cobra.Command, send func(*admin.Client, context.Context,
 		}
 		return nil
 	}
-	return opsCommand(cmd, func(c *admin.Client) (admin.MapReceipt, error) { return send(c, cmd.Context(), order) },
-		func(out io.Writer, r admin.MapReceipt) error {
+	return opsCommand(cmd, func(c *admin.Client) (review.Receipt, error) { return send(c, cmd.Context(), order) },
+		func(out io.Writer, r review.Receipt) error {
 			for _, d := range r.Decisions {
 				fmt.Fprintln(out, printable(fmt.Sprintf("%s and %s are %s.", d.Source, d.Target, rulingsInWords[d.Ruling])))
 			}
@@ -82,7 +83,7 @@ var rulingsInWords = map[normalizer.Ruling]string{
 	normalizer.Same: "one event", normalizer.Swapped: "one event, with home and away swapped", normalizer.Different: "different events",
 }
 
-func printReceipt(out io.Writer, r admin.MapReceipt) (err error) {
+func printReceipt(out io.Writer, r review.Receipt) (err error) {
 	if len(r.Unseen) > 0 {
 		fmt.Fprintf(out, "No feed lists these now, so check their spelling. Their decisions wait for them: %s\n", printable(strings.Join(r.Unseen, ", ")))
 	}
@@ -105,7 +106,7 @@ func newMapUnlinkCommand() *cobra.Command {
 		return c.Unlink(cmd.Context(), order)
 	}, func(out io.Writer, r admin.Receipt) error {
 		fmt.Fprintf(out, "%s is now an event of its own.\n", printable(order.Source))
-		return printReceipt(out, admin.MapReceipt{Position: r.Position})
+		return printReceipt(out, review.Receipt{Position: r.Position})
 	})
 }
 
@@ -120,22 +121,22 @@ is yes, no, same, swapped, different or undecided. Rows with none are skipped.`,
 		Args: cobra.ExactArgs(1),
 	}
 	byFlag(cmd, &by)
-	return opsCommand(cmd, func(c *admin.Client) (admin.MapReceipt, error) {
+	return opsCommand(cmd, func(c *admin.Client) (review.Receipt, error) {
 		name, in := "standard input", cmd.InOrStdin()
 		if path := cmd.Flags().Arg(0); path != "-" {
 			file, err := os.Open(path)
 			if err != nil {
-				return admin.MapReceipt{}, cli.Usage(err)
+				return review.Receipt{}, badinput.Mark(err)
 			}
 			defer file.Close()
 			name, in = path, file
 		}
 		receipt, err := c.Import(cmd.Context(), in, by)
-		if _, mistaken := errors.AsType[admin.Mistake](err); mistaken {
+		if badinput.Is(err) {
 			err = fmt.Errorf("nothing was imported from %s:\n%w", name, err)
 		}
 		return receipt, err
-	}, func(out io.Writer, r admin.MapReceipt) error {
+	}, func(out io.Writer, r review.Receipt) error {
 		fmt.Fprintf(out, "Rulings imported: %d. Rows skipped for having none: %d.\n", len(r.Decisions), r.Skipped)
 		return printReceipt(out, r)
 	})
@@ -149,5 +150,5 @@ func newMapExportCommand() *cobra.Command {
 		Example: "  oddspine map export > review.csv",
 	}
 	return opsCommand(cmd, func(c *admin.Client) (engine.Mappings, error) { return c.Mappings(cmd.Context()) },
-		func(out io.Writer, m engine.Mappings) error { return admin.WriteRulings(out, &m) })
+		func(out io.Writer, m engine.Mappings) error { return review.WriteCSV(out, &m) })
 }

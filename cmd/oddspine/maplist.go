@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
+	"github.com/oddspine/oddspine/market/review"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -69,5 +70,5 @@ func printSource(table io.Writer, s *normalizer.Source, swapped bool) {
 		about += " (home and away swapped)"
 	}
 	fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n",
-		printable(s.Key), printable(admin.Title(&s.Fixture)), cmp.Or(admin.Start(&s.Fixture), "no start"), printable(about))
+		printable(s.Key), printable(review.Title(&s.Fixture)), cmp.Or(review.Start(&s.Fixture), "no start"), printable(about))
 }

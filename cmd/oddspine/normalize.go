@@ -11,9 +11,10 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/progress"
 	"github.com/oddspine/oddspine/feed/providers"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/normalizer"
 	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/export"
 )
 
 // maxWarnings keeps a file that is all bad from flooding the terminal.
@@ -24,7 +25,7 @@ const maxWorkers = 64
 func newNormalizeCommand() *cobra.Command {
 	var (
 		job    replay.Normalizer
-		export exportFlags
+		output exportFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "normalize FILE...",
@@ -41,19 +42,19 @@ A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input
 			if len(paths) == 0 {
 				return errors.New("name a recording, or - for standard input")
 			}
-			if job.Final && export.Sampled() {
+			if job.Final && output.Sampled() {
 				return errors.New("--final does not combine with --every, --before-start or --last-pre-play")
 			}
-			if slices.ContainsFunc(paths, export.replaces) {
-				return fmt.Errorf("-o %s would replace a recording that is to be read", export.file)
+			if slices.ContainsFunc(paths, output.replaces) {
+				return fmt.Errorf("-o %s would replace a recording that is to be read", output.file)
 			}
-			return errors.Join(export.check(cmd), checkNormalizeFlags(&job))
+			return errors.Join(output.check(cmd), checkNormalizeFlags(&job))
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			job.Recording.Paths, job.Recording.Stdin, job.Depth = paths, cmd.InOrStdin(), export.Depth
-			err := normalize(cmd, job, &export)
+			job.Recording.Paths, job.Recording.Stdin, job.Depth = paths, cmd.InOrStdin(), output.Depth
+			err := normalize(cmd, job, &output)
 			if errors.Is(err, fs.ErrNotExist) {
-				return cli.Usage(err)
+				return badinput.Mark(err)
 			}
 			return err
 		},
@@ -61,8 +62,8 @@ A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&job.Final, "final", false, "print only each market's last quote")
-	export.add(cmd, replay.Quotes)
-	export.addMarkets(cmd)
+	output.add(cmd, export.Quotes)
+	output.addMarkets(cmd)
 	flags.StringVar(&job.Recording.Kind, "kind", "", "the recordings' `kind`: "+strings.Join(providers.Kinds(), ", ")+" (default: detected)")
 	flags.StringVar(&job.Name, "name", "", "the feed's `name` (default: the kind)")
 	flags.BoolVar(&job.Strict, "strict", false, "exit 1 at the first bad line")
@@ -95,9 +96,9 @@ func checkNormalizeFlags(job *replay.Normalizer) error {
 	return nil
 }
 
-func normalize(cmd *cobra.Command, job replay.Normalizer, export *exportFlags) error {
+func normalize(cmd *cobra.Command, job replay.Normalizer, output *exportFlags) error {
 	// A bar would tear up the quotes that stream to the same terminal.
-	meter := progress.New(cmd.ErrOrStderr(), job.Final || export.file != "" || !progress.IsTerminal(cmd.OutOrStdout()))
+	meter := progress.New(cmd.ErrOrStderr(), job.Final || output.file != "" || !progress.IsTerminal(cmd.OutOrStdout()))
 	defer meter.Close()
 	warnings := 0
 	warn := func(text string) {
@@ -109,7 +110,7 @@ func normalize(cmd *cobra.Command, job replay.Normalizer, export *exportFlags) e
 	job.Recording.Skipped = func(file, why string) { warn(file + ": skipped: " + why) }
 	job.Warn = func(at replay.Origin, problem string) { warn(at.String() + ": " + problem) }
 
-	err := export.run(cmd, func(x *replay.Exporter) error { return job.Run(cmd.Context(), x.Write) })
+	err := output.run(cmd, func(x *export.Writer) error { return job.Run(cmd.Context(), x.Write) })
 	if warnings > maxWarnings {
 		meter.Println(fmt.Sprintf("%d more warnings were not shown", warnings-maxWarnings))
 	}

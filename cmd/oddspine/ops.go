@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"os"
 	"os/user"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
-	"github.com/oddspine/oddspine/internal/cli"
 )
 
 // opsCommand completes an operator's command. It calls the service, and prints
@@ -29,7 +27,7 @@ func opsCommand[T any](cmd *cobra.Command, call func(*admin.Client) (T, error), 
 		}
 		result, err := call(client)
 		if err != nil {
-			return asUsage(err)
+			return err
 		}
 		if *asJSON {
 			err = printJSON(cmd.OutOrStdout(), result)
@@ -55,19 +53,11 @@ func opsFlags(cmd *cobra.Command) (connect func() (*admin.Client, error)) {
 	return func() (*admin.Client, error) {
 		client, err := admin.NewClient(*address)
 		if err != nil {
-			return nil, cli.Usage(err)
+			return nil, err
 		}
 		client.Token = strings.TrimSpace(os.Getenv(adminTokenVariable))
 		return client, nil
 	}
-}
-
-// asUsage gives a mistake in what was asked the exit status of one.
-func asUsage(err error) error {
-	if _, mistaken := errors.AsType[admin.Mistake](err); mistaken {
-		return cli.Usage(err)
-	}
-	return err
 }
 
 // byFlag adds --by, whose default is whoever runs the command.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/export"
 )
 
 var (
@@ -20,16 +20,16 @@ var (
 )
 
 // outputFor returns the output to write to a file. The ending chooses, unless the user has chosen.
-func outputFor(file string, output replay.Output, chosen bool) (replay.Output, error) {
+func outputFor(file string, output export.Output, chosen bool) (export.Output, error) {
 	switch ending := strings.ToLower(filepath.Ext(file)); {
 	case slices.Contains(foreignEndings, ending):
 		return "", fmt.Errorf("cannot write a %s file: end the name in .csv, which spreadsheets open, or in .parquet or .jsonl", ending)
 	case chosen || slices.Contains(lineEndings, ending):
 		return output, nil
 	case ending == ".csv":
-		return replay.CSV, nil
+		return export.CSV, nil
 	case ending == ".parquet":
-		return replay.Parquet, nil
+		return export.Parquet, nil
 	default:
 		return "", fmt.Errorf("the ending %.40q names no output: use .csv, .parquet or .jsonl, or give --output", ending)
 	}

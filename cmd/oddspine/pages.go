@@ -9,15 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/oddspine/oddspine/cmd/internal/pageflow"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/broker"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/pages/flow"
 )
 
 type pagesFlags struct {
-	config   pageflow.Config
+	config   flow.Config
 	remote   broker.Remote
-	subjects pageflow.Subjects
+	subjects flow.Subjects
 }
 
 func newPagesCommand() *cobra.Command {
@@ -42,8 +42,8 @@ subject to another instead, and ` + natsTokenVariable + ` may hold a token.`,
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := f.run(cmd)
-			if errors.Is(err, pageflow.ErrOtherPart) {
-				return cli.Usage(err)
+			if errors.Is(err, flow.ErrOtherPart) {
+				return badinput.Mark(err)
 			}
 			return err
 		},
@@ -51,7 +51,7 @@ subject to another instead, and ` + natsTokenVariable + ` may hold a token.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.config.Data, "data", "", "`folder` that keeps the state across runs (default: memory, which grows with the URLs)")
-	flags.IntVar(&f.config.CacheMiB, "cache-mib", pageflow.DefaultCacheMiB, "memory for the store's cache, in `MiB`")
+	flags.IntVar(&f.config.CacheMiB, "cache-mib", flow.DefaultCacheMiB, "memory for the store's cache, in `MiB`")
 	flags.IntVar(&f.config.Workers, "workers", 0, "workers that split the URLs by hash (default: one per core, up to 8)")
 	flags.Var(&f.config.Part, "part", "merge only this share of the URLs, as one of N processes")
 	flags.StringVar(&f.remote.URL, "nats", "", "`URL` of NATS servers, separated by commas")
@@ -66,11 +66,11 @@ subject to another instead, and ` + natsTokenVariable + ` may hold a token.`,
 }
 
 func (f *pagesFlags) check(cmd *cobra.Command) error {
-	if n := f.config.Workers; n < 0 || n > pageflow.MaxWorkers {
-		return fmt.Errorf("--workers is %d: use 1 to %d", n, pageflow.MaxWorkers)
+	if n := f.config.Workers; n < 0 || n > flow.MaxWorkers {
+		return fmt.Errorf("--workers is %d: use 1 to %d", n, flow.MaxWorkers)
 	}
-	if n := f.config.CacheMiB; n < pageflow.MinCacheMiB || n > pageflow.MaxCacheMiB {
-		return fmt.Errorf("--cache-mib is %d: use %d to %d", n, pageflow.MinCacheMiB, pageflow.MaxCacheMiB)
+	if n := f.config.CacheMiB; n < flow.MinCacheMiB || n > flow.MaxCacheMiB {
+		return fmt.Errorf("--cache-mib is %d: use %d to %d", n, flow.MinCacheMiB, flow.MaxCacheMiB)
 	}
 	if cmd.Flags().Changed("cache-mib") && f.config.Data == "" {
 		return errors.New("--cache-mib needs --data: without a store, every URL is kept in memory")
@@ -78,7 +78,7 @@ func (f *pagesFlags) check(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("data") && f.config.Data == "" {
 		return errors.New("--data is empty: name a folder, or leave the flag out to keep nothing")
 	}
-	if f.remote == (broker.Remote{}) && f.subjects == (pageflow.Subjects{}) {
+	if f.remote == (broker.Remote{}) && f.subjects == (flow.Subjects{}) {
 		return nil
 	}
 	if f.remote.URL == "" || f.subjects.From == "" || f.subjects.To == "" {
@@ -92,12 +92,12 @@ func (f *pagesFlags) check(cmd *cobra.Command) error {
 func (f *pagesFlags) run(cmd *cobra.Command) error {
 	f.config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	if f.remote.URL == "" {
-		return pageflow.RunLines(cmd.Context(), f.config, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		return flow.RunLines(cmd.Context(), f.config, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	conn, err := f.remote.Connect(cmd.Context(), "pages", f.config.Logger)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	return pageflow.RunJetStream(cmd.Context(), f.config, conn, f.subjects)
+	return flow.RunJetStream(cmd.Context(), f.config, conn, f.subjects)
 }

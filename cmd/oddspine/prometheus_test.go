@@ -33,9 +33,9 @@ func TestEveryQueryHasDataFromAPrometheusThatScrapesTheDemo(t *testing.T) {
 
 	waiting, refusals := wantedQueries(t), map[string]error{}
 	t.Logf("%d queries", len(waiting))
-	pace, patience := time.NewTicker(250*time.Millisecond), time.Now().Add(time.Minute)
+	pace, waitTimeout := time.NewTicker(250*time.Millisecond), time.Now().Add(time.Minute)
 	defer pace.Stop()
-	for ; len(waiting) > 0 && time.Now().Before(patience); <-pace.C {
+	for ; len(waiting) > 0 && time.Now().Before(waitTimeout); <-pace.C {
 		_, _ = c.Check(ctx, market.Check{Market: "acme:m1", Selection: "h", Policy: market.Any}) // Any outcome counts.
 		waiting = slices.DeleteFunc(waiting, func(query string) bool {
 			refusals[query] = server.HasData(ctx, query)

@@ -9,17 +9,17 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
+
+	"github.com/oddspine/oddspine/cmd/internal/admin"
 
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/node"
-	"github.com/oddspine/oddspine/internal/cli"
 )
 
 const (
-	readyPatience = 2 * time.Second
+	readyTimeout  = 2 * time.Second
 	maxReadyBytes = 4 << 10
 )
 
@@ -34,12 +34,9 @@ an image that has no shell. It sends no token.`,
 	address := cmd.Flags().String("ops", "http://"+node.Defaults().OpsListen, "`URL` of the service's operators' port")
 	insecure := cmd.Flags().Bool("insecure", false, "accept any certificate, such as one that does not name 127.0.0.1")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !strings.Contains(*address, "://") {
-			*address = "http://" + *address
-		}
-		base, err := url.Parse(*address)
-		if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-			return cli.Usage(errors.New("--ops is no HTTP address: write one like http://127.0.0.1:7411"))
+		base, err := admin.ParseAddress(*address)
+		if err != nil {
+			return err
 		}
 		if err := askReady(cmd.Context(), base, *insecure); err != nil {
 			return err
@@ -56,7 +53,7 @@ func askReady(ctx context.Context, base *url.URL, insecure bool) error {
 		return err
 	}
 	// It takes no proxy from the environment: one that is there is for the providers.
-	client := http.Client{Timeout: readyPatience, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: insecure}}}
+	client := http.Client{Timeout: readyTimeout, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: insecure}}}
 	response, err := client.Do(request)
 	if err != nil {
 		return fmt.Errorf("no service answers at %s (--ops sets another address): %w", base.Host, errors.Unwrap(err))

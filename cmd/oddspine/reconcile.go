@@ -9,6 +9,8 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/distribution/reconciler"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 )
 
@@ -20,39 +22,30 @@ func newReconcileCommand() *cobra.Command {
 			"The exit status is 1 if a gateway differed, even if --fix then mended it, or could not be compared.\n" +
 			"If a gateway named by --url asks for a token, put one with no limits in " + tokenVariable + ".",
 		Example: "  oddspine reconcile\n  oddspine reconcile --url http://10.0.0.5:7410 --url http://10.0.0.6:7410 --fix",
-		Args:    cobra.NoArgs,
 	}
-	var order admin.Reconcile
-	connect := opsFlags(cmd)
+	var order reconciler.Request
 	urls := cmd.Flags().StringArray("url", nil, "`URL` of a gateway; repeatable (default: the service's own, and any in its reconcile.urls)")
 	cmd.Flags().BoolVar(&order.Fix, "fix", false, "reload the gateways that differ, and compare them again")
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	byFlag(cmd, &order.By)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		client, err := connect()
-		if err != nil {
-			return err
-		}
-		run, err := runReconciliation(cmd.Context(), client, *urls, order)
-		switch {
-		case err != nil:
-			return asUsage(err)
-		case *asJSON:
-			err = printJSON(cmd.OutOrStdout(), run)
-		default:
-			err = printReconciliation(cmd.OutOrStdout(), &run.Report)
-		}
-		if err == nil && run.Outcome != reconcile.Agreed {
-			return cli.ErrNo
-		}
-		return err
+	return opsCommand(cmd, func(c *admin.Client) (reconciliation, error) {
+		run, err := runReconciliation(cmd.Context(), c, *urls, order)
+		return reconciliation{run}, err
+	}, printReconciliation)
+}
+
+type reconciliation struct{ reconciler.Reconciliation }
+
+// Failure gives the exit status.
+func (r reconciliation) Failure() error {
+	if r.Outcome != reconcile.Agreed {
+		return cli.ErrNo
 	}
-	return cmd
+	return nil
 }
 
 // runReconciliation compares named gateways here, since the service calls no URL that a
 // caller chooses.
-func runReconciliation(ctx context.Context, client *admin.Client, urls []string, order admin.Reconcile) (admin.Reconciliation, error) {
+func runReconciliation(ctx context.Context, client *admin.Client, urls []string, order reconciler.Request) (reconciler.Reconciliation, error) {
 	if len(urls) == 0 {
 		return client.Reconcile(ctx, order)
 	}
@@ -60,15 +53,15 @@ func runReconciliation(ctx context.Context, client *admin.Client, urls []string,
 	for _, address := range urls {
 		g, err := reconcile.NewGateway(address)
 		if err != nil {
-			return admin.Reconciliation{}, cli.Usage(fmt.Errorf("--url: %w", err))
+			return reconciler.Reconciliation{}, badinput.Errorf("--url: %w", err)
 		}
 		g.Token = gatewayToken()
 		gateways = append(gateways, g)
 	}
-	return admin.Reconciliation{By: order.By, Report: reconcile.Run(ctx, client.Writer(order.By), gateways, order.Fix)}, nil
+	return reconciler.Reconciliation{By: order.By, Report: reconcile.Run(ctx, client.Writer(order.By), gateways, order.Fix)}, nil
 }
 
-func printReconciliation(out io.Writer, report *reconcile.Report) error {
+func printReconciliation(out io.Writer, report reconciliation) error {
 	table := newTable(out)
 	if report.Position != 0 {
 		fmt.Fprintf(table, "Cut at position %d of shard %s.\n", report.Position, printable(report.Shard))
@@ -98,7 +91,7 @@ func printGatewayResult(table io.Writer, subject string, r *reconcile.Result) {
 		return
 	}
 	fmt.Fprintf(table, "%s has %s. It serves %s; the writer holds %s.\n\n",
-		subject, numbered(c.Total, "difference"), censusText(c.Gateway), censusText(c.Writer))
+		subject, countOf(c.Total, "difference"), censusText(c.Gateway), censusText(c.Writer))
 	fmt.Fprintln(table, "  MARKET\tSELECTION\tFIELD\tWRITER\tGATEWAY")
 	for _, d := range c.Differences {
 		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n",
@@ -111,12 +104,5 @@ func printGatewayResult(table io.Writer, subject string, r *reconcile.Result) {
 }
 
 func censusText(c reconcile.Census) string {
-	return numbered(c.Markets, "market") + " with " + numbered(c.Active, "active selection")
-}
-
-func numbered(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return countOf(c.Markets, "market") + " with " + countOf(c.Active, "active selection")
 }

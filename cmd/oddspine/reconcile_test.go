@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/distribution/reconciler"
 )
 
 // cutForger stands in front of a gateway, and changes a price in its next cuts.
@@ -96,7 +96,7 @@ func TestReconcileCommand(t *testing.T) {
 	await(c.p.Ops+"/metrics", `oddspine_gateway_reloads_total{shard="main"} 1`)
 	await(c.p.Ops+"/admin/audit", "reconcile --fix")
 
-	var run admin.Reconciliation
+	var run reconciler.Reconciliation
 	mustSucceed(t, json.Unmarshal([]byte(c.run(0, "reconcile --json --url "+server.URL, "", "")), &run))
 	if run.Outcome != reconcile.Agreed || run.Gateways[0].Comparison.Writer.Markets != 1 {
 		t.Errorf("%+v", run)

@@ -15,7 +15,7 @@ import (
 )
 
 func newReloadCommand() *cobra.Command {
-	var order admin.Reload
+	var by string
 	cmd := &cobra.Command{
 		Use:   "reload",
 		Short: "Have the service read its file again, to add, change or remove feeds",
@@ -23,8 +23,8 @@ func newReloadCommand() *cobra.Command {
 connected, and feeds that are the same are not disturbed. A file with a mistake
 changes nothing.`,
 	}
-	byFlag(cmd, &order.By)
-	return opsCommand(cmd, func(c *admin.Client) (admin.Reloaded, error) { return c.Reload(cmd.Context(), order) }, printReload)
+	byFlag(cmd, &by)
+	return opsCommand(cmd, func(c *admin.Client) (admin.Reloaded, error) { return c.Reload(cmd.Context(), by) }, printReload)
 }
 
 func printReload(out io.Writer, r admin.Reloaded) error {

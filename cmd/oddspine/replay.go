@@ -12,13 +12,15 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/progress"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/export"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
 type replayOptions struct {
-	order   admin.Replay
+	order   jobs.Request
 	export  exportFlags
 	play    playFlags
 	connect func() (*admin.Client, error)
@@ -45,7 +47,7 @@ func newReplayCommand() *cobra.Command {
   oddspine replay --feed acme --from -1h --every 1s --export prices.parquet
   oddspine replay --data backup --from -1h --serve --speed 60`,
 		Args: func(cmd *cobra.Command, args []string) error { return cmp.Or(cobra.NoArgs(cmd, args), o.check(cmd)) },
-		RunE: func(cmd *cobra.Command, _ []string) error { return asUsage(o.run(cmd)) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -97,42 +99,39 @@ func (o *replayOptions) check(cmd *cobra.Command) error {
 		return errors.New("--export, --cancel and --data cannot be empty")
 	}
 	if o.export.file != "" && !given("output") {
-		o.export.Output = replay.JSONLines
+		o.export.Output = export.JSONLines
 	}
 	if err := cmp.Or(o.export.check(cmd), o.play.check()); err != nil {
 		return err
 	}
-	r, e := &o.order, &o.export.Export
+	r, e := &o.order, &o.export.Options
 	r.Output, r.Format, r.Depth, r.Types = e.Output, e.Format, e.Depth, e.Types
 	r.EveryMS, r.Fill, r.LastPrePlay = e.Every.Milliseconds(), e.Fill, e.LastPrePlay
 	for _, lead := range e.BeforeStart {
 		r.BeforeStartMS = append(r.BeforeStartMS, lead.Milliseconds())
 	}
 	r.Kind = o.kind(given)
-	if r.At.Time > time.Now().Add(time.Second).UnixMilli() {
-		return fmt.Errorf("--at %s is still to come", r.At)
-	}
-	return cmp.Or(cmd.ValidateFlagGroups(), r.Validate())
+	return cmp.Or(cmd.ValidateFlagGroups(), r.Validate(time.Now()))
 }
 
-func (o *replayOptions) kind(given func(flag string) bool) admin.ReplayKind {
+func (o *replayOptions) kind(given func(flag string) bool) jobs.Kind {
 	switch {
 	case o.verify:
-		return admin.ReplayVerify
+		return jobs.Verify
 	case given("at"):
-		return admin.ReplayAt
+		return jobs.At
 	case o.raw:
-		return admin.ReplayRaw
+		return jobs.Raw
 	case given("revision"):
-		return admin.ReplayRevision
+		return jobs.Revision
 	case given("check"):
-		return admin.ReplayCheck
+		return jobs.Check
 	case o.unreadable:
-		return admin.ReplayUnreadable
+		return jobs.Unreadable
 	case o.serve:
-		return admin.ReplayFrames
+		return jobs.Frames
 	}
-	return admin.ReplayQuotes
+	return jobs.Quotes
 }
 
 func (o *replayOptions) run(cmd *cobra.Command) error {
@@ -144,11 +143,11 @@ func (o *replayOptions) run(cmd *cobra.Command) error {
 	case o.serve:
 		return o.runServe(cmd)
 	}
-	var job admin.ReplayJob
+	var job jobs.Status
 	err := o.export.write(cmd, func(to io.Writer) (err error) {
 		out := bufio.NewWriterSize(to, 64<<10)
 		job, err = o.ask(cmd, func(results io.Reader) error { return o.show(out, results) })
-		if err == nil && job.Results == 0 && o.order.Kind == admin.ReplayQuotes {
+		if err == nil && job.Results == 0 && o.order.Kind == jobs.Quotes {
 			return errNothingExported
 		}
 		return cmp.Or(err, out.Flush())
@@ -160,7 +159,7 @@ func (o *replayOptions) run(cmd *cobra.Command) error {
 }
 
 // ask runs the order, here or at the service, and hands read its results.
-func (o *replayOptions) ask(cmd *cobra.Command, read func(io.Reader) error) (admin.ReplayJob, error) {
+func (o *replayOptions) ask(cmd *cobra.Command, read func(io.Reader) error) (jobs.Status, error) {
 	// A bar would tear up the results that stream to the same terminal.
 	meter := progress.New(cmd.ErrOrStderr(), o.verify || o.serve || o.export.file != "" || !progress.IsTerminal(cmd.OutOrStdout()))
 	defer meter.Close()
@@ -170,16 +169,16 @@ func (o *replayOptions) ask(cmd *cobra.Command, read func(io.Reader) error) (adm
 	}
 	client, err := o.connect()
 	if err != nil {
-		return admin.ReplayJob{}, err
+		return jobs.Status{}, err
 	}
 	return client.Replay(cmd.Context(), o.order, read, show)
 }
 
-func (o *replayOptions) askStore(cmd *cobra.Command, read func(io.Reader) error, show func(replay.Progress)) (admin.ReplayJob, error) {
-	job := admin.ReplayJob{Request: o.order, State: admin.ReplayDone, Started: time.Now().UnixMilli()}
+func (o *replayOptions) askStore(cmd *cobra.Command, read func(io.Reader) error, show func(replay.Progress)) (jobs.Status, error) {
+	job := jobs.Status{Request: o.order, State: jobs.Done, Started: time.Now().UnixMilli()}
 	archive, err := archive.Open(o.data)
 	if err != nil {
-		return job, cli.Usage(err)
+		return job, badinput.Mark(err)
 	}
 	defer archive.Close()
 	results, out := io.Pipe()
@@ -189,7 +188,7 @@ func (o *replayOptions) askStore(cmd *cobra.Command, read func(io.Reader) error,
 		results.CloseWithError(err)
 		reading <- err
 	}()
-	job.ReplayOutcome, err = o.order.Run(cmd.Context(), replay.Journal{Archive: archive, Progress: func(p replay.Progress) {
+	job.Outcome, err = o.order.Run(cmd.Context(), replay.Journal{Archive: archive, Progress: func(p replay.Progress) {
 		job.Progress = p
 		show(p)
 	}}, out)
@@ -221,7 +220,7 @@ func (o *replayOptions) manage(cmd *cobra.Command) error {
 	case err != nil:
 	case o.json:
 		err = printJSON(out, job)
-	case job.State == admin.ReplayDone || job.State == admin.ReplayFailed:
+	case job.State == jobs.Done || job.State == jobs.Failed:
 		_, err = fmt.Fprintf(out, "Replay %s had already ended: %s.\n", job.ID, replayResult(&job))
 	default:
 		_, err = fmt.Fprintf(out, "Replay %s is cancelled.\n", job.ID)

@@ -96,7 +96,7 @@ func TestReplayOfAStoppedStore(t *testing.T) {
 		{"--allow-anonymous", 2, `needs --serve`},
 		{"--verify --resync", 2, `data resync`},
 		{"--at now --from -1h", 2, `takes no from or to`},
-		{"--from yesterday", 2, `is no position or time`},
+		{"--from yesterday", 2, `invalid position or time`},
 	} {
 		stdout, stderr, status := runReplay(t, append(strings.Fields(c.args), "--data", data)...)
 		if status != c.status || !regexp.MustCompile(c.want).MatchString(stdout+stderr) {

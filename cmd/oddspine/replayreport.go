@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
 func replayTime(ms int64) string { return cmp.Or(replay.Mark{Time: ms}.String(), "-") }
@@ -33,7 +33,7 @@ func (o *replayOptions) runVerify(cmd *cobra.Command) error {
 	return err
 }
 
-func printVerification(out io.Writer, job *admin.ReplayJob) {
+func printVerification(out io.Writer, job *jobs.Status) {
 	r := job.Report
 	switch {
 	case r.Differences > 0:
@@ -107,7 +107,7 @@ func printCaveats(out io.Writer, r *replay.Report, withDifferences bool) {
 }
 
 // conclude says what a reader must know about results, and gives the exit status.
-func (o *replayOptions) conclude(out io.Writer, job *admin.ReplayJob) (err error) {
+func (o *replayOptions) conclude(out io.Writer, job *jobs.Status) (err error) {
 	switch {
 	case job.Results == 0 && o.unreadable:
 		fmt.Fprintln(out, "No payload was unreadable.")
@@ -130,7 +130,7 @@ func (o *replayOptions) conclude(out io.Writer, job *admin.ReplayJob) (err error
 	return err
 }
 
-func printReplayJobs(out io.Writer, jobs []admin.ReplayJob) error {
+func printReplayJobs(out io.Writer, jobs []jobs.Status) error {
 	if len(jobs) == 0 {
 		_, err := fmt.Fprintln(out, "No replay has run since the service started.")
 		return err
@@ -147,15 +147,15 @@ func printReplayJobs(out io.Writer, jobs []admin.ReplayJob) error {
 	return table.Flush()
 }
 
-func replayResult(job *admin.ReplayJob) string {
+func replayResult(job *jobs.Status) string {
 	switch r := job.Report; {
-	case job.State == admin.ReplayRunning:
+	case job.State == jobs.Running:
 		return fmt.Sprintf("running, %.0f%%", job.Progress.Share*100)
-	case job.State != admin.ReplayDone:
+	case job.State != jobs.Done:
 		return job.State
 	case r != nil && r.Differences > 0:
 		return fmt.Sprintf("done, DIFFERS from position %d", r.Named[0].Position)
-	case job.Request.Kind != admin.ReplayVerify:
+	case job.Request.Kind != jobs.Verify:
 		return "done, " + countOf(int(job.Results), "result")
 	case len(r.Unverified) > 0:
 		return "done, verified in part"

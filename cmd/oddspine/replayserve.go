@@ -18,14 +18,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/distribution/gateway"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market/record"
 )
 
 // A back-test may think for a while, and the replay waits for it.
-const backTestPatience = time.Minute
+const backTestTimeout = time.Minute
 
 type playFlags struct {
 	listen      string
@@ -60,7 +60,7 @@ func (f *playFlags) check() error {
 func (o *replayOptions) runServe(cmd *cobra.Command) error {
 	listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", o.play.listen)
 	if err != nil {
-		return cli.Usage(fmt.Errorf("%w (--listen sets another address)", err))
+		return badinput.Errorf("%w (--listen sets another address)", err)
 	}
 	defer listener.Close()
 	spool, err := os.CreateTemp("", "oddspine-replay-")
@@ -88,13 +88,13 @@ func (o *replayOptions) runServe(cmd *cobra.Command) error {
 }
 
 func (o *replayOptions) playFrames(ctx context.Context, out io.Writer, listener net.Listener, frames iter.Seq2[*record.Frame, error]) error {
-	cfg := gateway.Config{Depth: o.order.Depth, Limits: gateway.Limits{WriteTimeout: backTestPatience}}
+	cfg := gateway.Config{Depth: o.order.Depth, Limits: gateway.Limits{WriteTimeout: backTestTimeout}}
 	if o.play.anonymous {
 		cfg.AllowedHosts = []string{"*"}
 	}
 	player, err := gateway.NewReplay(cfg)
 	if err != nil {
-		return cli.Usage(err)
+		return badinput.Mark(err)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	var (

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
 // show passes results on as they are to a program, and otherwise puts each line into words.
@@ -41,7 +41,7 @@ func (o *replayOptions) show(out io.Writer, results io.Reader) error {
 }
 
 func (o *replayOptions) describe(line []byte) (string, error) {
-	if kind := o.order.Kind; kind == admin.ReplayRaw || kind == admin.ReplayCheck || kind == admin.ReplayUnreadable {
+	if kind := o.order.Kind; kind == jobs.Raw || kind == jobs.Check || kind == jobs.Unreadable {
 		var entry replay.Entry
 		if err := json.Unmarshal(line, &entry); err != nil {
 			return "", err
@@ -52,7 +52,7 @@ func (o *replayOptions) describe(line []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if o.order.Kind == admin.ReplayQuotes {
+	if o.order.Kind == jobs.Quotes {
 		return describeRevision(q, o.order.Format), nil
 	}
 	var standing struct {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/node"
 	"github.com/oddspine/oddspine/distribution/relay"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/internal/config"
 )
@@ -68,9 +69,7 @@ func serveOrStandBy(ctx context.Context, cfg node.Config, logger *slog.Logger) e
 
 func serve(ctx context.Context, cfg node.Config, logger *slog.Logger, started func(*node.Node)) error {
 	n, err := node.Start(ctx, cfg, logger)
-	if _, misconfigured := errors.AsType[node.ConfigError](err); misconfigured {
-		return cli.Usage(err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	logger.Info("serving", "url", n.URL(), "ops", n.OpsURL(), "role", cfg.Role.String(), "data", cfg.Data)
@@ -139,7 +138,7 @@ func (f *serveFlags) resolve(cmd *cobra.Command, base node.Config) (node.Config,
 	cfg, err := read()
 	logger, loggerErr := f.log.Logger(cmd)
 	if err = cmp.Or(loggerErr, err); err != nil {
-		return cfg, nil, cli.Usage(err)
+		return cfg, nil, badinput.Mark(err)
 	}
 	if f.file != "" {
 		cfg.Reread = read

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -9,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/simfeed"
 )
 
@@ -32,12 +31,12 @@ run has a new epoch.`,
 	cmd.Flags().Uint64Var(&cfg.World.Seed, "seed", 1, "decides the prices")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cfg.World.Markets == 0 {
-			return cli.Usage(errors.New("--markets must be at least 1"))
+			return badinput.Errorf("--markets must be at least 1")
 		}
 		cfg.World.Epoch = uint64(time.Now().UnixMilli()) // A writer has fenced the epochs of earlier runs.
 		provider, err := simfeed.NewServer(cfg)
 		if err != nil {
-			return cli.Usage(err)
+			return badinput.Mark(err)
 		}
 		listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", *address)
 		if err != nil {

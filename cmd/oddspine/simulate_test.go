@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 )
 
 // simulatedEpoch runs a provider until its first message.
@@ -43,7 +43,7 @@ func TestASimulatedProviderComesBackInAHigherEpoch(t *testing.T) {
 func TestSimulateRefusesAnImpossibleLoad(t *testing.T) {
 	for _, flag := range []string{"--markets=0", "--markets=-1", "--rate=-1", "--rate=NaN"} {
 		_, err := runInProcess(t, "simulate", "--listen=127.0.0.1:0", flag)
-		if !cli.IsUsage(err) {
+		if !badinput.Is(err) {
 			t.Errorf("%s: %v", flag, err)
 		}
 	}

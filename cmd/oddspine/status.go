@@ -45,7 +45,7 @@ func printStatus(out io.Writer, status admin.Status) error {
 		}
 		for _, s := range f.Streams {
 			fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\t%s\t%s\n", summary, s.Epoch, s.Seq,
-				briefly(s.SourceLagMS), briefly(s.LagMS), briefly(s.SilenceMS), printable(streamState(&f, &s)))
+				shortDuration(s.SourceLagMS), shortDuration(s.LagMS), shortDuration(s.SilenceMS), printable(streamState(&f, &s)))
 			summary = "\t\t\t\t\t"
 		}
 	}
@@ -84,7 +84,7 @@ func describeStorage(s archive.Storage) string {
 	return text + "."
 }
 
-func briefly(ms int64) string {
+func shortDuration(ms int64) string {
 	if max(ms, -ms) < 10_000 {
 		return fmt.Sprint(ms, " ms")
 	}
@@ -120,7 +120,7 @@ func explainState(f *engine.FeedStatus, s *engine.StreamStatus) string {
 	case s.Renumbered:
 		return "the provider restarted its numbering without a new epoch; to accept that, run " + handoff
 	case s.Late:
-		return fmt.Sprintf("messages are %s old; if the provider's clock is wrong instead, set clock_offset: %v", briefly(s.SourceLagMS), offset)
+		return fmt.Sprintf("messages are %s old; if the provider's clock is wrong instead, set clock_offset: %v", shortDuration(s.SourceLagMS), offset)
 	case s.ClockAhead:
 		return fmt.Sprintf("the provider's clock is ahead of ours, which hides lateness; set clock_offset: %v", offset)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/node"
 	"github.com/oddspine/oddspine/distribution/auth"
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 )
 
@@ -33,7 +33,7 @@ func newTokenCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		token, err := mintToken(*file, rights, time.Duration(ttl))
 		if err != nil {
-			return cli.Usage(err)
+			return badinput.Mark(err)
 		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
 		return err

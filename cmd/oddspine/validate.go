@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/node"
-	"github.com/oddspine/oddspine/internal/cli"
 )
 
 func newValidateCommand() *cobra.Command {
@@ -25,7 +24,7 @@ beside the service. A mistake exits with status 2.`,
 				return err
 			}
 			if err := node.Validate(cfg, logger); err != nil {
-				return cli.Usage(err)
+				return err
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The configuration is valid, for the role %s.\n", cfg.Role)
 			return err

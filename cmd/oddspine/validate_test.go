@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/oddspine/oddspine/internal/cli"
+	"github.com/oddspine/oddspine/internal/badinput"
 )
 
 // runInProcess returns what a command prints, and its error.
@@ -43,7 +43,7 @@ func TestValidateRefusesWhatServeRefuses(t *testing.T) {
 		mustSucceed(t, os.WriteFile("oddspine.yaml", []byte(file), 0o600))
 		flags := []string{"--config=oddspine.yaml", "--listen=127.0.0.1:0", "--ops-listen=127.0.0.1:0"}
 		_, refusal := runInProcess(t, append([]string{"validate"}, flags...)...)
-		if !cli.IsUsage(refusal) {
+		if !badinput.Is(refusal) {
 			t.Fatalf("%s: validate returned %v", file, refusal)
 		}
 		if _, err := runInProcess(t, append([]string{"serve"}, flags...)...); err == nil || err.Error() != refusal.Error() {

@@ -19,6 +19,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/screen"
 	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 	"github.com/oddspine/oddspine/internal/terminal"
 	"github.com/oddspine/oddspine/market"
@@ -119,7 +120,7 @@ func (o *watchOptions) newClient(cmd *cobra.Command) (c *client.Client, err erro
 func (o *watchOptions) run(cmd *cobra.Command) error {
 	c, err := o.newClient(cmd)
 	if err != nil {
-		return cli.Usage(err)
+		return badinput.Mark(err)
 	}
 	// A reader that has had enough, such as head, is no failure.
 	signal.Ignore(syscall.SIGPIPE)
@@ -221,7 +222,7 @@ func printEvents(out, notes io.Writer, events iter.Seq[client.Event], format odd
 		Revision uint64 `json:"revision"`
 	}
 	var line []byte
-	teller := linkTeller{out: notes, told: map[string]bool{}, expired: map[string]bool{}}
+	reporter := linkReporter{out: notes, reported: map[string]bool{}, expired: map[string]bool{}}
 	for e := range events {
 		switch e.Kind {
 		case client.Changed:
@@ -230,7 +231,7 @@ func printEvents(out, notes io.Writer, events iter.Seq[client.Event], format odd
 		case client.Removed:
 			err = printJSON(out, removal{"removed", e.Market, e.Revision})
 		default:
-			teller.tell(e)
+			reporter.report(e)
 		}
 		if err != nil {
 			return err
@@ -239,25 +240,25 @@ func printEvents(out, notes io.Writer, events iter.Seq[client.Event], format odd
 	return nil
 }
 
-// linkTeller reports connections and feeds, and leaves out what is no news.
-type linkTeller struct {
+// linkReporter reports connections and feeds, and leaves out what is no news.
+type linkReporter struct {
 	out io.Writer
-	// told holds the causes given in this outage.
-	told    map[string]bool
-	expired map[string]bool
+	// reported holds the causes given in this outage.
+	reported map[string]bool
+	expired  map[string]bool
 }
 
-func (t *linkTeller) tell(e client.Event) {
-	const mostCauses = 32
+func (t *linkReporter) report(e client.Event) {
+	const maxCauses = 32
 	var note string
 	switch {
 	case e.Kind == client.Synced:
-		clear(t.told)
+		clear(t.reported)
 		if note = "connected to " + e.Gateway; e.Replay {
 			note += ", which plays a replay"
 		}
-	case e.Kind == client.Disconnected && !t.told[e.Err.Error()] && len(t.told) < mostCauses:
-		t.told[e.Err.Error()] = true
+	case e.Kind == client.Disconnected && !t.reported[e.Err.Error()] && len(t.reported) < maxCauses:
+		t.reported[e.Err.Error()] = true
 		note = fmt.Sprintf("disconnected from %v", e.Err)
 	case e.Kind == client.Expired && !t.expired[e.Feed]:
 		t.expired[e.Feed] = true

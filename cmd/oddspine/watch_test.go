@@ -9,6 +9,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/cli"
 )
 
@@ -109,7 +110,7 @@ func TestWatchTellsMisuseFromNoAnswer(t *testing.T) {
 		"--market=": true, "--url ftp://gw": true, "--canonical --sources": true, "--once": false,
 	} {
 		_, _, err := runClient(t, newWatchCommand(), http.NotFoundHandler(), args)
-		if err == nil || cli.IsUsage(err) != want {
+		if err == nil || badinput.Is(err) != want {
 			t.Errorf("%s gives %v", args, err)
 		}
 	}

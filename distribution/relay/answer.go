@@ -24,7 +24,7 @@ func (a answerer) Check(check market.Check, reply func(market.Verdict, error)) {
 	})
 }
 
-// Page is the exception, so that a replica can load while the writer is wary. It carries its
+// Page is the exception, so that a replica can load while the writer answers no checks. It carries its
 // term, which the replica checks.
 func (a answerer) Page(token uint64, reply func(*record.Page, error)) {
 	a.cfg.Shard.Page(token, func(page record.Page, err error) { reply(&page, err) })

@@ -13,8 +13,8 @@ import (
 const (
 	// startTries, at about a second each, outlast the election of a new cluster.
 	startTries = 30
-	// controlPatience is for reading the whole control state.
-	controlPatience = 30 * time.Second
+	// controlTimeout is for reading the whole control state.
+	controlTimeout = 30 * time.Second
 )
 
 // fatalError is one that trying again cannot mend.
@@ -35,7 +35,7 @@ func Start(ctx context.Context, cfg Config) (r *Relay, err error) {
 		return nil, err
 	}
 	for try := 1; ; try++ {
-		pause := time.After(patience)
+		pause := time.After(callTimeout)
 		if r, err = start(ctx, cfg); err == nil {
 			return r, nil
 		}
@@ -69,11 +69,11 @@ func start(ctx context.Context, cfg Config) (*Relay, error) {
 
 // openTail makes the stream if there is none.
 func openTail(ctx context.Context, cfg *Config) (log.Tail, error) {
-	tail, err := within(ctx, patience, cfg.Log.Tail)
+	tail, err := within(ctx, callTimeout, cfg.Log.Tail)
 	if err != nil || !tail.Missing {
 		return tail, err
 	}
-	return within(ctx, 5*patience, func(ctx context.Context) (log.Tail, error) {
+	return within(ctx, 5*callTimeout, func(ctx context.Context) (log.Tail, error) {
 		if err := cfg.Log.Create(ctx, cfg.Replicas); err != nil {
 			return log.Tail{}, err
 		}
@@ -92,40 +92,40 @@ func within[T any](ctx context.Context, limit time.Duration, call func(context.C
 // store's last term is always one in which it led. lostTerm is that of another store's lease which
 // the caller has seen and the log has since lost, or 0.
 func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Relay, error) {
-	last, err := within(ctx, patience, cfg.Log.Last)
+	last, err := within(ctx, callTimeout, cfg.Log.Last)
 	if err != nil {
 		return nil, err
 	}
 	old, store := tail.Lease, cfg.Shard.StoreID()
-	floor, heir := max(old.Term, last.Position, lostTerm), lostTerm != 0 || old.Term != 0 && old.Store != store
-	if heir {
-		floor = clearOf(floor, lostTerm == 0 && old.State != log.Held, cfg.Now())
+	floor, hasPredecessor := max(old.Term, last.Position, lostTerm), lostTerm != 0 || old.Term != 0 && old.Store != store
+	if hasPredecessor {
+		floor = positionAbove(floor, lostTerm == 0 && old.State != log.Held, cfg.Now())
 	}
 	lease := log.Lease{
 		Term: cfg.Shard.NextTerm(floor), Store: store, Owner: cfg.Owner, Embedded: cfg.Embedded,
-		HasPredecessor: heir || old.HasPredecessor && old.Term > cfg.Shard.LastTerm(),
+		HasPredecessor: hasPredecessor || old.HasPredecessor && old.Term > cfg.Shard.LastTerm(),
 	}
-	fence, err := within(ctx, patience, func(ctx context.Context) (uint64, error) { return cfg.Log.TakeLease(ctx, lease, tail.Sequence) })
+	fence, err := within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return cfg.Log.TakeLease(ctx, lease, tail.Sequence) })
 	if err != nil {
 		return nil, fmt.Errorf("the lease was not taken, perhaps because another writer is still at work: %w", err)
 	}
-	legacy, err := readLegacy(ctx, cfg.Log, lease.HasPredecessor)
+	logged, err := readControlState(ctx, cfg.Log, lease.HasPredecessor)
 	if err != nil {
 		return nil, err
 	}
-	legacy.Lost = legacy.Lost || legacy.Term < lostTerm
+	logged.Lost = logged.Lost || logged.Term < lostTerm
 	// A store that has lost commits may have lost the start of its last term too, which the lease still names.
 	ownTerm := cfg.Shard.LastTerm()
-	if old.Store == store && (last.Term == old.Term || legacy.Term == old.Term) {
+	if old.Store == store && (last.Term == old.Term || logged.Term == old.Term) {
 		ownTerm = old.Term
 	}
 	if last.Term == ownTerm {
-		legacy.Published = last.Position
+		logged.Published = last.Position
 	}
-	if legacy.Term == ownTerm {
-		legacy.Published = max(legacy.Published, legacy.Position)
+	if logged.Term == ownTerm {
+		logged.Published = max(logged.Published, logged.Position)
 	}
-	if err := cfg.Shard.BeginTerm(lease.Term, legacy); err != nil {
+	if err := cfg.Shard.BeginTerm(lease.Term, logged); err != nil {
 		return nil, fatalError{err}
 	}
 	cfg.Shard.Control.SetLogged(0)
@@ -133,7 +133,7 @@ func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Rel
 	r := &Relay{
 		cfg: cfg, metrics: newMetrics(cfg.Metrics), trimmer: newTrimmer(cfg),
 		lease: lease, fence: fence, sequence: fence, sent: lease.Term, caughtUpAt: cfg.Now(),
-		legacy: shard.ControlState{Term: legacy.Term, Position: legacy.Position},
+		foreignControl: shard.ControlState{Term: logged.Term, Position: logged.Position},
 	}
 	if r.stopAnswering, err = cfg.Log.Answer(answerer{r}); err != nil {
 		return nil, fatalError{err}
@@ -141,22 +141,22 @@ func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Rel
 	return r, nil
 }
 
-// clearOf returns a position above all that another writer may have used, given the last that it
+// positionAbove returns a position above all that another writer may have used, given the last that it
 // logged. A clock that is right is above that anyway.
-func clearOf(logged uint64, drained bool, now time.Time) uint64 {
+func positionAbove(logged uint64, drained bool, now time.Time) uint64 {
 	if !drained {
 		// It ran on while its lease lapsed, at less than an input a microsecond, and verdicts name those revisions.
 		logged += uint64(lapseAfter.Microseconds())
 	}
 	if clock := uint64(max(now.UnixMicro(), 0)); clock <= logged {
-		// Should the log lose our lease, the next heir must not work out the same term.
+		// Should the log lose our lease, the next successor must not work out the same term.
 		logged += clock % uint64(time.Second.Microseconds())
 	}
 	return logged
 }
 
-func readLegacy(ctx context.Context, from Log, heir bool) (shard.ControlState, error) {
-	entries, err := within(ctx, controlPatience, from.ControlEntries)
+func readControlState(ctx context.Context, from Log, hasPredecessor bool) (shard.ControlState, error) {
+	entries, err := within(ctx, controlTimeout, from.ControlEntries)
 	if err != nil {
 		return shard.ControlState{}, err
 	}
@@ -165,5 +165,5 @@ func readLegacy(ctx context.Context, from Log, heir bool) (shard.ControlState, e
 		return shard.ControlState{}, err
 	}
 	// A copy that cannot be read is as good as none.
-	return shard.ControlState{Term: state.Term, Position: state.Position, Rows: state.Updates, Lost: heir && !whole}, nil
+	return shard.ControlState{Term: state.Term, Position: state.Position, Rows: state.Updates, Lost: hasPredecessor && !whole}, nil
 }

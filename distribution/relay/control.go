@@ -20,8 +20,8 @@ type control struct {
 	sent uint64
 	// The changes are those since the last base.
 	baseBytes, changeBytes, changes int
-	// doubted is set after an error, which may have hidden the loss of a message.
-	doubted bool
+	// needsBase is set after an error, which may have hidden the loss of a message.
+	needsBase bool
 	// base is one that is being written.
 	base *base
 }
@@ -65,7 +65,7 @@ func (r *Relay) publishControl(ctx context.Context, upTo uint64) error {
 func (r *Relay) compactControl(ctx context.Context) (worked bool, err error) {
 	c := &r.control
 	if c.base == nil {
-		if !c.doubted && c.changeBytes <= max(c.baseBytes, minChangeBytes) && c.changes <= minChanges+c.baseBytes/bytesPerChange {
+		if !c.needsBase && c.changeBytes <= max(c.baseBytes, minChangeBytes) && c.changes <= minChanges+c.baseBytes/bytesPerChange {
 			return false, nil
 		}
 		if err := r.startBase(ctx); err != nil {
@@ -76,7 +76,7 @@ func (r *Relay) compactControl(ctx context.Context) (worked bool, err error) {
 }
 
 func (r *Relay) startBase(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, controlPatience)
+	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
 	defer cancel()
 	rows, position, err := r.cfg.Shard.Control.Rows(ctx)
 	if err == nil {

@@ -23,24 +23,24 @@ func (w *writer) loseTerm(conn *nats.Conn) {
 	}
 }
 
-func TestAnHeirWithASlowClockUsesNoRevisionTwice(t *testing.T) {
+func TestASuccessorWithASlowClockUsesNoRevisionTwice(t *testing.T) {
 	conn := connect(t)
 	old := startWriter(t, conn)
 	old.changePrice()
 	old.changePrice() // Neither gets to the log.
 	var terms []uint64
 	for i := range time.Duration(2) {
-		heir := openWriter(t, conn)
-		heir.now = heir.now.Add(-time.Hour + i*time.Millisecond)
-		after := heir.standBy()
+		successor := openWriter(t, conn)
+		successor.now = successor.now.Add(-time.Hour + i*time.Millisecond)
+		after := successor.standBy()
 		if after(0); !after(4 * time.Second) {
 			t.Fatal("it did not take over")
 		}
-		terms = append(terms, heir.shard.Watermark().Term)
-		heir.loseTerm(conn)
+		terms = append(terms, successor.shard.Watermark().Term)
+		successor.loseTerm(conn)
 	}
 	if used := old.shard.Watermark().Position; terms[0] <= used || terms[0] == terms[1] {
-		t.Errorf("the old writer got to %d, and heirs that did not know of each other began at %d", used, terms)
+		t.Errorf("the old writer got to %d, and successors that did not know of each other began at %d", used, terms)
 	}
 }
 
@@ -150,18 +150,18 @@ func TestALogThatEndsAtTheSameSequenceUnderAnotherLeaseHasNotStoodStill(t *testi
 func TestAWriterThatWasSupplantedHoldsEverything(t *testing.T) {
 	for _, want := range []string{"", "everything"} {
 		conn := connect(t)
-		old, heir := startWriter(t, conn), openWriter(t, conn)
-		after := heir.standBy()
+		old, successor := startWriter(t, conn), openWriter(t, conn)
+		after := successor.standBy()
 		if after(0); !after(4 * time.Second) {
 			t.Fatal("it did not take over")
 		}
-		if heir.loseTerm(conn); want != "" {
+		if successor.loseTerm(conn); want != "" {
 			old.changePrice()
 			_, _ = old.relay.Step(t.Context()) // It finds that sequences were used.
 			old.order(holdOn("acme:m1"))
 		}
-		heir.now = heir.now.Add(3 * time.Second)
-		heir.publish()
-		heir.wantHolds(want)
+		successor.now = successor.now.Add(3 * time.Second)
+		successor.publish()
+		successor.wantHolds(want)
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/oddspine/oddspine/market/shard"
 )
 
-// orderPatience is how long a writer has to carry out an order that came over NATS.
-const orderPatience = 3 * time.Second
+// orderTimeout is how long a writer has to carry out an order that came over NATS.
+const orderTimeout = 3 * time.Second
 
 // ErrUnknownShard means that no writer has ever run a shard of that name on this NATS.
 var ErrUnknownShard = errors.New("no such shard")
@@ -45,7 +45,7 @@ func send(ctx context.Context, to *log.Shard, o order) (receipt shard.HoldReceip
 	if err != nil {
 		return receipt, err
 	}
-	reply, err := within(ctx, orderPatience+patience, func(ctx context.Context) ([]byte, error) { return to.Order(ctx, request) })
+	reply, err := within(ctx, orderTimeout+callTimeout, func(ctx context.Context) ([]byte, error) { return to.Order(ctx, request) })
 	if err == nil {
 		err = json.Unmarshal(reply, &receipt)
 	}
@@ -63,7 +63,7 @@ func (a answerer) Order(request []byte, reply func([]byte, error)) {
 		return
 	}
 	go func() {
-		receipt, err := within(context.Background(), orderPatience, func(ctx context.Context) (shard.HoldReceipt, error) { return a.obey(ctx, o) })
+		receipt, err := within(context.Background(), orderTimeout, func(ctx context.Context) (shard.HoldReceipt, error) { return a.execute(ctx, o) })
 		if err != nil && !errors.Is(err, engine.ErrNoHold) {
 			reply(nil, err)
 			return
@@ -75,8 +75,8 @@ func (a answerer) Order(request []byte, reply func([]byte, error)) {
 	}()
 }
 
-// obey carries out a command, or checks and notes a handoff.
-func (a answerer) obey(ctx context.Context, o order) (none shard.HoldReceipt, err error) {
+// execute carries out a command, or checks and notes a handoff.
+func (a answerer) execute(ctx context.Context, o order) (none shard.HoldReceipt, err error) {
 	switch {
 	case o.Command != nil:
 		return a.cfg.Shard.OrderHold(ctx, *o.Command)

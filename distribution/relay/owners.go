@@ -22,10 +22,10 @@ type Ownership struct {
 
 // Owners describes every shard on a NATS.
 func Owners(ctx context.Context, conn *nats.Conn) ([]Ownership, error) {
-	names, err := within(ctx, patience, func(ctx context.Context) ([]string, error) { return log.Shards(ctx, conn) })
+	names, err := within(ctx, callTimeout, func(ctx context.Context) ([]string, error) { return log.Shards(ctx, conn) })
 	owners := make([]Ownership, len(names))
 	for i, name := range names {
-		owners[i], _ = within(ctx, patience, func(ctx context.Context) (Ownership, error) { return ownerOf(ctx, conn, name) })
+		owners[i], _ = within(ctx, callTimeout, func(ctx context.Context) (Ownership, error) { return ownerOf(ctx, conn, name) })
 	}
 	return owners, err
 }

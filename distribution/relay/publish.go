@@ -13,9 +13,9 @@ const (
 	// leaseFor is how long an acknowledged record lets us answer, from when it was
 	// sent.
 	leaseFor = 3 * time.Second
-	// patience is how long any one call to the log may take.
-	patience   = time.Second
-	retryAfter = 100 * time.Millisecond
+	// callTimeout is how long any one call to the log may take.
+	callTimeout = time.Second
+	retryAfter  = 100 * time.Millisecond
 	// recordBytes is where a record stops taking further commits.
 	recordBytes = 4 << 20
 	// farBehind is how long the relay chases the watermark before it skips to it.
@@ -98,7 +98,7 @@ func (r *Relay) Step(ctx context.Context) (worked bool, err error) {
 
 func (r *Relay) publish(ctx context.Context) (worked bool, err error) {
 	// After a pause, anything may have become of the log.
-	if r.unsure || r.leaseEnds.Load() != nil && !r.Leads() {
+	if r.needsRecovery || r.leaseEnds.Load() != nil && !r.Leads() {
 		err = r.recover(ctx)
 	}
 	if err == nil {
@@ -110,7 +110,7 @@ func (r *Relay) publish(ctx context.Context) (worked bool, err error) {
 		worked = worked || compacted
 	}
 	if err != nil {
-		r.unsure = true
+		r.needsRecovery = true
 		r.metrics.failures.Inc()
 	}
 	return worked, err
@@ -154,7 +154,7 @@ func (r *Relay) publishNext(ctx context.Context) (worked bool, err error) {
 }
 
 func (r *Relay) append(ctx context.Context, topic log.Topic, message []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	now := r.cfg.Now()
 	sequence, err := r.cfg.Log.Append(ctx, topic, message, r.fence)
@@ -163,15 +163,15 @@ func (r *Relay) append(ctx context.Context, topic log.Topic, message []byte) err
 	}
 	// Only we write, so a sequence that does not rise shows a rewind. The message then follows a hole.
 	if sequence <= r.sequence {
-		r.distrust()
+		r.resetAfterLoss()
 		return errLostMessages
 	}
 	// One that skips may show a rewind too, after which another's lease has the sequence of ours.
 	if sequence > r.sequence+1 {
 		r.leaseEnds.Store(nil)
-		return errStrangeMessages
+		return errUnknownMessages
 	}
-	if r.sequence = sequence; !now.Before(r.waryUntil) {
+	if r.sequence = sequence; !now.Before(r.muteUntil) {
 		r.leaseEnds.Store(new(now.Add(leaseFor)))
 	}
 	r.metrics.bytes.Add(float64(len(message)))

@@ -12,16 +12,16 @@ import (
 	"github.com/oddspine/oddspine/market/engine"
 )
 
-// waryFor is how long we answer no check once the log has lost what it had acknowledged. An earlier
+// muteFor is how long we answer no check once the log has lost what it had acknowledged. An earlier
 // writer may have had its lease back meanwhile, and that takes this long to run out.
-const waryFor = leaseFor
+const muteFor = leaseFor
 
-const supplantedReason = "NATS lost this writer's lease, and another writer led meanwhile: " +
+const overriddenReason = "NATS lost this writer's lease, and another writer led meanwhile: " +
 	"place the holds and mappings made since then again, then release this"
 
 var (
 	errLostMessages    = errors.New("the log has lost messages that it had acknowledged")
-	errStrangeMessages = errors.New("the log has messages that this writer does not know of")
+	errUnknownMessages = errors.New("the log has messages that this writer does not know of")
 )
 
 // recover looks at what the stream really holds. A failed publish may have been
@@ -38,42 +38,42 @@ func (r *Relay) recover(ctx context.Context) error {
 		}
 		return fmt.Errorf("%w: %s, in term %d", ErrFenced, tail.Lease.Owner, tail.Lease.Term)
 	case tail.Lease != r.lease:
-		r.distrust()
-		tail.Fence, err = within(ctx, patience, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, r.lease, tail.Fence) })
+		r.resetAfterLoss()
+		tail.Fence, err = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, r.lease, tail.Fence) })
 		tail.Sequence = tail.Fence
 	default:
 		if tail.Sequence < r.sequence {
-			r.distrust()
+			r.resetAfterLoss()
 		}
 		err = r.findSent(ctx)
 	}
 	if err == nil && tail.Fence != r.fence {
-		err = r.holdIfSupplanted(ctx)
+		err = r.holdIfOverridden(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	if until := r.cfg.Now().Add(waryFor); tail.Fence != r.fence && until.After(r.waryUntil) {
+	if until := r.cfg.Now().Add(muteFor); tail.Fence != r.fence && until.After(r.muteUntil) {
 		r.leaseEnds.Store(nil)
-		r.waryUntil = until // Only now is it certain that no other writer is acknowledged.
+		r.muteUntil = until // Only now is it certain that no other writer is acknowledged.
 	}
-	r.fence, r.sequence, r.unsure = tail.Fence, tail.Sequence, false
-	r.control.base, r.control.doubted = nil, true
+	r.fence, r.sequence, r.needsRecovery = tail.Fence, tail.Sequence, false
+	r.control.base, r.control.needsBase = nil, true
 	r.skipTrimmed()
 	return nil
 }
 
-// holdIfSupplanted follows the loss of our lease. An earlier writer may have had its own back
+// holdIfOverridden follows the loss of our lease. An earlier writer may have had its own back
 // meanwhile and acknowledged holds, which our control state is about to replace.
-func (r *Relay) holdIfSupplanted(ctx context.Context) error {
-	found, err := readLegacy(ctx, r.cfg.Log, false)
-	known := &r.legacy
+func (r *Relay) holdIfOverridden(ctx context.Context) error {
+	found, err := readControlState(ctx, r.cfg.Log, false)
+	known := &r.foreignControl
 	if err != nil || found.Term == r.lease.Term || found.Term < known.Term || found.Term == known.Term && found.Position <= known.Position {
 		return err
 	}
 	known.Term, known.Position = found.Term, found.Position
-	r.cfg.Logger.Error("holding everything: " + supplantedReason)
-	hold := engine.Hold{Scope: market.Scope{Everything: true}, Reason: supplantedReason}
+	r.cfg.Logger.Error("holding everything: " + overriddenReason)
+	hold := engine.Hold{Scope: market.Scope{Everything: true}, Reason: overriddenReason}
 	r.cfg.Shard.Submit("", engine.Command{By: "oddspine", Hold: &hold}, func(_ uint64, err error) {
 		if err != nil {
 			r.cfg.Logger.Error("could not hold everything", "cause", err)
@@ -83,7 +83,7 @@ func (r *Relay) holdIfSupplanted(ctx context.Context) error {
 }
 
 func (r *Relay) findSent(ctx context.Context) error {
-	switch last, err := within(ctx, patience, r.cfg.Log.Last); {
+	switch last, err := within(ctx, callTimeout, r.cfg.Log.Last); {
 	case err != nil:
 		return err
 	case last.Term == r.lease.Term && last.More:
@@ -94,13 +94,13 @@ func (r *Relay) findSent(ctx context.Context) error {
 	return nil
 }
 
-// distrust follows a stream that was wiped or rewound.
-func (r *Relay) distrust() {
-	if !r.cfg.Now().Before(r.waryUntil) {
+// resetAfterLoss follows a stream that was wiped or rewound.
+func (r *Relay) resetAfterLoss() {
+	if !r.cfg.Now().Before(r.muteUntil) {
 		r.cfg.Logger.Warn(errLostMessages.Error() + ": writing the lease and the control state again")
 	}
 	r.leaseEnds.Store(nil)
-	r.waryUntil, r.control = r.cfg.Now().Add(waryFor), control{}
+	r.muteUntil, r.control = r.cfg.Now().Add(muteFor), control{}
 	r.trimmer.forget()
 	r.cfg.Shard.Control.SetLogged(0)
 }

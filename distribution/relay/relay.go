@@ -90,8 +90,8 @@ type Relay struct {
 	lease   log.Lease
 	// fence is the lease's sequence in the stream, and sequence that of our last message.
 	fence, sequence uint64
-	// unsure is set after an error, until the stream has been looked at.
-	unsure bool
+	// needsRecovery is set after an error, until the stream has been looked at.
+	needsRecovery bool
 	// sent is the position that the log is known to have reached.
 	sent uint64
 	// sentAt is when the last acknowledged record was sent, and caughtUpAt the last
@@ -101,12 +101,12 @@ type Relay struct {
 	control            control
 	trimmer            trimmer
 
-	// legacy says how new the last control state was that we found from another writer. It has no rows.
-	legacy shard.ControlState
+	// foreignControl says how new the last control state was that we found from another writer. It has no rows.
+	foreignControl shard.ControlState
 
-	// leaseEnds is nil while we hold no lease. Acknowledgements give none before waryUntil.
+	// leaseEnds is nil while we hold no lease. Acknowledgements give none before muteUntil.
 	leaseEnds     atomic.Pointer[time.Time]
-	waryUntil     time.Time
+	muteUntil     time.Time
 	stopAnswering func()
 }
 

@@ -16,7 +16,7 @@ import (
 // shard and Run must have stopped. It tries until ctx is done.
 func (r *Relay) Release(ctx context.Context, handoff bool) error {
 	r.Close()
-	r.waryUntil = r.cfg.Now().Add(time.Hour) // No acknowledgement gives the lease back.
+	r.muteUntil = r.cfg.Now().Add(time.Hour) // No acknowledgement gives the lease back.
 	given := r.lease
 	if given.State = log.Stopped; handoff {
 		given.State = log.Released
@@ -24,8 +24,8 @@ func (r *Relay) Release(ctx context.Context, handoff bool) error {
 	for attempted := false; ; {
 		worked, err := r.publish(ctx) // The shard has stopped, so its watermark is bound to age.
 		if err == nil && !worked {
-			_, err = within(ctx, patience, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, given, r.fence) })
-			attempted, r.unsure = true, true
+			_, err = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, given, r.fence) })
+			attempted, r.needsRecovery = true, true
 		}
 		switch {
 		case err == nil && worked:
@@ -59,7 +59,7 @@ func Handoff(ctx context.Context, conn *nats.Conn, name, by string) (HandedOff, 
 	if err != nil {
 		return HandedOff{}, err
 	}
-	first, err := within(ctx, 5*patience, stream.Tail)
+	first, err := within(ctx, 5*callTimeout, stream.Tail)
 	result, old := HandedOff{Shard: name, From: first.Lease.Owner}, first.Lease
 	switch {
 	case err != nil:
@@ -76,7 +76,7 @@ func Handoff(ctx context.Context, conn *nats.Conn, name, by string) (HandedOff, 
 	}
 	var w watch
 	for {
-		tail, err := within(ctx, patience, stream.Tail)
+		tail, err := within(ctx, callTimeout, stream.Tail)
 		lapsed, lease := w.lapsed(tail, err, time.Now()), tail.Lease
 		if err == nil && lease.Term != 0 && (lease.State == log.Released || lease.Store != old.Store) {
 			return result, nil
@@ -84,12 +84,12 @@ func Handoff(ctx context.Context, conn *nats.Conn, name, by string) (HandedOff, 
 		if result.Lapsed = lapsed; lease.Term != 0 && (lapsed || lease.State == log.Stopped) {
 			lease.State = log.Released
 			// The next look shows whether it was stored.
-			_, _ = within(ctx, patience, func(ctx context.Context) (uint64, error) { return stream.TakeLease(ctx, lease, tail.Sequence) })
+			_, _ = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return stream.TakeLease(ctx, lease, tail.Sequence) })
 		}
 		select {
 		case <-ctx.Done():
 			return result, fmt.Errorf("the writer of shard %s (%s) has not let go: %w", name, old.Owner, errors.Join(err, ctx.Err()))
-		case <-time.After(lookEvery / 4):
+		case <-time.After(pollEvery / 4):
 		}
 	}
 }

@@ -12,9 +12,9 @@ const (
 	// lapseAfter is how long a log must be seen to stand still for its lease to have lapsed. The
 	// writer stopped answering a second earlier, by a clock that need only run at about our pace.
 	lapseAfter = leaseFor + time.Second
-	lookEvery  = 100 * time.Millisecond
-	// quietLooks is how many looks in a row fail, or find no writer, before that is logged.
-	quietLooks = 20
+	pollEvery  = 100 * time.Millisecond
+	// quietPolls is how many looks in a row fail, or find no writer, before that is logged.
+	quietPolls = 20
 )
 
 // watch times how long a log has stood still.
@@ -44,8 +44,8 @@ type Standby struct {
 	watch watch
 	// known is set once a writer has been seen.
 	known bool
-	// rivalTerm is the highest in which another store has been seen to have the lease.
-	rivalTerm uint64
+	// otherTerm is the highest in which another store has been seen to have the lease.
+	otherTerm uint64
 }
 
 // NewStandby does no I/O.
@@ -58,7 +58,7 @@ func NewStandby(cfg Config) (*Standby, error) {
 
 // Wait steps the standby until it has taken over, or ctx is done. It rides out a log that fails.
 func (s *Standby) Wait(ctx context.Context) (*Relay, error) {
-	for troubled := 0; ; {
+	for failures := 0; ; {
 		r, err := s.Step(ctx)
 		switch {
 		case r != nil:
@@ -66,25 +66,25 @@ func (s *Standby) Wait(ctx context.Context) (*Relay, error) {
 		case isFatal(err):
 			return nil, fmt.Errorf("take over shard %s: %w", s.cfg.Name, err)
 		case err == nil && s.known:
-			troubled = 0
+			failures = 0
 		default:
-			if troubled++; troubled == quietLooks && err != nil {
+			if failures++; failures == quietPolls && err != nil {
 				s.cfg.Logger.Warn("the standby cannot use the log; still trying", "cause", err)
-			} else if troubled == quietLooks {
+			} else if failures == quietPolls {
 				s.cfg.Logger.Warn("the shard has had no writer yet: a standby waits for one with --role all or writer")
 			}
 		}
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-time.After(lookEvery):
+		case <-time.After(pollEvery):
 		}
 	}
 }
 
 // Step looks at the log once. It returns a Relay if it has taken over.
 func (s *Standby) Step(ctx context.Context) (r *Relay, err error) {
-	tail, err := within(ctx, patience, s.cfg.Log.Tail)
+	tail, err := within(ctx, callTimeout, s.cfg.Log.Tail)
 	lapsed, lease := s.watch.lapsed(tail, err, s.cfg.Now()), tail.Lease
 	s.known = s.known || lease.Term != 0
 	// Our own store's lease is ours at once, unless we gave it up: then the others come first.
@@ -111,10 +111,10 @@ func (s *Standby) Step(ctx context.Context) (r *Relay, err error) {
 // lostTerm returns the term of a later writer than the log or our own store knows of, or 0.
 func (s *Standby) lostTerm(lease log.Lease) uint64 {
 	if lease.Store != s.cfg.Shard.StoreID() {
-		s.rivalTerm = max(s.rivalTerm, lease.Term)
+		s.otherTerm = max(s.otherTerm, lease.Term)
 	}
-	if s.rivalTerm <= max(lease.Term, s.cfg.Shard.LastTerm()) {
+	if s.otherTerm <= max(lease.Term, s.cfg.Shard.LastTerm()) {
 		return 0
 	}
-	return s.rivalTerm
+	return s.otherTerm
 }

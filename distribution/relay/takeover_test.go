@@ -227,7 +227,7 @@ func TestTheControlStateIsCompactedAndSurvivesAWipe(t *testing.T) {
 		t.Error("a check was answered right after the wipe")
 	}
 	must(t, w.relay.Release(t.Context(), true))
-	heir := openWriter(t, conn)
-	heir.start()
-	heir.wantHolds("market acme:7")
+	successor := openWriter(t, conn)
+	successor.start()
+	successor.wantHolds("market acme:7")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/terminal"
 )
 
@@ -22,19 +23,6 @@ const (
 
 // ErrNo exits with 1, and adds nothing to what the command has printed.
 var ErrNo = errors.New("the answer is no")
-
-// Usage marks wrong usage or configuration, which exits with 2.
-func Usage(err error) error { return usageError{err} }
-
-// IsUsage reports whether Usage has marked an error.
-func IsUsage(err error) bool {
-	_, marked := errors.AsType[usageError](err)
-	return marked
-}
-
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
 
 // Run executes a command until it ends or a signal ends its context, and returns the exit status.
 func Run(root *cobra.Command) int {
@@ -67,7 +55,7 @@ func Run(root *cobra.Command) int {
 		fmt.Fprintf(root.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
 		return exitUsage
 	}
-	if IsUsage(err) {
+	if badinput.Is(err) {
 		return exitUsage
 	}
 	return exitNo

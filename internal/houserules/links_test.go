@@ -22,7 +22,7 @@ var linkBans = []struct {
 	{"distribution/client/...", true, []string{pebble, nats}},
 	{"distribution/gateway", false, []string{pebble, "market/engine"}},
 	{"pages", false, []string{pebble, nats}},
-	{"cmd/internal/pageflow", false, []string{"feed/...", "gapdetect", "normalizer", "market/...", "replay", "distribution/..."}},
+	{"pages/flow", false, []string{"feed/...", "gapdetect", "normalizer", "market/...", "replay", "distribution/..."}},
 	{"cmd/linktracker", false, []string{pebble, nats, "feed/providers", "gapdetect", "normalizer", "market/engine", "replay", "distribution/gateway"}},
 	{"cmd/oddspine", false, []string{
 		"github.com/jackc/...", "github.com/uptrace/...", "github.com/pressly/...", "github.com/redis/...", "github.com/twmb/...",

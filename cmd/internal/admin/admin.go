@@ -10,26 +10,25 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/oddspine/oddspine/distribution/reconciler"
 	"github.com/oddspine/oddspine/distribution/relay"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
-const (
-	maxBodyBytes = 64 << 10
-	// writerTimeout is how long a request waits for its turn at the writer.
-	writerTimeout = 10 * time.Second
-)
+const maxBodyBytes = 64 << 10
 
 // Config says what the routes are about.
 type Config struct {
@@ -48,8 +47,8 @@ type Config struct {
 	// Reload reads the configuration again.
 	Reload func(ctx context.Context, by string) (Reloaded, error)
 
-	Replays    *Replays
-	Reconciler *Reconciler
+	Replays    *jobs.Runner
+	Reconciler *reconciler.Reconciler
 	// Demo is nil unless the providers are simulated.
 	Demo *Demo
 }
@@ -65,9 +64,6 @@ type Status struct {
 	Storage archive.Storage `json:"storage"`
 }
 
-// Mistake is an error in what was asked, which no state of the service would mend.
-type Mistake struct{ error }
-
 // Receipt is the reply to a command that has taken effect.
 type Receipt struct {
 	// Position is where the journal holds it.
@@ -82,7 +78,7 @@ func Handler(cfg Config) http.Handler {
 	mux.HandleFunc("GET /readyz", httpx.StrictQuery(cfg.ready))
 	r := router{mux, cfg.Access}
 	r.handle("GET /admin/status", cfg.status)
-	r.handle("POST /admin/handoff", cfg.handoff)
+	r.handle("POST /admin/handoff", command(cfg.handoff))
 	cfg.routeHolds(r)
 	cfg.routeFeeds(r)
 	if cfg.routeConsole(r); cfg.Shard == nil {
@@ -96,7 +92,7 @@ func Handler(cfg Config) http.Handler {
 	r.handle("POST /admin/map/import", cfg.importRulings, "by")
 	r.handle("POST /admin/map/accept", cfg.review(true))
 	r.handle("POST /admin/map/reject", cfg.review(false))
-	r.handle("POST /admin/map/unlink", cfg.unlink)
+	r.handle("POST /admin/map/unlink", command(cfg.unlink))
 	cfg.routeReplays(r)
 	cfg.routeReconciliation(r)
 	cfg.routeBackups(r)
@@ -150,10 +146,6 @@ func caller(r *http.Request, by string) string {
 	return fmt.Sprintf("%.100s", cmp.Or(strings.TrimSpace(by), httpx.HostOf(r.RemoteAddr)))
 }
 
-func (c Config) note(ctx context.Context, by, action, detail string) error {
-	return Record(ctx, c.Shard, by, action, detail)
-}
-
 // readBody refuses unknown fields, so that a misspelt one does not change what a
 // command means. No body is the same as {}.
 func readBody[T any](w http.ResponseWriter, r *http.Request, into *T) (ok bool) {
@@ -166,6 +158,21 @@ func readBody[T any](w http.ResponseWriter, r *http.Request, into *T) (ok bool) 
 	return true
 }
 
+// command makes a route that reads an order from the body, and replies with what run makes of it.
+func command[Order, Reply any](run func(*http.Request, *Order) (Reply, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if order := new(Order); readBody(w, r, order) {
+			result, err := run(r, order)
+			reply(w, result, err)
+		}
+	}
+}
+
+// signed is the body of a command that says only who gives it.
+type signed struct {
+	By string `json:"by,omitempty"`
+}
+
 func reply[T any](w http.ResponseWriter, result T, err error) {
 	if err != nil {
 		refuse(w, err)
@@ -175,12 +182,16 @@ func reply[T any](w http.ResponseWriter, result T, err error) {
 }
 
 func refuse(w http.ResponseWriter, err error) {
-	switch _, mistaken := errors.AsType[Mistake](err); {
-	case mistaken:
+	switch {
+	case badinput.Is(err):
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 	case errors.Is(err, engine.ErrUnknownFeed), errors.Is(err, normalizer.ErrUnknown), errors.Is(err, engine.ErrNoHold),
-		errors.Is(err, relay.ErrUnknownShard):
+		errors.Is(err, relay.ErrUnknownShard), errors.Is(err, replay.ErrNotFound), errors.Is(err, reconciler.ErrNoCut):
 		httpx.Problem(w, http.StatusNotFound, err.Error())
+	case errors.Is(err, archive.ErrTrimmed):
+		httpx.Problem(w, http.StatusGone, err.Error())
+	case errors.Is(err, jobs.ErrTooMany):
+		httpx.Problem(w, http.StatusTooManyRequests, err.Error())
 	case errors.Is(err, context.DeadlineExceeded):
 		httpx.Problem(w, http.StatusServiceUnavailable, "the writer did not answer in time; a command may still take effect")
 	case errors.Is(err, shard.ErrBusy), errors.Is(err, shard.ErrClosed), errors.Is(err, shard.ErrUnconfirmed):

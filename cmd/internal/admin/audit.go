@@ -10,10 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/archive"
-	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 const defaultAuditLimit, maxAuditLimit = 100, 1000
@@ -24,14 +23,6 @@ const (
 	// ActionRefusedReload has the cause as its detail, and is listed as a reload with that refusal.
 	ActionRefusedReload = "refused reload"
 )
-
-// Record puts on a shard's audit list an action that is no command to the engine.
-func Record(ctx context.Context, s *shard.Shard, by, action, detail string) error {
-	ctx, cancel := context.WithTimeout(ctx, writerTimeout)
-	defer cancel()
-	_, err := s.Order(ctx, "", engine.Command{By: cmp.Or(by, "unknown"), Note: &engine.Note{Action: action, Detail: detail}})
-	return err
-}
 
 // Audit is the reply of GET /admin/audit.
 type Audit struct {
@@ -52,7 +43,7 @@ func (c Config) audit(w http.ResponseWriter, r *http.Request) {
 	below, belowErr := strconv.ParseUint(cmp.Or(r.FormValue("below"), "0"), 10, 64)
 	limit, limitErr := strconv.Atoi(cmp.Or(r.FormValue("limit"), strconv.Itoa(defaultAuditLimit)))
 	if belowErr != nil || limitErr != nil || limit < 1 || limit > maxAuditLimit {
-		refuse(w, Mistake{fmt.Errorf("below is a position, and limit a number from 1 to %d", maxAuditLimit)})
+		refuse(w, badinput.Errorf("below is a position, and limit a number from 1 to %d", maxAuditLimit))
 		return
 	}
 	archive, err := c.Shard.Archive.Open()

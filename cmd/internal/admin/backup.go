@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"sync"
@@ -13,20 +12,15 @@ import (
 
 const (
 	dumpType = "application/vnd.oddspine.backup"
-	// dumpPatience is how long a caller may take over one block. Until it has gone, what
+	// dumpTimeout is how long a caller may take over one block. Until it has gone, what
 	// retention trims stays on disk.
-	dumpPatience = time.Minute
+	dumpTimeout = time.Minute
 )
-
-// BackupOrder is the body of POST /admin/backup.
-type BackupOrder struct {
-	By string `json:"by,omitempty"`
-}
 
 func (c Config) routeBackups(r router) {
 	var running sync.Mutex
 	r.stream("POST /admin/backup", func(w http.ResponseWriter, request *http.Request) {
-		var order BackupOrder
+		var order signed
 		if !readBody(w, request, &order) {
 			return
 		}
@@ -35,16 +29,13 @@ func (c Config) routeBackups(r router) {
 			return
 		}
 		defer running.Unlock()
-		order.By = caller(request, order.By)
-		c.backup(w, request, order)
+		c.backup(w, request, caller(request, order.By))
 	})
 }
 
 // backup is noted first, so that no copy leaves unrecorded.
-func (c Config) backup(w http.ResponseWriter, r *http.Request, order BackupOrder) {
-	ctx, cancel := context.WithTimeout(r.Context(), writerTimeout)
-	defer cancel()
-	if err := c.note(ctx, order.By, "backup", "asked for from "+httpx.HostOf(r.RemoteAddr)); err != nil {
+func (c Config) backup(w http.ResponseWriter, r *http.Request, by string) {
+	if err := c.Shard.Note(r.Context(), by, "backup", "asked for from "+httpx.HostOf(r.RemoteAddr)); err != nil {
 		refuse(w, err)
 		return
 	}
@@ -54,31 +45,17 @@ func (c Config) backup(w http.ResponseWriter, r *http.Request, order BackupOrder
 		return
 	}
 	defer archive.Close()
+	out := httpx.Lines(w, dumpTimeout)
 	w.Header().Set("Content-Type", dumpType)
-	if err := archive.Dump(impatientWriter{w}, time.Now()); err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), writerTimeout)
-		defer cancel()
+	if err := archive.Dump(out, time.Now()); err != nil {
 		// The caller sees that the stream lacks its end, but not why.
-		_ = c.note(ctx, order.By, "backup failed", err.Error())
+		_ = c.Shard.Note(context.WithoutCancel(r.Context()), by, "backup failed", err.Error())
 	}
-}
-
-type impatientWriter struct{ to http.ResponseWriter }
-
-func (w impatientWriter) Write(data []byte) (int, error) {
-	control := http.NewResponseController(w.to)
-	_ = control.SetWriteDeadline(time.Now().Add(dumpPatience)) // Only a test's recorder has none.
-	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-	return w.to.Write(data)
 }
 
 // Backup returns a stream for archive.SaveBackup, which the caller closes.
-func (c *Client) Backup(ctx context.Context, order BackupOrder) (io.ReadCloser, error) {
-	body, err := json.Marshal(order)
-	if err != nil {
-		return nil, err
-	}
-	response, err := c.send(ctx, query{method: http.MethodPost, route: "backup", contentType: "application/json", body: body})
+func (c *Client) Backup(ctx context.Context, by string) (io.ReadCloser, error) {
+	response, err := c.send(ctx, query{method: http.MethodPost, route: "backup", order: signed{by}})
 	if err != nil {
 		return nil, err
 	}

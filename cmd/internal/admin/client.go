@@ -13,8 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/sheet"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/review"
+	"github.com/oddspine/oddspine/market/shard"
 )
 
 const maxReplyBytes = 256 << 20
@@ -26,16 +29,22 @@ type Client struct {
 	Token string
 }
 
-// NewClient takes the URL of the operators' port, or just its host and port.
+// NewClient takes what ParseAddress does.
 func NewClient(address string) (*Client, error) {
+	base, err := ParseAddress(address)
+	return &Client{base: base}, err
+}
+
+// ParseAddress takes the URL of the operators' port, or just its host and port.
+func ParseAddress(address string) (*url.URL, error) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	base, err := url.Parse(address)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, errors.New("--ops is no HTTP address: write one like http://127.0.0.1:7411")
+		return nil, badinput.Errorf("invalid --ops address: write one like http://127.0.0.1:7411")
 	}
-	return &Client{base: base}, nil
+	return base, nil
 }
 
 // Status describes the service.
@@ -59,13 +68,13 @@ func (c *Client) Queue(ctx context.Context) (Queue, error) {
 }
 
 // Accept makes one event of two sources.
-func (c *Client) Accept(ctx context.Context, order Review) (MapReceipt, error) {
-	return post[MapReceipt](ctx, c, "map/accept", order)
+func (c *Client) Accept(ctx context.Context, order review.Request) (review.Receipt, error) {
+	return post[review.Receipt](ctx, c, "map/accept", order)
 }
 
 // Reject keeps two sources apart.
-func (c *Client) Reject(ctx context.Context, order Review) (MapReceipt, error) {
-	return post[MapReceipt](ctx, c, "map/reject", order)
+func (c *Client) Reject(ctx context.Context, order review.Request) (review.Receipt, error) {
+	return post[review.Receipt](ctx, c, "map/reject", order)
 }
 
 // Unlink takes a source out of its event.
@@ -74,38 +83,40 @@ func (c *Client) Unlink(ctx context.Context, order Unlink) (Receipt, error) {
 }
 
 // Import applies all of the rulings in a CSV file, or with an error none.
-func (c *Client) Import(ctx context.Context, file io.Reader, by string) (MapReceipt, error) {
+func (c *Client) Import(ctx context.Context, file io.Reader, by string) (review.Receipt, error) {
 	// One byte too many lets the service say that the file is too large.
 	body, err := io.ReadAll(io.LimitReader(file, sheet.MaxBytes+1))
 	if err != nil {
-		return MapReceipt{}, Mistake{err}
+		return review.Receipt{}, badinput.Mark(err)
 	}
-	return call[MapReceipt](ctx, c, query{http.MethodPost, "map/import", url.Values{"by": {by}}, "text/csv", body})
+	return call[review.Receipt](ctx, c, query{method: http.MethodPost, route: "map/import", parameters: url.Values{"by": {by}}, file: body})
 }
 
 // query is a request to a route under /admin.
 type query struct {
 	method, route string
 	parameters    url.Values
-	contentType   string
-	body          []byte
+	// order, unless nil, is sent as JSON, and file as CSV.
+	order any
+	file  []byte
 }
 
 func get[T any](ctx context.Context, c *Client, route string) (T, error) {
 	return call[T](ctx, c, query{method: http.MethodGet, route: route})
 }
 
-func post[T, Order any](ctx context.Context, c *Client, route string, order Order) (result T, err error) {
-	body, err := json.Marshal(order)
-	if err != nil {
-		return result, err
-	}
-	return call[T](ctx, c, query{method: http.MethodPost, route: route, contentType: "application/json", body: body})
+func post[T any](ctx context.Context, c *Client, route string, order any) (T, error) {
+	return call[T](ctx, c, query{method: http.MethodPost, route: route, order: order})
 }
 
-func call[T any](ctx context.Context, c *Client, q query) (result T, err error) {
-	ctx, cancel := context.WithTimeout(ctx, writerTimeout+2*time.Second)
+func call[T any](ctx context.Context, c *Client, q query) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, shard.OrderTimeout+2*time.Second)
 	defer cancel()
+	return callAndWait[T](ctx, c, q)
+}
+
+// callAndWait is call for work whose time grows with the number of markets.
+func callAndWait[T any](ctx context.Context, c *Client, q query) (result T, err error) {
 	response, err := c.send(ctx, q)
 	if err != nil {
 		return result, err
@@ -121,12 +132,20 @@ func call[T any](ctx context.Context, c *Client, q query) (result T, err error) 
 func (c *Client) send(ctx context.Context, q query) (*http.Response, error) {
 	address := c.base.JoinPath("admin", q.route)
 	address.RawQuery = q.parameters.Encode()
-	request, err := http.NewRequestWithContext(ctx, q.method, address.String(), bytes.NewReader(q.body))
+	body, contentType := q.file, "text/csv"
+	if q.order != nil {
+		var err error
+		if body, err = json.Marshal(q.order); err != nil {
+			return nil, err
+		}
+		contentType = "application/json"
+	}
+	request, err := http.NewRequestWithContext(ctx, q.method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	if q.contentType != "" {
-		request.Header.Set("Content-Type", q.contentType)
+	if body != nil {
+		request.Header.Set("Content-Type", contentType)
 	}
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
@@ -148,7 +167,7 @@ func (c *Client) send(ctx context.Context, q query) (*http.Response, error) {
 	case err != nil || problem.Detail == "" || strings.Contains(problem.Detail, "/admin/"+q.route):
 		return nil, c.wrongPort(response)
 	case response.StatusCode == http.StatusBadRequest:
-		return nil, Mistake{errors.New(problem.Detail)}
+		return nil, badinput.Errorf("%s", problem.Detail)
 	}
 	return nil, errors.New(problem.Detail)
 }

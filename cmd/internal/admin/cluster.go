@@ -15,8 +15,8 @@ import (
 	"github.com/oddspine/oddspine/market/shard"
 )
 
-// shardPatience is how long each shard has to confirm an order that goes to all.
-const shardPatience = 4 * time.Second
+// shardTimeout is how long each shard has to confirm an order that goes to all.
+const shardTimeout = 4 * time.Second
 
 // HoldReceipt says what a hold or a release did.
 type HoldReceipt struct {
@@ -51,7 +51,7 @@ func (c Config) routeWithoutWriter(r router) {
 
 // orderEverywhere gives a command to every shard at once. Our own gets it first, and without NATS.
 func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command engine.Command) {
-	ctx, cancel := context.WithTimeout(r.Context(), shardPatience)
+	ctx, cancel := context.WithTimeout(r.Context(), shardTimeout)
 	defer cancel()
 	var (
 		all     HoldReceipt

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/distribution/reconciler"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/internal/web"
 	"github.com/oddspine/oddspine/market"
@@ -19,9 +21,9 @@ import (
 )
 
 const (
-	// overviewPatience is below the time in which a stuck writer's quotes expire.
-	overviewPatience = 2 * time.Second
-	overviewHolds    = 20
+	// overviewTimeout is below the time in which a stuck writer's quotes expire.
+	overviewTimeout = 2 * time.Second
+	overviewHolds   = 20
 
 	defaultEventLimit, maxEventLimit = 100, 500
 )
@@ -64,7 +66,7 @@ func (c Config) routeConsole(r router) {
 	r.handle("GET /admin/trends", kept.send, "after")
 	r.handle("GET /admin/events", c.events, "limit")
 	if c.Demo != nil {
-		r.handle("POST /admin/demo", c.misbehave)
+		r.handle("POST /admin/demo", command(c.misbehave))
 	}
 }
 
@@ -81,17 +83,17 @@ func (a Access) page(files http.Handler) http.Handler {
 }
 
 func (c Config) overview(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), overviewPatience)
+	ctx, cancel := context.WithTimeout(r.Context(), overviewTimeout)
 	defer cancel()
 	seen, err := c.Shard.Monitor.Overview(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		httpx.Problem(w, http.StatusServiceUnavailable, fmt.Sprintf("the writer did not answer within %s", overviewPatience))
+		httpx.Problem(w, http.StatusServiceUnavailable, fmt.Sprintf("the writer did not answer within %s", overviewTimeout))
 		return
 	}
 	count := len(seen.Holds)
 	slices.SortStableFunc(seen.Holds, func(a, b market.Hold) int { return width(b.Scope) - width(a.Scope) })
 	seen.Holds = seen.Holds[:min(count, overviewHolds)]
-	reply(w, overview{c.Name, c.Ready(), seen, count, c.Shard.Maintainer.Storage(), c.Reconciler.last(), c.Demo.state()}, err)
+	reply(w, overview{c.Name, c.Ready(), seen, count, c.Shard.Maintainer.Storage(), summarize(c.Reconciler.Recent()), c.Demo.state()}, err)
 }
 
 func width(s market.Scope) int {
@@ -104,16 +106,11 @@ func width(s market.Scope) int {
 	return 0
 }
 
-func (r *Reconciler) last() *lastComparison {
-	if r == nil {
+func summarize(recent []reconciler.Reconciliation) *lastComparison {
+	if len(recent) == 0 {
 		return nil
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.recent) == 0 {
-		return nil
-	}
-	run := &r.recent[0]
+	run := &recent[0]
 	unmended := slices.ContainsFunc(run.Gateways, func(g reconcile.Result) bool {
 		return cmp.Or(g.AfterFix, &g).Outcome != reconcile.Agreed
 	})
@@ -123,7 +120,7 @@ func (r *Reconciler) last() *lastComparison {
 func (c Config) events(w http.ResponseWriter, r *http.Request) {
 	limit, err := strconv.Atoi(cmp.Or(r.FormValue("limit"), strconv.Itoa(defaultEventLimit)))
 	if err != nil || limit < 1 || limit > maxEventLimit {
-		refuse(w, Mistake{fmt.Errorf("limit is a number from 1 to %d", maxEventLimit)})
+		refuse(w, badinput.Errorf("limit is a number from 1 to %d", maxEventLimit))
 		return
 	}
 	httpx.JSON(w, http.StatusOK, recentEvents{c.Shard.Monitor.Events(limit)})

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market/engine"
 )
@@ -51,21 +52,18 @@ func (d *Demo) state() *demoState {
 	return state
 }
 
-func (c Config) misbehave(w http.ResponseWriter, r *http.Request) {
-	var order demoOrder
-	if !readBody(w, r, &order) {
-		return
-	}
-	var err error
-	switch provider, act := c.Demo.Providers[order.Feed], demoActions[order.Action]; {
+func (c Config) misbehave(r *http.Request, order *demoOrder) (*demoState, error) {
+	provider := c.Demo.Providers[order.Feed]
+	act := demoActions[order.Action]
+	switch {
 	case act == nil:
-		err = Mistake{fmt.Errorf("unknown action %.40q: use drop, stall, kill or revive", order.Action)}
+		return nil, badinput.Errorf("unknown action %.40q: use drop, stall, kill or revive", order.Action)
 	case provider == nil:
-		err = fmt.Errorf("%w: %.40q has no simulated provider", engine.ErrUnknownFeed, order.Feed)
-	default:
-		if err = c.note(r.Context(), caller(r, order.By), "demo", order.Action+" feed "+order.Feed); err == nil {
-			act(provider)
-		}
+		return nil, fmt.Errorf("%w: %.40q has no simulated provider", engine.ErrUnknownFeed, order.Feed)
 	}
-	reply(w, c.Demo.state(), err)
+	if err := c.Shard.Note(r.Context(), caller(r, order.By), "demo", order.Action+" feed "+order.Feed); err != nil {
+		return nil, err
+	}
+	act(provider)
+	return c.Demo.state(), nil
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market/shard"
 )
@@ -55,7 +56,7 @@ func (t *trends) add(sample shard.Sample) {
 func (t *trends) send(w http.ResponseWriter, r *http.Request) {
 	after, err := strconv.ParseInt(cmp.Or(r.FormValue("after"), "0"), 10, 64)
 	if err != nil {
-		refuse(w, Mistake{errors.New("after is a time in Unix milliseconds")})
+		refuse(w, badinput.Errorf("after is a time in Unix milliseconds"))
 		return
 	}
 	t.mu.Lock()

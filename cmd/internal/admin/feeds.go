@@ -2,9 +2,9 @@ package admin
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -12,11 +12,6 @@ import (
 type Resync struct {
 	Feed string `json:"feed"`
 	engine.Resync
-	By string `json:"by,omitempty"`
-}
-
-// Reload is the body of POST /admin/reload.
-type Reload struct {
 	By string `json:"by,omitempty"`
 }
 
@@ -32,27 +27,19 @@ type Reloaded struct {
 
 func (c Config) routeFeeds(r router) {
 	if c.Shard != nil {
-		r.handle("POST /admin/resync", c.resync)
+		r.handle("POST /admin/resync", command(c.resync))
 	}
-	r.handle("POST /admin/reload", func(w http.ResponseWriter, r *http.Request) {
-		if order := new(Reload); readBody(w, r, order) {
-			reloaded, err := c.Reload(r.Context(), caller(r, order.By))
-			reply(w, reloaded, err)
-		}
-	})
+	r.handle("POST /admin/reload", command(func(r *http.Request, order *signed) (Reloaded, error) {
+		return c.Reload(r.Context(), caller(r, order.By))
+	}))
 }
 
-func (c Config) resync(w http.ResponseWriter, r *http.Request) {
-	var order Resync
-	if !readBody(w, r, &order) {
-		return
-	}
+func (c Config) resync(r *http.Request, order *Resync) (Receipt, error) {
 	if order.Feed == "" {
-		refuse(w, Mistake{errors.New("name a feed")})
-		return
+		return Receipt{}, badinput.Errorf("name a feed")
 	}
 	position, err := c.Shard.Order(r.Context(), order.Feed, engine.Command{By: caller(r, order.By), Resync: &order.Resync})
-	reply(w, Receipt{position}, err)
+	return Receipt{position}, err
 }
 
 // Resync suspends a feed until a fresh snapshot.
@@ -61,6 +48,6 @@ func (c *Client) Resync(ctx context.Context, order Resync) (Receipt, error) {
 }
 
 // Reload has the service read its configuration again.
-func (c *Client) Reload(ctx context.Context, order Reload) (Reloaded, error) {
-	return post[Reloaded](ctx, c, "reload", order)
+func (c *Client) Reload(ctx context.Context, by string) (Reloaded, error) {
+	return post[Reloaded](ctx, c, "reload", signed{by})
 }

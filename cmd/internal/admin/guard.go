@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/internal/httpx"
+	"github.com/oddspine/oddspine/market/shard"
 )
 
 // Access says who may use the admin routes. The zero Access admits programs on this machine.
@@ -28,10 +29,10 @@ type router struct {
 	access Access
 }
 
-// handle adds a route that waits for the writer, and so has writerTimeout.
+// handle adds a route that waits for the writer, and so has shard.OrderTimeout.
 func (r router) handle(pattern string, route http.HandlerFunc, parameters ...string) {
 	r.stream(pattern, func(w http.ResponseWriter, request *http.Request) {
-		ctx, cancel := context.WithTimeout(request.Context(), writerTimeout)
+		ctx, cancel := context.WithTimeout(request.Context(), shard.OrderTimeout)
 		defer cancel()
 		route(w, request.WithContext(ctx))
 	}, parameters...)

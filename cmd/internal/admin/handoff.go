@@ -1,10 +1,11 @@
 package admin
 
 import (
-	"errors"
+	"cmp"
 	"net/http"
 
 	"github.com/oddspine/oddspine/distribution/relay"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -33,26 +34,19 @@ func (h *Handoff) command() (engine.Command, error) {
 	case !moves && h.Feed != "" && h.To == "":
 		return engine.Command{By: h.By, Handoff: &engine.Handoff{Epoch: h.Epoch}}, nil
 	}
-	return engine.Command{}, Mistake{errors.New("give either a shard, a feed and perhaps an epoch, or a market, event or from and perhaps to")}
+	return engine.Command{}, badinput.Errorf("give either a shard, a feed and perhaps an epoch, or a market, event or from and perhaps to")
 }
 
-func (c Config) handoff(w http.ResponseWriter, r *http.Request) {
-	var order Handoff
-	if !readBody(w, r, &order) {
-		return
-	}
+func (c Config) handoff(r *http.Request, order *Handoff) (HandoffReceipt, error) {
 	order.By = caller(r, order.By)
-	if order.Shard != "" && order == (Handoff{Shard: order.Shard, By: order.By}) {
+	if order.Shard != "" && *order == (Handoff{Shard: order.Shard, By: order.By}) {
 		done, err := relay.Handoff(r.Context(), c.NATS, order.Shard, order.By)
-		reply(w, HandoffReceipt{HandedOff: &done}, err)
-		return
+		return HandoffReceipt{HandedOff: &done}, err
 	}
-	var receipt HandoffReceipt
 	command, err := order.command()
-	if err == nil && c.Shard == nil {
-		err = errNoWriter
-	} else if err == nil {
-		receipt.Position, err = c.Shard.Order(r.Context(), order.Feed, command)
+	if err != nil || c.Shard == nil {
+		return HandoffReceipt{}, cmp.Or(err, errNoWriter)
 	}
-	reply(w, receipt, err)
+	position, err := c.Shard.Order(r.Context(), order.Feed, command)
+	return HandoffReceipt{Position: position}, err
 }

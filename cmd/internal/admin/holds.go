@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
 )
@@ -48,7 +49,7 @@ func (c Config) routeHolds(r router) {
 func (c Config) orderHold(w http.ResponseWriter, r *http.Request, command engine.Command, mistake error) {
 	switch command.By = caller(r, command.By); {
 	case mistake != nil:
-		refuse(w, Mistake{mistake})
+		refuse(w, badinput.Mark(mistake))
 	case command.Hold != nil && command.Hold.Everything, command.Release != nil && command.Release.Everything:
 		c.orderEverywhere(w, r, command)
 	case c.Shard == nil:

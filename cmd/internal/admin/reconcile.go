@@ -1,129 +1,90 @@
 package admin
 
 import (
-	"context"
-	"log/slog"
-	"slices"
-	"sync"
-
-	"github.com/prometheus/client_golang/prometheus"
+	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
-	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/distribution/reconciler"
+	"github.com/oddspine/oddspine/internal/badinput"
+	"github.com/oddspine/oddspine/internal/httpx"
 )
 
-const maxReconciliations = 50
+// cutWriteTimeout is how long a download may wait for its reader.
+const cutWriteTimeout = 30 * time.Second
 
-// ReconcilerConfig says what a Reconciler compares. Every field must be set.
-type ReconcilerConfig struct {
-	Name     string
-	Shard    *shard.Shard
-	Gateways []*reconcile.Gateway
-	Logger   *slog.Logger
-	Metrics  prometheus.Registerer
+// reloadOrder is the body of POST /admin/cuts/reload.
+type reloadOrder struct {
+	Instances []string `json:"instances"`
+	By        string   `json:"by,omitempty"`
 }
 
-// Reconciler compares the configured gateways with the writer, and keeps the writer's
-// side of cuts for those who compare others.
-type Reconciler struct {
-	cfg  ReconcilerConfig
-	cuts cuts
-	// running holds a token during a run.
-	running chan struct{}
-
-	runs                    *prometheus.CounterVec
-	differences, lastAgreed prometheus.Gauge
-
-	mu     sync.Mutex
-	recent []Reconciliation
+// routeReconciliation adds no route that takes a URL: the service calls only the gateways
+// of its own configuration.
+func (c Config) routeReconciliation(r router) {
+	r.handle("GET /admin/reconciliations", c.reconciliations)
+	r.stream("POST /admin/reconciliations", command(c.reconcile))
+	r.stream("POST /admin/cuts", command(c.makeCut))
+	r.stream("GET /admin/cuts/{position}", onCut(c.sendCut))
+	r.handle("DELETE /admin/cuts/{position}", onCut(c.releaseCut))
+	r.handle("POST /admin/cuts/reload", command(c.reloadGateways))
 }
 
-// Reconcile is the body of POST /admin/reconciliations.
-type Reconcile struct {
-	Fix bool   `json:"fix,omitempty"`
-	By  string `json:"by,omitempty"`
+func (c Config) reconciliations(w http.ResponseWriter, _ *http.Request) {
+	httpx.JSON(w, http.StatusOK, Reconciliations{c.Reconciler.Recent()})
 }
 
-// Reconciliation is a run that has ended.
-type Reconciliation struct {
-	By string `json:"by"`
-	reconcile.Report
+func (c Config) reconcile(r *http.Request, order *reconciler.Request) (reconciler.Reconciliation, error) {
+	order.By = caller(r, order.By)
+	if err := c.Shard.Note(r.Context(), order.By, "reconcile", "the service's gateways"); err != nil {
+		return reconciler.Reconciliation{}, err
+	}
+	return c.Reconciler.Run(r.Context(), *order)
+}
+
+func (c Config) makeCut(r *http.Request, order *signed) (reconcile.Cut, error) {
+	if err := c.Shard.Note(r.Context(), caller(r, order.By), "reconcile", "a cut to download"); err != nil {
+		return reconcile.Cut{}, err
+	}
+	return c.Reconciler.Cuts.Cut(r.Context())
+}
+
+// onCut reads the position in the path. A route's error is from before it has replied.
+func onCut(route func(http.ResponseWriter, *http.Request, uint64) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		position, err := strconv.ParseUint(r.PathValue("position"), 10, 64)
+		if err != nil {
+			refuse(w, badinput.Errorf("invalid position %.40q: write a whole number", r.PathValue("position")))
+		} else if err := route(w, r, position); err != nil {
+			refuse(w, err)
+		}
+	}
+}
+
+func (c Config) sendCut(w http.ResponseWriter, _ *http.Request, position uint64) error {
+	write, err := c.Reconciler.Cuts.Find(position)
+	if err == nil && write(httpx.Lines(w, cutWriteTimeout)) != nil {
+		panic(http.ErrAbortHandler) // A client that ignores the trailer must not see a clean end either.
+	}
+	return err
+}
+
+func (c Config) releaseCut(w http.ResponseWriter, r *http.Request, position uint64) error {
+	err := c.Reconciler.Cuts.Release(r.Context(), reconcile.Cut{Position: position})
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+func (c Config) reloadGateways(r *http.Request, order *reloadOrder) (Receipt, error) {
+	position, err := c.Reconciler.Cuts.ReloadFor(r.Context(), caller(r, order.By), order.Instances)
+	return Receipt{position}, err
 }
 
 // Reconciliations is the reply of GET /admin/reconciliations.
 type Reconciliations struct {
 	// Recent has the newest first.
-	Recent []Reconciliation `json:"reconciliations"`
-}
-
-// NewReconciler registers the metrics, and starts nothing.
-func NewReconciler(cfg ReconcilerConfig) *Reconciler {
-	r := &Reconciler{
-		cfg: cfg, running: make(chan struct{}, 1), recent: []Reconciliation{},
-		cuts: cuts{name: cfg.Name, shard: cfg.Shard, cutting: make(chan struct{}, maxCutting)},
-		runs: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "oddspine_reconcile_runs_total", Help: "Reconciliations that the service ran, by outcome.",
-		}, []string{"outcome"}),
-		differences: prometheus.NewGauge(prometheus.GaugeOpts{
-			Name: "oddspine_reconcile_differences", Help: "Differences found by the last reconciliation that did not fail, before any fix.",
-		}),
-		lastAgreed: prometheus.NewGauge(prometheus.GaugeOpts{
-			Name: "oddspine_reconcile_last_agreed_timestamp_seconds", Help: "When every gateway last agreed with the writer, or 0.",
-		}),
-	}
-	for _, outcome := range []reconcile.Outcome{reconcile.Agreed, reconcile.Differed, reconcile.Failed} {
-		r.runs.WithLabelValues(string(outcome))
-	}
-	cfg.Metrics.MustRegister(r.runs, r.differences, r.lastAgreed)
-	return r
-}
-
-// Run waits for any other run, and makes one. It fails only if ctx ends, and then records
-// nothing unless differences were found.
-func (r *Reconciler) Run(ctx context.Context, order Reconcile) (Reconciliation, error) {
-	select {
-	case r.running <- struct{}{}:
-		defer func() { <-r.running }()
-	case <-ctx.Done():
-		return Reconciliation{}, ctx.Err()
-	}
-	run := Reconciliation{order.By, reconcile.Run(ctx, cutsFor{&r.cuts, order.By}, r.cfg.Gateways, order.Fix)}
-	if run.Outcome == reconcile.Failed && ctx.Err() != nil {
-		return Reconciliation{}, ctx.Err()
-	}
-	r.record(&run)
-	for i := range run.Gateways {
-		r.log(&run.Gateways[i])
-	}
-	return run, nil
-}
-
-func (r *Reconciler) record(run *Reconciliation) {
-	if run.Outcome != reconcile.Failed {
-		r.differences.Set(float64(run.Differences))
-	}
-	if run.Outcome == reconcile.Agreed {
-		r.lastAgreed.Set(float64(run.Time) / 1000)
-	}
-	r.runs.WithLabelValues(string(run.Outcome)).Inc()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	// A new list each time lets a reply be encoded outside the lock.
-	r.recent = slices.Concat([]Reconciliation{*run}, r.recent[:min(len(r.recent), maxReconciliations-1)])
-}
-
-func (r *Reconciler) log(result *reconcile.Result) {
-	logger := r.cfg.Logger.With("gateway", result.URL)
-	switch result.Outcome {
-	case reconcile.Failed:
-		logger.Warn("a gateway was not compared with the writer", "cause", result.Problem)
-	case reconcile.Differed:
-		c := result.Comparison
-		first := c.Differences[0]
-		if result.AfterFix != nil {
-			logger = logger.With("after_fix", result.AfterFix.Outcome)
-		}
-		logger.Error("a gateway differs from the writer", "position", c.Position, "differences", c.Total,
-			"market", first.Market, "selection", first.Selection, "field", first.Field, "held", first.Writer, "served", first.Gateway)
-	}
+	Recent []reconciler.Reconciliation `json:"reconciliations"`
 }

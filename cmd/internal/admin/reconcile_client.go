@@ -2,17 +2,17 @@ package admin
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"strconv"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/distribution/reconciler"
 )
 
 // Reconcile has the service compare its own gateways with the writer.
-func (c *Client) Reconcile(ctx context.Context, order Reconcile) (Reconciliation, error) {
-	return postAndWait[Reconciliation](ctx, c, "reconciliations", order)
+func (c *Client) Reconcile(ctx context.Context, order reconciler.Request) (reconciler.Reconciliation, error) {
+	return callAndWait[reconciler.Reconciliation](ctx, c, query{method: http.MethodPost, route: "reconciliations", order: order})
 }
 
 // Reconciliations lists the service's recent runs.
@@ -29,7 +29,7 @@ type remoteWriter struct {
 }
 
 func (w remoteWriter) Cut(ctx context.Context) (reconcile.Cut, error) {
-	return postAndWait[reconcile.Cut](ctx, w.client, "cuts", cutOrder{w.by})
+	return callAndWait[reconcile.Cut](ctx, w.client, query{method: http.MethodPost, route: "cuts", order: signed{w.by}})
 }
 
 func (w remoteWriter) Open(ctx context.Context, cut reconcile.Cut) (io.ReadCloser, error) {
@@ -54,20 +54,3 @@ func (w remoteWriter) Reload(ctx context.Context, instances []string) (uint64, e
 }
 
 func cutRoute(cut reconcile.Cut) string { return "cuts/" + strconv.FormatUint(cut.Position, 10) }
-
-// postAndWait is post for work whose time grows with the number of markets.
-func postAndWait[T, Order any](ctx context.Context, c *Client, route string, order Order) (result T, err error) {
-	body, err := json.Marshal(order)
-	if err != nil {
-		return result, err
-	}
-	response, err := c.send(ctx, query{method: http.MethodPost, route: route, contentType: "application/json", body: body})
-	if err != nil {
-		return result, err
-	}
-	defer response.Body.Close()
-	if json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes)).Decode(&result) != nil {
-		return result, c.wrongPort(response)
-	}
-	return result, nil
-}

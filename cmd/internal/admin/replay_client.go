@@ -12,13 +12,14 @@ import (
 
 	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
 const longestPoll = 200 * time.Millisecond
 
 // StartReplay starts a job and leaves it running.
-func (c *Client) StartReplay(ctx context.Context, order Replay) (ReplayJob, error) {
-	return post[ReplayJob](ctx, c, "replays", order)
+func (c *Client) StartReplay(ctx context.Context, order jobs.Request) (jobs.Status, error) {
+	return post[jobs.Status](ctx, c, "replays", order)
 }
 
 // Replays lists the recent jobs.
@@ -27,13 +28,13 @@ func (c *Client) Replays(ctx context.Context) (ReplayJobs, error) {
 }
 
 // CancelReplay returns the job as it ended.
-func (c *Client) CancelReplay(ctx context.Context, id, by string) (ReplayJob, error) {
-	return call[ReplayJob](ctx, c, query{method: http.MethodDelete, route: "replays/" + url.PathEscape(id), parameters: url.Values{"by": {by}}})
+func (c *Client) CancelReplay(ctx context.Context, id, by string) (jobs.Status, error) {
+	return call[jobs.Status](ctx, c, query{method: http.MethodDelete, route: "replays/" + url.PathEscape(id), parameters: url.Values{"by": {by}}})
 }
 
 // Replay runs a job to its end, and hands its results to read, if it has any. It cancels the
 // job if ctx ends or read fails. Progress may be called while read runs.
-func (c *Client) Replay(ctx context.Context, order Replay, read func(io.Reader) error, progress func(replay.Progress)) (ReplayJob, error) {
+func (c *Client) Replay(ctx context.Context, order jobs.Request, read func(io.Reader) error, progress func(replay.Progress)) (jobs.Status, error) {
 	job, err := c.StartReplay(ctx, order)
 	if err != nil {
 		return job, err
@@ -65,19 +66,19 @@ func (c *Client) Replay(ctx context.Context, order Replay, read func(io.Reader) 
 	}
 	defer context.AfterFunc(ctx, stopReading)()
 	switch readErr := <-reading; {
-	case job.State == ReplayFailed:
+	case job.State == jobs.Failed:
 		return job, errors.New(job.Error)
-	case job.State == ReplayCancelled && (readErr == nil || ctx.Err() != nil || errors.Is(readErr, errResults)):
+	case job.State == jobs.Cancelled && (readErr == nil || ctx.Err() != nil || errors.Is(readErr, errResults)):
 		return job, fmt.Errorf("replay %s did not finish: %s", id, job.Error)
 	default:
 		return job, readErr
 	}
 }
 
-func (c *Client) watchReplay(ctx context.Context, id string, progress func(replay.Progress)) (job ReplayJob, err error) {
+func (c *Client) watchReplay(ctx context.Context, id string, progress func(replay.Progress)) (job jobs.Status, err error) {
 	err = backoff.Poll(ctx, 2*time.Millisecond, longestPoll, func() (done bool, err error) {
-		job, err = get[ReplayJob](ctx, c, "replays/"+id)
-		if err != nil || job.State != ReplayRunning {
+		job, err = get[jobs.Status](ctx, c, "replays/"+id)
+		if err != nil || job.State != jobs.Running {
 			return true, err
 		}
 		progress(job.Progress)
@@ -89,8 +90,8 @@ func (c *Client) watchReplay(ctx context.Context, id string, progress func(repla
 // errResults tells a failure to get the results from a failure of whoever reads them.
 var errResults = errors.New("the results did not arrive whole")
 
-func (c *Client) readResults(ctx context.Context, order *Replay, id string, read func(io.Reader) error) error {
-	if order.Kind == ReplayVerify {
+func (c *Client) readResults(ctx context.Context, order *jobs.Request, id string, read func(io.Reader) error) error {
+	if order.Kind == jobs.Verify {
 		return nil
 	}
 	response, err := c.send(ctx, query{method: http.MethodGet, route: "replays/" + id + "/results"})

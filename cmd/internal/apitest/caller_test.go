@@ -60,7 +60,7 @@ func (c caller) open(request string, status int, parameters ...string) (*http.Re
 	if words[2] != "" && status == http.StatusOK {
 		c.validate(child(place+"/requestBody/content", "application/json")+"/schema", []byte(words[2]))
 	}
-	response := must((&http.Client{Timeout: patience}).Do(r))
+	response := must((&http.Client{Timeout: waitTimeout}).Do(r))
 	c.Cleanup(func() { response.Body.Close() })
 	documented := operation.Responses.Status(status)
 	if response.StatusCode != status || documented == nil {
@@ -114,7 +114,7 @@ func (c caller) dial(query string) *stream {
 	check(err)
 	response.Body.Close()
 	c.Cleanup(func() { socket.Close() })
-	check(socket.SetReadDeadline(time.Now().Add(patience)))
+	check(socket.SetReadDeadline(time.Now().Add(waitTimeout)))
 	c.answered[strconv.Itoa(response.StatusCode)] = true
 	return &stream{documents: c.documents, socket: socket, frame: func() []byte {
 		_, frame, err := socket.ReadMessage()

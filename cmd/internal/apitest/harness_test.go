@@ -15,8 +15,8 @@ import (
 	"github.com/oddspine/oddspine/internal/testenv"
 )
 
-// patience only ends a test that has already failed.
-const patience = time.Minute
+// waitTimeout only ends a test that has already failed.
+const waitTimeout = time.Minute
 
 func must[T any](value T, err error) T {
 	check(err)
@@ -32,7 +32,7 @@ func check(err error) {
 // eventually waits until there is no fault.
 func eventually(t *testing.T, fault func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(waitTimeout)
 	for range time.Tick(5 * time.Millisecond) {
 		if err := fault(); err == nil {
 			return

@@ -38,7 +38,7 @@ func simulate(t *testing.T, cfg simfeed.ServerConfig) (*simfeed.Server, node.Fee
 }
 
 func subscribe(t *testing.T, n *node.Node, everyRevision bool) (*client.Client, *client.Subscription) {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*waitTimeout)
 	t.Cleanup(cancel)
 	c := must(client.New(client.Config{URLs: []string{n.URL()}, EveryRevision: everyRevision}))
 	sub := must(c.Subscribe(ctx, client.Filter{}))

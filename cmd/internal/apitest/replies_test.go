@@ -67,7 +67,7 @@ func TestRealRepliesAreAsDocumented(t *testing.T) {
 	first, second := listen(t), listen(t)
 	cfg := configFor(t, feedAt("exchange", first), feedAt("bookmaker", second))
 	for i := range cfg.Feeds {
-		cfg.Feeds[i].TTL, cfg.Feeds[i].DropAfter = config.Duration(2*patience), config.Duration(time.Millisecond)
+		cfg.Feeds[i].TTL, cfg.Feeds[i].DropAfter = config.Duration(2*waitTimeout), config.Duration(time.Millisecond)
 	}
 	r := &tour{node: start(t, cfg), js: connect(t, cfg), exchange: &provider{Conn: must(first.Accept())}}
 	r.caller = caller{documents: load(t, r.node.URL()), url: r.node.URL(), answered: map[string]bool{}}

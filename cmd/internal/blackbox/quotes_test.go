@@ -15,7 +15,7 @@ import (
 // consumeQuotes follows the public stream with a stock client.
 func (s *site) consumeQuotes() *view {
 	v := newView("the consumer", s.judge)
-	conn, err := nats.Connect(s.nats[0].address, nats.Timeout(patience))
+	conn, err := nats.Connect(s.nats[0].address, nats.Timeout(waitTimeout))
 	must(s.t, err)
 	s.t.Cleanup(conn.Close)
 	js, err := jetstream.New(conn)

@@ -17,8 +17,8 @@ import (
 	"github.com/oddspine/oddspine/market/engine"
 )
 
-// patience is far more than anything should take. Times are reported, and not asserted.
-const patience = 90 * time.Second
+// waitTimeout is far more than anything should take. Times are reported, and not asserted.
+const waitTimeout = 90 * time.Second
 
 // askEvery spaces out the looks that make work for other processes.
 const askEvery = 250 * time.Millisecond
@@ -87,7 +87,7 @@ func (s *site) await(what string, done func() bool) {
 
 func (s *site) awaitEvery(period time.Duration, what string, done func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(period) {
+	for deadline := time.Now().Add(waitTimeout); !done(); time.Sleep(period) {
 		s.verify()
 		for _, p := range s.processes {
 			if !p.mayEnd && p.hasEnded() {

@@ -78,7 +78,7 @@ func (b board) showReplay() {
 	must(b.t, err)
 	must(b.t, player.Start())
 	b.t.Cleanup(func() { _, _ = player.Process.Kill(), player.Wait() }) // It ends by being killed.
-	giveUp := time.AfterFunc(patience, func() { out.Close() })
+	giveUp := time.AfterFunc(waitTimeout, func() { out.Close() })
 	for lines := bufio.NewScanner(out); !strings.Contains(lines.Text(), "Waiting for"); {
 		if !lines.Scan() {
 			b.t.Fatal("the replay never began to serve")

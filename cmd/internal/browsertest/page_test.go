@@ -23,8 +23,8 @@ import (
 	"github.com/oddspine/oddspine/internal/testenv/browser"
 )
 
-// patience bounds a wait for something that never comes. No test depends on it to pass.
-const patience = 45 * time.Second
+// waitTimeout bounds a wait for something that never comes. No test depends on it to pass.
+const waitTimeout = 45 * time.Second
 
 // shorthands are there for the tests' own expressions.
 const shorthands = `
@@ -135,7 +135,7 @@ func (p *page) wait(condition string) {
 			if (%s) return true;
 		}
 		return false;
-	})()`, patience.Milliseconds(), condition)) {
+	})()`, waitTimeout.Milliseconds(), condition)) {
 		p.screenshot("failed-" + strings.ReplaceAll(p.t.Name(), "/", "-"))
 		p.t.Fatalf("this never held: %s\nThe page says:\n%.3000s", condition, eval[string](p, "document.body.innerText"))
 	}

@@ -31,8 +31,8 @@ const (
 	feedName = "p"
 	// bystander is a second feed, which nothing that happens to the first may harm.
 	bystander = "other"
-	// patience bounds a test that has hung. No test depends on it to pass.
-	patience = 90 * time.Second
+	// waitTimeout bounds a test that has hung. No test depends on it to pass.
+	waitTimeout = 90 * time.Second
 )
 
 // book is a market's active selections by ID.
@@ -187,7 +187,7 @@ func (s *service) remember() {
 
 func (s *service) await(what string, done func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !done(); time.Sleep(10 * time.Millisecond) {
 		if s.t.Failed() || time.Now().After(deadline) {
 			for _, q := range s.sub.Quotes() {
 				s.t.Logf("%s is %s (%s): %s", q.Market, q.Status, q.Reasons, bookOf(q))

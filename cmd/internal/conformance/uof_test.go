@@ -184,7 +184,7 @@ func (s *uofFullSink) Deliver(p *feed.Payload) error {
 func uofOverflow(t *testing.T, p *uofProvider) {
 	opened, err := providers.Open(providers.Config{Kind: "uof", Target: p.BrokerURL, Options: p.options})
 	must(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	defer cancel()
 	sink := &uofFullSink{enough: cancel}
 	must(t, opened.Connection.Run(ctx, sink))

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	checkout = "../../.."
-	patience = 3 * time.Minute
+	checkout    = "../../.."
+	waitTimeout = 3 * time.Minute
 	// beNATS makes the test binary a nats-server, with the real one's flags and parser.
 	beNATS = "DEPLOYTEST_BE_NATS"
 )
@@ -86,7 +86,7 @@ func write(t *testing.T, path, content string) string {
 
 // command gives a program nothing of the user's environment, which could name a real cluster.
 func command(t *testing.T, env []string, name string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = t.TempDir()
@@ -122,7 +122,7 @@ func launch(t *testing.T, name string, cmd *exec.Cmd) (stop func()) {
 
 func await(t *testing.T, what string, try func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience / 2)
+	deadline := time.Now().Add(waitTimeout / 2)
 	for pace := time.Tick(200 * time.Millisecond); ; <-pace {
 		if err := try(); err == nil {
 			return

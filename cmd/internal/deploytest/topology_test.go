@@ -161,10 +161,10 @@ func TestTheComposeServicesMakeAClusterThatOutlivesItsWriter(t *testing.T) {
 
 func (p *topology) wantLoginsLimited() {
 	address := p.address("nats-1", "4222")
-	if _, err := nats.Connect(address, nats.Timeout(patience)); !errors.Is(err, nats.ErrAuthorization) {
+	if _, err := nats.Connect(address, nats.Timeout(waitTimeout)); !errors.Is(err, nats.ErrAuthorization) {
 		p.t.Errorf("with no password: %v", err)
 	}
-	conn, err := nats.Connect(address, nats.Timeout(patience), nats.UserInfo("gateway", p.services["gateway-1"].Environment["NATS_PASSWORD"]),
+	conn, err := nats.Connect(address, nats.Timeout(waitTimeout), nats.UserInfo("gateway", p.services["gateway-1"].Environment["NATS_PASSWORD"]),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	must(p.t, err)
 	defer conn.Close()

@@ -11,7 +11,7 @@ func (n *Node) record(ctx context.Context, by, action, detail string) {
 	if !n.adminRoutes.Load().leading {
 		return
 	}
-	if err := admin.Record(ctx, n.shard, by, action, detail); err != nil {
+	if err := n.shard.Note(ctx, by, action, detail); err != nil {
 		n.logger.Warn("an entry may be missing from the audit list", "action", action, "cause", err)
 	}
 }

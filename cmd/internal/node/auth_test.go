@@ -42,7 +42,7 @@ func certify(t *testing.T, files node.TLS) *http.Client {
 	must(t, os.WriteFile(files.Key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(cert)
-	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}, Timeout: patience}
+	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}, Timeout: waitTimeout}
 }
 
 // awaitReply repeats a request until the reply's status and body hold a text.

@@ -111,7 +111,7 @@ func deliver(b *testing.B, provider net.Conn, subscriber *websocket.Conn, chunks
 
 // receive reads a frame, and counts its messages of one type.
 func receive(b *testing.B, subscriber *websocket.Conn, frame *bytes.Buffer, kind string) int {
-	must(b, subscriber.SetReadDeadline(time.Now().Add(patience)))
+	must(b, subscriber.SetReadDeadline(time.Now().Add(waitTimeout)))
 	_, reader, err := subscriber.NextReader()
 	must(b, err)
 	frame.Reset()

@@ -30,7 +30,7 @@ func (r *Role) Set(text string) error {
 	case RoleAll, RoleWriter, RoleGateway, RoleStandby:
 		return nil
 	}
-	return fmt.Errorf("%.40q is no role: use all, writer, gateway or standby", text)
+	return fmt.Errorf("invalid role %.40q: use all, writer, gateway or standby", text)
 }
 
 func (r Role) String() string {

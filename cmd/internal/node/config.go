@@ -129,11 +129,6 @@ func (l *Limits) gateway() gateway.Limits {
 	}
 }
 
-// ConfigError is a mistake in a Config.
-type ConfigError struct{ error }
-
-func (e ConfigError) Unwrap() error { return e.error }
-
 func (c *Config) validate() error {
 	switch {
 	case len(c.Feeds) == 0 && c.Role.writes():
@@ -159,7 +154,7 @@ func checkAddress(key, address string) error {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %.80q is no address: write HOST:PORT, such as 127.0.0.1:7410", key, address)
+		return fmt.Errorf("%s: invalid address %.80q: write HOST:PORT, such as 127.0.0.1:7410", key, address)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/review"
 )
 
 // BenchmarkFailover takes the first of two providers down. For each canonical market it
@@ -75,7 +76,7 @@ func startRivals(b *testing.B, markets int) (*simfeed.Server, *node.Node) {
 	must(b, err)
 	for _, s := range queue.Suggestions {
 		if s.Source.Start == s.Target.Start {
-			_, err := ops.Accept(b.Context(), admin.Review{IDs: []string{s.ID}})
+			_, err := ops.Accept(b.Context(), review.Request{IDs: []string{s.ID}})
 			must(b, err)
 		}
 	}

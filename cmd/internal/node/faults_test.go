@@ -140,7 +140,7 @@ func scripted(t *testing.T, name string) (node.Feed, func() net.Conn) {
 		conn, err := listener.Accept()
 		must(t, err)
 		t.Cleanup(func() { conn.Close() })
-		must(t, conn.SetDeadline(time.Now().Add(patience)))
+		must(t, conn.SetDeadline(time.Now().Add(waitTimeout)))
 		request, err := bufio.NewReader(conn).ReadString('\n')
 		if must(t, err); request != `{"type":"snapshot_request"}`+"\n" {
 			t.Fatalf("the service opened with %q", request)

@@ -39,7 +39,7 @@ func (f *feeds) cancelAll() {
 	}
 }
 
-func (n *Node) startFeeds(context.Context) error {
+func (n *Node) startFeeds() error {
 	n.reloading.Lock()
 	defer n.reloading.Unlock()
 	n.onClose(func() {

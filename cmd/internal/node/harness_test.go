@@ -12,8 +12,8 @@ import (
 	"github.com/oddspine/oddspine/internal/simfeed"
 )
 
-// patience bounds a test that has hung. No test depends on it to pass.
-const patience = 2 * time.Minute
+// waitTimeout bounds a test that has hung. No test depends on it to pass.
+const waitTimeout = 2 * time.Minute
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -23,7 +23,7 @@ func must(t testing.TB, err error) {
 }
 
 func bounded(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }

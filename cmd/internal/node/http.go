@@ -40,9 +40,9 @@ func (n *Node) bind(ctx context.Context, address, flag string) (net.Listener, er
 	return listener, nil
 }
 
-func (n *Node) serve(listener net.Listener, handler http.Handler) {
-	d := &door{next: handler}
-	server := httpx.NewServer(n.metered(listener, d), n.logger)
+func (n *Node) serve(port string, listener net.Listener, handler http.Handler) {
+	d := &drainer{next: handler}
+	server := httpx.NewServer(httpx.Meter(n.metrics, port, d), n.logger)
 	server.TLSConfig = n.tls.Clone()
 	n.servers = append(n.servers, server)
 	n.spawn(func(ctx context.Context) error {
@@ -58,7 +58,7 @@ func (n *Node) serve(listener net.Listener, handler http.Handler) {
 		case err := <-served:
 			return fmt.Errorf("serve %s: %w", listener.Addr(), err)
 		case <-ctx.Done():
-			d.shut()
+			d.drain()
 			return nil
 		}
 	})
@@ -74,15 +74,15 @@ func (n *Node) closeServers() {
 	}
 }
 
-// door turns requests away once the service is stopping, /readyz among them.
-type door struct {
+// drainer turns requests away once the service is stopping, /readyz among them.
+type drainer struct {
 	next     http.Handler
 	mu       sync.RWMutex
 	stopping bool
 	busy     sync.WaitGroup
 }
 
-func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (d *drainer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	d.mu.RLock()
 	stopping := d.stopping
 	if !stopping && r.URL.Path != "/v1/stream" { // The gateway ends its streams itself.
@@ -99,8 +99,8 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	httpx.Problem(w, http.StatusServiceUnavailable, "the service is stopping")
 }
 
-// shut gives the requests in progress drainTimeout to end.
-func (d *door) shut() {
+// drain gives the requests in progress drainTimeout to end.
+func (d *drainer) drain() {
 	d.mu.Lock()
 	d.stopping = true
 	d.mu.Unlock()

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddspine/oddspine/market/review"
+
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/oddspine/oddspine/internal/config"
@@ -45,7 +47,7 @@ type FailoverMode string
 // Set implements flag.Value.
 func (m *FailoverMode) Set(text string) error {
 	if text != "auto" && text != "manual" {
-		return fmt.Errorf("%.40q is no failover mode: use auto or manual", text)
+		return fmt.Errorf("invalid failover mode %.40q: use auto or manual", text)
 	}
 	*m = FailoverMode(text)
 	return nil
@@ -76,7 +78,7 @@ func (c *Config) openMatching(logger *slog.Logger) (*engine.Matching, error) {
 		err = errors.Join(err, c.checkPriority("failover.by_sport."+sport, f.BySport[sport]))
 	}
 	if err == nil && c.Matching.Aliases != "" {
-		m.Aliases, err = loadAliases(c.Matching.Aliases, logger)
+		m.Aliases, err = review.LoadAliases(c.Matching.Aliases, logger)
 	}
 	return m, err
 }

@@ -1,7 +1,6 @@
 package node_test
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
 	"github.com/oddspine/oddspine/distribution/client"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/simfeed"
 )
 
@@ -74,7 +74,7 @@ func TestAMistakeInTheAliasesNamesItsLine(t *testing.T) {
 		cfg := configFor(t, feed)
 		cfg.Matching.Aliases = writeAliases(t, text)
 		_, err := node.Start(t.Context(), cfg, slog.New(slog.DiscardHandler))
-		if _, misconfigured := errors.AsType[node.ConfigError](err); !misconfigured || !strings.Contains(err.Error(), want) {
+		if !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/distribution/gateway"
 	"github.com/oddspine/oddspine/distribution/relay"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/broker"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
@@ -58,12 +59,12 @@ type Node struct {
 	failure  error
 }
 
-// Start returns once the service listens. A mistake in cfg is a ConfigError.
+// Start returns once the service listens. A mistake in cfg is marked as bad input.
 func Start(ctx context.Context, cfg Config, logger *slog.Logger) (*Node, error) {
 	n := &Node{cfg: cfg, logger: logger, metrics: prometheus.NewRegistry(), failed: make(chan struct{}), started: make(chan struct{})}
 	n.feeds.running = map[string]*connection{}
 	if err := n.prepare(); err != nil {
-		return nil, ConfigError{err}
+		return nil, badinput.Mark(err)
 	}
 	prometheus.WrapRegistererWithPrefix("oddspine_", n.metrics).MustRegister(
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -178,10 +179,10 @@ func (n *Node) startServers(ctx context.Context) (err error) {
 	n.admin.Health = n.health
 	n.admin.Reload, n.admin.Demo, n.admin.Clustered = n.Reload, n.cfg.Demo, !n.embedded()
 	if n.routeAdmin(); n.gateway != nil {
-		n.serve(n.public, n.gateway)
+		n.serve("public", n.public, n.gateway)
 	}
 	n.spawn(n.reportWrongTokens)
-	n.serve(n.ops, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { n.adminRoutes.Load().ServeHTTP(w, r) }))
+	n.serve("ops", n.ops, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { n.adminRoutes.Load().ServeHTTP(w, r) }))
 	return nil
 }
 

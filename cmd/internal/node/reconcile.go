@@ -8,17 +8,14 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/distribution/reconciler"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/httpx"
 )
 
-const (
-	defaultReconcileEvery = 5 * time.Minute
-	// The first run comes early, so that a wrong address shows and a dashboard has data.
-	firstReconcileAfter = 3 * time.Second
-)
+const defaultReconcileEvery = 5 * time.Minute
 
 // Reconcile is the section of the configuration with that name.
 type Reconcile struct {
@@ -50,15 +47,15 @@ func (i *Interval) UnmarshalYAML(node ast.Node) error {
 }
 
 // startReconciler sets n.admin.Reconciler.
-func (n *Node) startReconciler(context.Context) error {
-	cfg := admin.ReconcilerConfig{Name: n.cfg.Shard, Shard: n.shard, Logger: n.logger, Metrics: n.metrics}
+func (n *Node) startReconciler() error {
+	cfg := reconciler.Config{Name: n.cfg.Shard, Shard: n.shard, Logger: n.logger, Metrics: n.metrics}
 	for i, address := range append([]string{n.URL()}, n.cfg.Reconcile.URLs...) {
 		if i == 0 && n.gateway == nil {
 			continue
 		}
 		g, err := reconcile.NewGateway(address)
 		if err != nil {
-			return ConfigError{fmt.Errorf("reconcile.urls, entry %d: %w", i, err)}
+			return badinput.Errorf("reconcile.urls, entry %d: %w", i, err)
 		}
 		if i == 0 {
 			g.HTTP = httpx.Local(n.gateway.Unguarded()) // So it needs no token, and no name on a certificate.
@@ -67,29 +64,12 @@ func (n *Node) startReconciler(context.Context) error {
 		}
 		cfg.Gateways = append(cfg.Gateways, g)
 	}
-	n.admin.Reconciler = admin.NewReconciler(cfg)
+	n.admin.Reconciler = reconciler.New(cfg)
 	if settings := n.cfg.Reconcile; settings.Every != NoTimer && len(cfg.Gateways) > 0 {
 		n.spawn(func(ctx context.Context) error {
-			settings.keep(ctx, n.admin.Reconciler, n.ready)
+			n.admin.Reconciler.RunEvery(ctx, cmp.Or(time.Duration(settings.Every), defaultReconcileEvery), settings.Fix == config.On, n.ready)
 			return nil
 		})
 	}
 	return nil
-}
-
-// keep runs the timer until ctx is done. A gateway that is still on its first load is not
-// a failed run: /readyz tells of that.
-func (s Reconcile) keep(ctx context.Context, r *admin.Reconciler, ready func() bool) {
-	every := cmp.Or(time.Duration(s.Every), defaultReconcileEvery)
-	for pause := min(every, firstReconcileAfter); ; {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return
-		}
-		if ready() {
-			_, _ = r.Run(ctx, admin.Reconcile{Fix: s.Fix == config.On, By: "timer"}) // It fails only when ctx ends.
-			pause = every
-		}
-	}
 }

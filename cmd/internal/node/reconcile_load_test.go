@@ -105,7 +105,7 @@ func TestAThousandReconciliationsUnderLoadFindNoFalseDifference(t *testing.T) {
 	must(t, err)
 
 	// The load takes both of two cores, so beside other tests this needs longer than most.
-	ctx, cancel := context.WithTimeout(t.Context(), 3*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*waitTimeout)
 	defer cancel()
 	tally := cutTally{prices: map[string]bool{}, markets: map[string]bool{}, sources: map[string]bool{}}
 	round := func(w *cutWitness) (more bool) {

@@ -3,7 +3,6 @@ package node_test
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,12 +17,14 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
 	"github.com/oddspine/oddspine/distribution/client"
+	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/simfeed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/replay"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
 func replayClient(t *testing.T, n *node.Node) *admin.Client {
@@ -32,9 +33,9 @@ func replayClient(t *testing.T, n *node.Node) *admin.Client {
 	return ops
 }
 
-func verifyAt(t *testing.T, n *node.Node, resync bool) admin.ReplayJob {
+func verifyAt(t *testing.T, n *node.Node, resync bool) jobs.Status {
 	t.Helper()
-	job, err := replayClient(t, n).Replay(bounded(t), admin.Replay{Kind: admin.ReplayVerify, Resync: resync}, nil, func(replay.Progress) {})
+	job, err := replayClient(t, n).Replay(bounded(t), jobs.Request{Kind: jobs.Verify, Resync: resync}, nil, func(replay.Progress) {})
 	must(t, err)
 	return job
 }
@@ -194,7 +195,7 @@ func TestReplayJobsAreBoundedCancelledAndAudited(t *testing.T) {
 	n := start(t, configFor(t, feed))
 	_, sub := subscribe(t, n, client.Config{})
 	until(t, sub, "a quote", func(client.Event) bool { return sub.Quote("acme:m1") != nil })
-	ctx, ops, quotes := bounded(t), replayClient(t, n), admin.Replay{Kind: admin.ReplayQuotes, By: "ann"}
+	ctx, ops, quotes := bounded(t), replayClient(t, n), jobs.Request{Kind: jobs.Quotes, By: "ann"}
 
 	// A job runs until its results are read.
 	first, err := ops.StartReplay(ctx, quotes)
@@ -204,7 +205,7 @@ func TestReplayJobsAreBoundedCancelledAndAudited(t *testing.T) {
 	if _, err := ops.StartReplay(ctx, quotes); err == nil || !strings.Contains(err.Error(), first.ID+" or "+second.ID) {
 		t.Fatalf("a third job gives %v", err)
 	}
-	if job, err := ops.CancelReplay(ctx, first.ID, "bob"); err != nil || job.State != admin.ReplayCancelled || job.Error != "bob cancelled it" {
+	if job, err := ops.CancelReplay(ctx, first.ID, "bob"); err != nil || job.State != jobs.Cancelled || job.Error != "bob cancelled it" {
 		t.Fatalf("cancelled: %+v, %v", job, err)
 	}
 	audit, err := ops.Audit(ctx, 0, 100)
@@ -214,16 +215,16 @@ func TestReplayJobsAreBoundedCancelledAndAudited(t *testing.T) {
 	}
 
 	var results bytes.Buffer
-	run := func(ctx context.Context, order admin.Replay) (admin.ReplayJob, error) {
+	run := func(ctx context.Context, order jobs.Request) (jobs.Status, error) {
 		return ops.Replay(ctx, order, func(r io.Reader) error { _, err := results.ReadFrom(r); return err }, func(replay.Progress) {})
 	}
 	if job, err := run(ctx, quotes); err != nil || job.Results < 2 || int(job.Results) != strings.Count(results.String(), "\n") {
 		t.Errorf("%+v, %v, with %s", job, err, &results)
 	}
-	if _, err := run(ctx, admin.Replay{Kind: admin.ReplayRaw, Revision: 7}); err == nil || !strings.HasPrefix(err.Error(), "no input has had position 7") {
+	if _, err := run(ctx, jobs.Request{Kind: jobs.Raw, Revision: 7}); err == nil || !strings.HasPrefix(err.Error(), "no input has had position 7") {
 		t.Errorf("a position that never was gives %v", err)
 	}
-	if _, err := run(ctx, admin.Replay{Kind: admin.ReplayCheck, Ref: "r", Resync: true}); !errors.As(err, new(admin.Mistake)) {
+	if _, err := run(ctx, jobs.Request{Kind: jobs.Check, Ref: "r", Resync: true}); !badinput.Is(err) {
 		t.Errorf("a field that does not apply gives %v", err)
 	}
 	list, err := ops.Replays(ctx)

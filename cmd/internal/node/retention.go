@@ -51,7 +51,7 @@ func (a *Age) UnmarshalYAML(node ast.Node) error {
 		if text == "forever" {
 			*a = unlimited
 		} else if err != nil || parsed < time.Second {
-			return fmt.Errorf("%.40q is no age: write 1s or more with its unit, such as 12h or 7d, or forever", text)
+			return fmt.Errorf("invalid age %.40q: write 1s or more with its unit, such as 12h or 7d, or forever", text)
 		}
 		return nil
 	})
@@ -67,7 +67,7 @@ func (s *Size) UnmarshalYAML(node ast.Node) error {
 		if text == "unlimited" || text == "forever" || text == "off" {
 			bytes = unlimited
 		} else if bytes.Set(text) != nil || bytes < 1<<20 || int64(bytes) > 1<<60 {
-			return fmt.Errorf("%.40q is no size: write a whole number of 1MiB or more, such as 500MiB or 20GiB, or off", text)
+			return fmt.Errorf("invalid size %.40q: write a whole number of 1MiB or more, such as 500MiB or 20GiB, or off", text)
 		}
 		*s = Size(bytes)
 		return nil

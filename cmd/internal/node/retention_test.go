@@ -86,7 +86,7 @@ func TestABackupUnderLoadIsWholeAndServesOnHold(t *testing.T) {
 
 	ops, err := admin.NewClient(n.OpsURL())
 	must(t, err)
-	dump, err := ops.Backup(bounded(t), admin.BackupOrder{By: "ann"})
+	dump, err := ops.Backup(bounded(t), "ann")
 	must(t, err)
 	cfg.Data = t.TempDir()
 	made, err := archive.SaveBackup(dump, cfg.Data)
@@ -147,9 +147,9 @@ func TestTheServiceStopsWhileAFullDiskPausesARecording(t *testing.T) {
 func TestRetentionSettings(t *testing.T) {
 	for section, want := range map[string]string{
 		"{journal: {age: forever, size: unlimited}, outbox: {age: 30d}, min_free: off}": "",
-		"{journal: {age: 0s}}":    "is no age",
-		"{journal: {age: 1w}}":    "is no age",
-		"{journal: {size: 20}}":   "is no size",
+		"{journal: {age: 0s}}":    "invalid age",
+		"{journal: {age: 1w}}":    "invalid age",
+		"{journal: {size: 20}}":   "invalid size",
 		"{outbox: {age: 8d}}":     "retention.outbox is above retention.journal",
 		"{log: {age: forever}}":   "retention.log must have limits",
 		"{journal: {days: 1000}}": "days",

@@ -5,12 +5,13 @@ import (
 	"log/slog"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/internal/badinput"
 )
 
 // Validate returns the mistake for which Start would refuse cfg, if there is one. It reads the
 // files that cfg names, and opens no store, port or connection.
 func Validate(cfg Config, logger *slog.Logger) error {
-	return (&Node{cfg: cfg, logger: logger}).prepare()
+	return badinput.Mark((&Node{cfg: cfg, logger: logger}).prepare())
 }
 
 // prepare reads and checks all that the configuration names.

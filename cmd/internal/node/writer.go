@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/oddspine/oddspine/replay/jobs"
+
 	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/config"
@@ -16,9 +18,9 @@ import (
 	"github.com/oddspine/oddspine/market/shard"
 )
 
-// releasePatience is how long a writer that is stopping tries to give up its lease. After that, the
+// releaseTimeout is how long a writer that is stopping tries to give up its lease. After that, the
 // lease has nearly lapsed anyway.
-const releasePatience = 3 * time.Second
+const releaseTimeout = 3 * time.Second
 
 // ErrHandedOff ends a service whose shard an operator has handed off.
 var ErrHandedOff = errors.New("the shard was handed off")
@@ -105,7 +107,7 @@ func (n *Node) lead(ctx context.Context, r *relay.Relay, handoff *atomic.Bool) e
 		return err
 	}
 	n.onClose(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), releasePatience)
+		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 		defer cancel()
 		if err := r.Release(ctx, handoff.Load()); err != nil && !errors.Is(err, relay.ErrFenced) {
 			n.logger.Warn("a standby will have to wait for the lease to lapse", "cause", err)
@@ -113,10 +115,13 @@ func (n *Node) lead(ctx context.Context, r *relay.Relay, handoff *atomic.Bool) e
 	})
 	n.spawn(r.Run)
 	n.spawn(n.shard.Run)
-	for _, start := range []func(context.Context) error{n.startReplays, n.startReconciler, n.startFeeds} {
-		if err := start(ctx); err != nil {
-			return err
-		}
+	n.admin.Replays = jobs.NewRunner(n.shard, n.cfg.WriterClock, n.logger)
+	n.onClose(n.admin.Replays.Close)
+	if err := n.startReconciler(); err != nil {
+		return err
+	}
+	if err := n.startFeeds(); err != nil {
+		return err
 	}
 	n.admin.Shard = n.shard
 	n.standing.Store(false)

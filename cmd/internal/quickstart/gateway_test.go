@@ -62,7 +62,7 @@ func (g *guarded) start() {
 	must(g.t, err)
 	listener, err := new(net.ListenConfig).Listen(g.t.Context(), "tcp", g.address)
 	must(g.t, err)
-	server := &http.Server{Handler: gw, ReadHeaderTimeout: patience}
+	server := &http.Server{Handler: gw, ReadHeaderTimeout: waitTimeout}
 	go func() { _ = server.Serve(listener) }()
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

@@ -117,7 +117,7 @@ func TestBrowser(t *testing.T) {
 	await := func(condition string) {
 		t.Helper()
 		poll := `((text) => ` + condition + `)(document.getElementById("odds").textContent)`
-		if _, err := chromedp.Run(tab, chromedp.Poll[bool](poll, chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(patience/2))); err != nil {
+		if _, err := chromedp.Run(tab, chromedp.Poll[bool](poll, chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(waitTimeout/2))); err != nil {
 			text, _ := chromedp.Run(tab, chromedp.TextContent("#odds"))
 			t.Fatalf("%s: %v; the page says %q", condition, err, text)
 		}

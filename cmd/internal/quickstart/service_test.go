@@ -13,8 +13,8 @@ import (
 	"github.com/oddspine/oddspine/internal/testenv"
 )
 
-// patience bounds a test that has hung. No test depends on it to pass.
-const patience = 3 * time.Minute
+// waitTimeout bounds a test that has hung. No test depends on it to pass.
+const waitTimeout = 3 * time.Minute
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 }
 
 func bounded(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }
