@@ -32,6 +32,9 @@ func Text[T ~string | ~[]byte](dst []byte, text T) []byte {
 	return append(Count(dst, len(text)), text...)
 }
 
+// Numbers below oneByteLimit take one byte. Most lengths do, so they are read without a loop.
+const oneByteLimit = 0x80
+
 // Reader reads what the functions above append. After a failure every method
 // returns a zero value, so a caller reads a whole structure and then looks at
 // Err once.
@@ -80,6 +83,11 @@ func (r *Reader) Bool() bool { return r.Byte() != 0 }
 
 // Uint reads an unsigned number.
 func (r *Reader) Uint() uint64 {
+	if len(r.data) > 0 && r.data[0] < oneByteLimit {
+		n := r.data[0]
+		r.data = r.data[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint(r.data)
 	if size <= 0 {
 		r.Fail(ErrDamaged)
@@ -107,7 +115,14 @@ func (r *Reader) Count() int {
 }
 
 // Bytes reads text, sharing the Reader's memory.
-func (r *Reader) Bytes() []byte { return r.Take(r.Count()) }
+func (r *Reader) Bytes() []byte {
+	if data := r.data; len(data) > 0 && data[0] < oneByteLimit && int(data[0]) < len(data) {
+		end := 1 + int(data[0])
+		r.data = data[end:]
+		return data[1:end:end]
+	}
+	return r.Take(r.Count())
+}
 
 // Text reads text into a string of its own.
 func (r *Reader) Text() string { return string(r.Bytes()) }

@@ -24,10 +24,11 @@ func (b *Buffer) Served(r Record, s *Stream) *market.Quote {
 	return u.Quote
 }
 
-// Part returns one side of a delta: the market's own head, and only the selections at some rising
-// indexes. It has no description.
-func (b *Buffer) Part(r Record, indexes []int) *market.Quote {
+// Part returns one side of a delta: the head as its stream covers it, and only the selections at
+// some rising indexes. It has no description.
+func (b *Buffer) Part(r Record, s *Stream, indexes []int) *market.Quote {
 	b.decode(r, indexes, false)
+	b.quote.Stamp, b.quote.State = s.Cover(b.quote.Stamp, b.quote.State, b.update.Synced)
 	return &b.quote
 }
 

@@ -47,7 +47,7 @@ func TestARecordIsItsUpdatesApplied(t *testing.T) {
 				t.Fatalf("seed %d: got %+v, want %+v", seed, buffer.Decode(r).Quote, later)
 			}
 		}
-		part := buffer.Part(applied, entryOf(t, &change).Changed(nil))
+		part := buffer.Part(applied, &record.Stream{}, entryOf(t, &change).Changed(nil))
 		same := func(s market.Selection, i int) bool {
 			return s.ID == later.Selections[i].ID && slices.Equal(s.Lay, later.Selections[i].Lay)
 		}

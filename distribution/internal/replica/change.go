@@ -52,7 +52,7 @@ func (c *Change) Delta(into *DeltaBuffer) (before, after *market.Quote) {
 	if c.prices != nil {
 		into.changed = c.prices.Changed(into.changed)
 	}
-	return c.Before.part(&into.before, into.changed), c.After.part(&into.after, into.changed)
+	return into.before.Part(c.Before.Record, c.Before.stream, into.changed), into.after.Part(c.After.Record, c.After.stream, into.changed)
 }
 
 // report adds a change to the batch. The served table must be at the end of an input.

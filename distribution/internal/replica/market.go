@@ -67,10 +67,3 @@ func (m Market) Quote(into *record.Buffer, expires map[string]int64) *market.Quo
 	q.ExpiresAt = expires[q.Feed]
 	return q
 }
-
-// part decodes the head as it is served, and the selections at some indexes.
-func (m Market) part(into *record.Buffer, indexes []int) *market.Quote {
-	q := into.Part(m.Record, indexes)
-	q.Stamp, q.State = m.Served()
-	return q
-}

@@ -160,7 +160,7 @@ func (t *table) add(revision uint64, first record.Record) *row {
 	w := &row{}
 	w.Merge(revision, first)
 	t.byID.Add(w)
-	t.ordered.Set(w)
+	t.ordered.Load(w) // It is Set, but quick for IDs that come in order.
 	w.streamSlot = t.stream(first.StreamID()).rows.add(w)
 	t.events.join(w, listingOf(first))
 	return w

@@ -98,7 +98,7 @@ type Sighting struct {
 
 // Sight reports whether a market is served, and in a scope.
 func (v *View) Sight(id string, scope *protocol.Scope) (sighting Sighting, seen bool) {
-	for _, s := range v.Shards() {
+	for s := range v.mayServe(id) {
 		s.read(func(r *replica.Replica, _ *Status) {
 			if m := s.served(id); sighting.shard == nil && !m.IsZero() {
 				sighting = Sighting{id, scope, s, r.Position()}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -27,9 +28,20 @@ func (s *Shard) served(id string) replica.Market {
 	return m
 }
 
+// mayServe yields the shards that may serve a market, so that a query waits for no other.
+func (v *View) mayServe(id string) iter.Seq[*Shard] {
+	return func(yield func(*Shard) bool) {
+		for _, s := range v.Shards() {
+			if (market.IsCanonical(id) || !s.Hides(market.FeedOf(id))) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
 // Quote returns a market as it is served, or nil.
 func (v *View) Quote(id string) (q *market.Quote) {
-	for _, s := range v.Shards() {
+	for s := range v.mayServe(id) {
 		s.read(func(_ *replica.Replica, status *Status) {
 			if m := s.served(id); !m.IsZero() {
 				q = m.Quote(new(record.Buffer), status.Expires)
