@@ -24,11 +24,11 @@ type Assembly struct {
 	Digests []uint64              `json:"digests"`
 	Bytes   int64                 `json:"bytes"`
 	Keyset  feed.Optional[uint32] `json:"keyset"`
-	// Held are the markets that have not been released, and Piecemeal is set once some have been.
+	// Held are the markets that have not been released, and Incremental is set once some have been.
 	Held []feed.MarketChange `json:"held,omitempty"`
 	// Inputs are those of the parts that are held.
-	Inputs    []uint64 `json:"inputs,omitempty"`
-	Piecemeal bool     `json:"piecemeal,omitempty"`
+	Inputs      []uint64 `json:"inputs,omitempty"`
+	Incremental bool     `json:"piecemeal,omitempty"`
 }
 
 // takes reports whether e belongs to the snapshot.
@@ -58,18 +58,18 @@ func (p *Pending) assemble(e *feed.Envelope) (piece *feed.Envelope, first bool, 
 	if p.Snapshot = a; e.Part == e.Parts {
 		p.Snapshot = nil
 	}
-	first = !a.Piecemeal
+	first = !a.Incremental
 	return a.add(e, sum), first, Accepted
 }
 
 func (a *Assembly) add(e *feed.Envelope, sum uint64) (piece *feed.Envelope) {
-	a.Digests, a.Bytes = append(a.Digests, sum), a.Bytes+weigh(e)
+	a.Digests, a.Bytes = append(a.Digests, sum), a.Bytes+sizeOf(e)
 	if e.Keyset.Set {
 		a.Keyset = e.Keyset
 	}
 	last := e.Part == e.Parts
-	a.Piecemeal = a.Piecemeal || !last && a.Bytes/int64(e.Part) > maxHeldBytes/int64(e.Parts) && a.Bytes > maxHeldBytes/8
-	if !last && !a.Piecemeal {
+	a.Incremental = a.Incremental || !last && a.Bytes/int64(e.Part) > maxHeldBytes/int64(e.Parts) && a.Bytes > maxHeldBytes/8
+	if !last && !a.Incremental {
 		a.Held = append(a.Held, e.Clone().Markets...)
 		a.Inputs = append(a.Inputs, e.Inputs...)
 		return nil

@@ -4,6 +4,8 @@
 // says whether the stream is in sync. It does no I/O and reads no clock: when
 // to ask for a snapshot is for its caller to decide. A caller that also reviews each
 // message recovers from a wrong sequence number.
+//
+// It is public only so that other folders of the module can import it.
 package gapdetect
 
 import "github.com/oddspine/oddspine/feed"

@@ -42,7 +42,7 @@ func (p *Pending) keep(e *feed.Envelope) {
 		return
 	}
 	p.Deltas = slices.Insert(p.Deltas, i, e.Clone())
-	p.DeltaBytes += weigh(e)
+	p.DeltaBytes += sizeOf(e)
 	for len(p.Deltas) > maxKeptDeltas || p.DeltaBytes > maxKeptBytes {
 		if p.Snapshot != nil && p.Snapshot.Seq < p.Deltas[0].Seq {
 			p.Snapshot = nil // That snapshot could no longer be brought up to date.
@@ -75,7 +75,7 @@ func (p *Pending) prune(applied uint64) {
 func (p *Pending) dropAbove(seq uint64) {
 	first, _ := p.find(seq + 1)
 	for _, e := range p.Deltas[first:] {
-		p.DeltaBytes -= weigh(e)
+		p.DeltaBytes -= sizeOf(e)
 	}
 	p.Deltas = slices.Delete(p.Deltas, first, len(p.Deltas))
 	if p.Snapshot != nil && p.Snapshot.Seq > seq {
@@ -84,13 +84,13 @@ func (p *Pending) dropAbove(seq uint64) {
 }
 
 func (p *Pending) dropOldest() {
-	p.DeltaBytes -= weigh(p.Deltas[0])
+	p.DeltaBytes -= sizeOf(p.Deltas[0])
 	p.Deltas[0] = nil
 	p.Deltas = p.Deltas[1:]
 }
 
-// weigh estimates the memory that a clone of e takes.
-func weigh(e *feed.Envelope) int64 {
+// sizeOf estimates the memory that a clone of e takes.
+func sizeOf(e *feed.Envelope) int64 {
 	bytes := int(unsafe.Sizeof(*e))
 	for i := range e.Markets {
 		m := &e.Markets[i]

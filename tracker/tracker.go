@@ -1,6 +1,8 @@
 // Package tracker is the link tracker: people follow links in Telegram, and hear when
 // something changes. Its bot talks to them, and its scrapper watches the links. Both read
 // one configuration file, and either can be killed at any moment without losing an update.
+//
+// It is public only so that other folders of the module can import it.
 package tracker
 
 import (

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oddspine/oddspine/internal/gently"
+	"github.com/oddspine/oddspine/internal/throttle"
 )
 
 const (
@@ -18,8 +18,8 @@ const (
 	// A cut is kept for stageTimeout, so no stage of a run has use for longer.
 	stageTimeout   = 5 * time.Minute
 	releaseTimeout = 2 * time.Second
-	// gentleFor is how long a comparison leaves most of the time to the prices on both sides.
-	gentleFor = 20 * time.Second
+	// throttleFor is how long a comparison leaves most of the time to the prices on both sides.
+	throttleFor = 20 * time.Second
 )
 
 // Writer is the authoritative side. The admin routes under /admin/cuts
@@ -135,7 +135,7 @@ func compareOne(ctx context.Context, w Writer, g *Gateway, cut Cut) (*Comparison
 		return nil, fmt.Errorf("the writer's side of the cut: %w", err)
 	}
 	defer held.Close()
-	return Compare(gently.For(gentleFor).Reader(held), served)
+	return Compare(throttle.For(throttleFor).Reader(held), served)
 }
 
 func resultOf(g *Gateway, c *Comparison, err error) Result {

@@ -3,6 +3,8 @@
 // For a kind and a target it gives the connection, which is a live link or the
 // player of a recording, and the decoder. Recording reads files at full speed
 // and works out their kind.
+//
+// It is public only so that other folders of the module can import it.
 package providers
 
 import (

@@ -19,14 +19,14 @@ func openLive(k *kind, config Config) (*Provider, error) {
 	options := adapter.NewOptions(config.Options, secrets)
 	live, err := k.Connect(adapter.Config{
 		Target: config.Target, TTL: config.TTL, MaxMessageBytes: cmp.Or(config.MaxMessageBytes, defaultMaxMessageBytes),
-		TLS: authorities(options), Options: options, Secrets: secrets, Logger: secrets.Discreet(config.Logger),
+		TLS: authorities(options), Options: options, Secrets: secrets, Logger: secrets.RedactingLogger(config.Logger),
 	})
 	// A misspelt key comes first, since it explains why another is missing.
 	if err := cmp.Or(options.Unknown(), options.Err(), err); err != nil {
 		return nil, errors.New(secrets.Redact(err.Error()))
 	}
 	return &Provider{
-		Connection: discreet{live.Connection, secrets}, TTL: live.TTL, Target: live.Target, ProviderEpochs: live.ProviderEpochs,
+		Connection: redactingConnection{live.Connection, secrets}, TTL: live.TTL, Target: live.Target, ProviderEpochs: live.ProviderEpochs,
 	}, nil
 }
 
@@ -43,31 +43,31 @@ func authorities(options *adapter.Options) *tls.Config {
 	return &tls.Config{RootCAs: pool, MinVersion: tls.VersionTLS12}
 }
 
-// discreet keeps a feed's secrets out of the journal and of errors, whatever its
+// redactingConnection keeps a feed's secrets out of the journal and of errors, whatever its
 // provider echoes.
-type discreet struct {
+type redactingConnection struct {
 	feed.Connection
 	secrets *link.Secrets
 }
 
 // Run implements feed.Connection.
-func (d discreet) Run(ctx context.Context, sink feed.Sink) error {
-	if err := d.Connection.Run(ctx, discreetSink{sink, d.secrets}); err != nil {
+func (d redactingConnection) Run(ctx context.Context, sink feed.Sink) error {
+	if err := d.Connection.Run(ctx, redactingSink{sink, d.secrets}); err != nil {
 		return errors.New(d.secrets.Redact(err.Error()))
 	}
 	return nil
 }
 
-type discreetSink struct {
+type redactingSink struct {
 	feed.Sink
 	secrets *link.Secrets
 }
 
 // Down implements feed.Sink.
-func (d discreetSink) Down(stream, cause string) { d.Sink.Down(stream, d.secrets.Redact(cause)) }
+func (d redactingSink) Down(stream, cause string) { d.Sink.Down(stream, d.secrets.Redact(cause)) }
 
 // Deliver implements feed.Sink.
-func (d discreetSink) Deliver(p *feed.Payload) error {
+func (d redactingSink) Deliver(p *feed.Payload) error {
 	if p.Data = d.secrets.Scrub(p.Data); p.Problem != "" {
 		p.Problem = d.secrets.Redact(p.Problem)
 	}

@@ -40,7 +40,7 @@ type Duration time.Duration
 func (d *Duration) Set(text string) error {
 	parsed, err := duration.Parse(text)
 	if err != nil || parsed < time.Millisecond {
-		return fmt.Errorf("%.40q is no length of time: write one of 1ms or more with its unit, such as 500ms, 10s, 1h or 7d", text)
+		return fmt.Errorf("%.40q is not a length of time: write one of 1ms or more with its unit, such as 500ms, 10s, 1h or 7d", text)
 	}
 	*d = Duration(parsed)
 	return nil
@@ -72,7 +72,7 @@ func (b *Bytes) Set(text string) error {
 	n, err := strconv.ParseInt(strings.TrimSuffix(text, unit), 10, 64)
 	scale := byteUnits[strings.ToLower(strings.TrimSpace(unit))]
 	if err != nil || n == 0 || scale == 0 || n > math.MaxInt/scale {
-		return fmt.Errorf("%.40q is no size: write a whole number above 0 and a unit, such as 512KiB or 16MiB", text)
+		return fmt.Errorf("%.40q is not a size: write a whole number above 0 and a unit, such as 512KiB or 16MiB", text)
 	}
 	*b = Bytes(n * scale)
 	return nil
@@ -88,7 +88,7 @@ type Count int
 func (c *Count) Set(text string) error {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 {
-		return fmt.Errorf("%.40q is no whole number above 0", text)
+		return fmt.Errorf("%.40q is not a whole number above 0", text)
 	}
 	*c = Count(n)
 	return nil
@@ -157,7 +157,7 @@ func (s *Speed) Set(text string) error {
 		factor, err = math.Inf(1), nil
 	}
 	if err != nil || !(factor > 0) {
-		return fmt.Errorf("%.40q is no speed: write a factor above 0, or max", text)
+		return fmt.Errorf("%.40q is not a speed: write a factor above 0, or max", text)
 	}
 	*s = Speed(factor)
 	return nil

@@ -17,7 +17,7 @@ var withDays = regexp.MustCompile(`^([+-]?)([0-9.]+)d([0-9.][^+-]*[a-z])?$`)
 func Parse(text string) (time.Duration, error) {
 	parsed, ok := parse(text)
 	if !ok {
-		return 0, fmt.Errorf("%.40q is no length of time: write it with its unit, such as 500ms, 10s, 1h or 7d", text)
+		return 0, fmt.Errorf("%.40q is not a length of time: write it with its unit, such as 500ms, 10s, 1h or 7d", text)
 	}
 	return parsed, nil
 }

@@ -30,7 +30,7 @@ func Meter(registry prometheus.Registerer, port string, next http.Handler) http.
 			Name: "oddspine_http_requests_total", Help: "HTTP requests, by class of status.", ConstLabels: labels,
 		}, []string{"route", "code"}),
 		seconds: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "oddspine_http_request_seconds", Help: "Time to answer an HTTP request that is no stream.", ConstLabels: labels,
+			Name: "oddspine_http_request_seconds", Help: "Time to answer an HTTP request that is not a stream.", ConstLabels: labels,
 			Buckets: []float64{0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10},
 		}, []string{"route"}),
 	}

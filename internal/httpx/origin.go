@@ -21,7 +21,7 @@ func ParseOrigins(origins []string) (Origins, error) {
 		plain := strings.ToLower(strings.TrimSuffix(origin, "/"))
 		u, err := url.Parse(plain)
 		if plain != "*" && (err != nil || u.Host == "" || plain != u.Scheme+"://"+u.Host || strings.Contains(plain, "*")) {
-			return Origins{}, fmt.Errorf("%q is no origin: write a scheme and a host, as in https://example.com, or * alone", origin)
+			return Origins{}, fmt.Errorf("%q is not an origin: write a scheme and a host, as in https://example.com, or * alone", origin)
 		}
 		o.allowed = append(o.allowed, plain)
 	}

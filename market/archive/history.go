@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/oddspine/oddspine/internal/gently"
+	"github.com/oddspine/oddspine/internal/throttle"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/internal/history"
 	"github.com/oddspine/oddspine/market/internal/store"
@@ -55,7 +55,7 @@ func (x *HistoryIndex) Run(ctx context.Context) {
 	x.following.Store(true)
 	defer x.queries.stop()
 	for tick := time.Tick(indexEvery); ; {
-		x.catchUp(ctx, gently.For(indexEvery/2))
+		x.catchUp(ctx, throttle.For(indexEvery/2))
 		select {
 		case <-tick:
 		case <-ctx.Done():
@@ -74,7 +74,7 @@ func (x *HistoryIndex) indexedUpTo() uint64 {
 }
 
 // catchUp leaves a failure to the next call. Queries meanwhile read the outbox.
-func (x *HistoryIndex) catchUp(ctx context.Context, pace *gently.Pace) {
+func (x *HistoryIndex) catchUp(ctx context.Context, pace *throttle.Pace) {
 	for goal := x.live.durable(); x.indexed.Load() < goal && ctx.Err() == nil; {
 		if _, err := x.indexSpan(false, pace); err != nil {
 			x.logger.Error("the price history is not being indexed, so the outbox cannot be trimmed", "error", err)
@@ -84,7 +84,7 @@ func (x *HistoryIndex) catchUp(ctx context.Context, pace *gently.Pace) {
 }
 
 // indexSpan indexes the next span, and then ends the era if that is due or asked for.
-func (x *HistoryIndex) indexSpan(endEra bool, pace *gently.Pace) (store.HistoryProgress, error) {
+func (x *HistoryIndex) indexSpan(endEra bool, pace *throttle.Pace) (store.HistoryProgress, error) {
 	x.indexing.Lock()
 	defer x.indexing.Unlock()
 	durable := x.live.durable()
@@ -117,7 +117,7 @@ func (x *HistoryIndex) indexSpan(endEra bool, pace *gently.Pace) (store.HistoryP
 	return at, err
 }
 
-func (x *HistoryIndex) readSpan(durable uint64, pace *gently.Pace) (at store.HistoryProgress, span *history.Span, reached uint64, err error) {
+func (x *HistoryIndex) readSpan(durable uint64, pace *throttle.Pace) (at store.HistoryProgress, span *history.Span, reached uint64, err error) {
 	view := x.live.store.View()
 	defer func() { err = errors.Join(err, view.Close()) }()
 	if at, err = view.HistoryProgress(); err != nil {

@@ -1,5 +1,7 @@
 // Package migrations holds the link tracker's PostgreSQL schema as SQL files, and applies
 // them. Each file is applied once and in a transaction, however many processes try at once.
+//
+// It is public only so that other folders of the module can import it.
 package migrations
 
 import (

@@ -30,8 +30,8 @@ func TestOptionsNameEveryMistakeAndNoSecret(t *testing.T) {
 	}
 	problems := fmt.Sprint(o.Err(), o.Unknown())
 	for _, want := range []string{
-		"token_file: the file cannot be read", "password: is missing", `every: "10" is no length of time`,
-		`depth: "11" is no whole number from 1 to 10`, `unknown key "tgas": this feed's own are depth, every, key,`,
+		"token_file: the file cannot be read", "password: is missing", `every: "10" is not a length of time`,
+		`depth: "11" is not a whole number from 1 to 10`, `unknown key "tgas": this feed's own are depth, every, key,`,
 	} {
 		if !strings.Contains(problems, want) || strings.Contains(problems, "swordfish") {
 			t.Errorf("want %q in\n%s", want, problems)

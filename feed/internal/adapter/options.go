@@ -100,7 +100,7 @@ func (o *Options) Int(key string, fallback, lowest, highest int) int {
 		return n
 	}
 	if text != "" {
-		o.Fail(key, fmt.Sprintf("%.40q is no whole number from %d to %d", text, lowest, highest))
+		o.Fail(key, fmt.Sprintf("%.40q is not a whole number from %d to %d", text, lowest, highest))
 	}
 	return fallback
 }
@@ -113,7 +113,7 @@ func (o *Options) Duration(key string, fallback, shortest, longest time.Duration
 		return d
 	}
 	if text != "" {
-		o.Fail(key, fmt.Sprintf("%.40q is no length of time from %s to %s", text, shortest, longest))
+		o.Fail(key, fmt.Sprintf("%.40q is not a length of time from %s to %s", text, shortest, longest))
 	}
 	return fallback
 }

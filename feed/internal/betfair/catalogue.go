@@ -27,8 +27,8 @@ const (
 	catalogueTries = 3
 )
 
-// namer fetches names for one link, beside its reader. No failure here stops prices.
-type namer struct {
+// nameFetcher fetches names for one link, beside its reader. No failure here stops prices.
+type nameFetcher struct {
 	adapter.Inbox
 	session *session
 	client  *rest.Client
@@ -44,7 +44,7 @@ type fetch struct {
 }
 
 // run returns why the link must end.
-func (n *namer) run(ctx context.Context) error {
+func (n *nameFetcher) run(ctx context.Context) error {
 	n.markets = map[string]fetch{}
 	for failures := 0; backoff.Sleep(ctx, backoff.Delay(catalogueEvery, refetchAfter, failures)); {
 		ids := n.due(time.Now())
@@ -68,7 +68,7 @@ func (n *namer) run(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (n *namer) due(now time.Time) (ids []string) {
+func (n *nameFetcher) due(now time.Time) (ids []string) {
 	for _, r := range n.Take() {
 		for _, id := range r.IDs {
 			if f, known := n.markets[id]; known || len(n.markets) < maxUnnamed {
@@ -88,7 +88,7 @@ func (n *namer) due(now time.Time) (ids []string) {
 	return ids
 }
 
-func (n *namer) noteFetched(ids []string, body []byte) {
+func (n *nameFetcher) noteFetched(ids []string, body []byte) {
 	for _, id := range ids {
 		f := fetch{n.markets[id].triesLeft - 1, time.Now().Add(refetchAfter)}
 		if bytes.Contains(body, []byte(`"`+id+`"`)) {
@@ -98,7 +98,7 @@ func (n *namer) noteFetched(ids []string, body []byte) {
 	}
 }
 
-func (n *namer) call(ctx context.Context, ids []string) ([]byte, error) {
+func (n *nameFetcher) call(ctx context.Context, ids []string) ([]byte, error) {
 	token, err := n.session.token(ctx)
 	if err != nil {
 		return nil, err

@@ -46,8 +46,8 @@ func connect(c adapter.Config) (adapter.Live, error) {
 		catalogue: client("catalogue_url", defaultCatalogueURL, c.TLS),
 		criteria:  readCriteria(o),
 		busyWait:  o.Duration("busy_wait", 30*time.Second, shortestWait, time.Hour),
-		recovery:  pacer{first: time.Second, longest: 8 * time.Second},
-		repair:    pacer{first: 30 * time.Second, longest: 15 * time.Minute},
+		recovery:  subscriptionLimiter{first: time.Second, longest: 8 * time.Second},
+		repair:    subscriptionLimiter{first: 30 * time.Second, longest: 15 * time.Minute},
 		logger:    c.Logger,
 	}
 	if conn.session.username == "" {

@@ -35,7 +35,7 @@ type connection struct {
 	fingerprint   string
 	ttl, busyWait time.Duration
 	// recovery spaces the images that end a loss, and repair those for single markets.
-	recovery, repair pacer
+	recovery, repair subscriptionLimiter
 	logger           *slog.Logger
 }
 
@@ -77,7 +77,7 @@ func (c *connection) runLink(ctx context.Context, sink feed.Sink, up func()) err
 	up()
 	sink.Up("")
 
-	names := &namer{session: c.session, client: c.catalogue, sink: sink, logger: c.logger}
+	names := &nameFetcher{session: c.session, client: c.catalogue, sink: sink, logger: c.logger}
 	sub := &subscriber{connection: c, conn: conn, sink: sink, names: names, id: authenticationID, silence: answerWait}
 	helpers.Go(func() { drop(names.run(ctx)) })
 	helpers.Go(func() { drop(sub.run(ctx)) })

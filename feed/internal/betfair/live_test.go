@@ -147,7 +147,7 @@ func reaction(t *testing.T, code string) string {
 }
 
 func TestPacerWidensWhileAFaultLasts(t *testing.T) {
-	p, began := pacer{first: 30 * time.Second, longest: 2 * time.Minute}, time.Unix(1e9, 0)
+	p, began := subscriptionLimiter{first: 30 * time.Second, longest: 2 * time.Minute}, time.Unix(1e9, 0)
 	var allowed []int
 	for second := 0; second < 1100; second += 2 {
 		if calm := second > 400 && second < 1000; !calm && p.allow(began.Add(time.Duration(second)*time.Second)) {

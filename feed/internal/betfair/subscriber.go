@@ -29,7 +29,7 @@ type subscriber struct {
 	*connection
 	conn  *link.Conn
 	sink  feed.Sink
-	names *namer
+	names *nameFetcher
 
 	// mu guards the rest, which the reader changes too.
 	mu sync.Mutex

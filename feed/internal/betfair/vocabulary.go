@@ -22,16 +22,16 @@ func sport(eventTypeID []byte) string {
 	return "betfair_" + string(eventTypeID)
 }
 
-// usualMatchOdds has the sports whose MATCH_ODDS is taken for the usual moneyline. In others,
+// moneylineSports has the sports whose MATCH_ODDS is taken for the usual moneyline. In others,
 // such as cricket and Australian rules, providers differ on how a tie is settled.
-var usualMatchOdds = []string{
+var moneylineSports = []string{
 	"soccer", "tennis", "baseball", "basketball", "american_football", "ice_hockey", "rugby_union", "rugby_league", "darts", "snooker",
 }
 
 // translateType puts our name for a market's type in place of Betfair's, where it has a
 // counterpart in the market's sport.
 func translateType(d *feed.MarketDetails) {
-	if d.Type.Value == "match_odds" && slices.Contains(usualMatchOdds, d.Sport.Value) {
+	if d.Type.Value == "match_odds" && slices.Contains(moneylineSports, d.Sport.Value) {
 		d.Type.Value = "moneyline"
 	}
 	// OVER_UNDER_25 is 2.5 goals, and OVER_UNDER_25_CARDS is another market. Outside soccer

@@ -134,8 +134,8 @@ func (d *decoder) readSides() error {
 	var (
 		r     wire.Reader
 		forms [2][3]wire.Value
-		// strangers holds an unknown key that may be each side, and one that may be both.
-		strangers [3][]byte
+		// unlisted holds an unknown key that may be each side, and one that may be both.
+		unlisted [3][]byte
 	)
 	r.Reset(d.frame.msg)
 	for key := range r.Object() {
@@ -145,9 +145,9 @@ func (d *decoder) readSides() error {
 		if form := slices.Index(sideKeys[max(s, 0)][:], string(key)); form >= 0 {
 			forms[s][form] = v
 		} else if s >= 0 && !v.Null() {
-			strangers[s] = key
+			unlisted[s] = key
 		} else if v.Type == wire.Array || v.Type == wire.Object {
-			strangers[2] = key
+			unlisted[2] = key
 		}
 	}
 	for s := range forms {
@@ -156,7 +156,7 @@ func (d *decoder) readSides() error {
 		}
 	}
 	empty := [3]bool{len(d.bids[yes]) == 0, len(d.bids[no]) == 0, len(d.bids[yes])+len(d.bids[no]) == 0}
-	for i, key := range strangers {
+	for i, key := range unlisted {
 		if key != nil && empty[i] {
 			return fmt.Errorf("the book is in a shape that we do not know, with the key %.40q", key)
 		}

@@ -17,8 +17,8 @@ type decoder struct {
 	streams  *adapter.Table[stream]
 	exchange *adapter.Table[exchangeStatus]
 	markets  *adapter.Table[market]
-	// strangers holds what was lately heard of markets that no poll has listed.
-	strangers *adapter.Table[market]
+	// unlisted holds what was lately heard of markets that no poll has listed.
+	unlisted *adapter.Table[market]
 
 	// Of the payload in hand:
 	stream *stream
@@ -58,7 +58,7 @@ func newDecoder(recorded bool) *decoder {
 	d.streams = adapter.NewTable[stream](&d.Memory, "streams")
 	d.exchange = adapter.NewTable[exchangeStatus](&d.Memory, "exchange")
 	d.markets = adapter.NewTable[market](&d.Memory, "markets")
-	d.strangers = adapter.NewTable[market](&d.Memory, "strangers")
+	d.unlisted = adapter.NewTable[market](&d.Memory, "strangers")
 	return d
 }
 
@@ -76,7 +76,7 @@ func (d *decoder) Decode(p *feed.Payload) (_ []feed.Envelope, err error) {
 	case topicPoll:
 		d.stream.Polls++
 		d.stream.PolledAt = p.Time
-		d.forgetStrangers()
+		d.forgetUnlisted()
 	case topicPolled:
 		d.endPoll()
 	case topicListing, topicReply, topicResults:

@@ -26,8 +26,8 @@ const (
 // filter is the markets that the user asked for.
 type filter struct {
 	series, events, tickers []string
-	// patience is how long a name may stay unknown: a new market is not served at once.
-	patience time.Duration
+	// unknownTimeout is how long a name may stay unknown: a new market is not served at once.
+	unknownTimeout time.Duration
 	// found holds each "OPTION: NAME" that Kalshi has ever known. One that goes
 	// later has merely been archived.
 	found map[string]bool
@@ -49,10 +49,10 @@ func (f *filter) verdict() error {
 	if f.since.IsZero() {
 		f.since = time.Now()
 	}
-	if len(f.missing) == 0 || time.Since(f.since) < f.patience {
+	if len(f.missing) == 0 || time.Since(f.since) < f.unknownTimeout {
 		return nil
 	}
-	return link.Permanent(fmt.Errorf("%.500s: not known to Kalshi after %s: correct or remove it", strings.Join(f.missing, ", "), f.patience))
+	return link.Permanent(fmt.Errorf("%.500s: not known to Kalshi after %s: correct or remove it", strings.Join(f.missing, ", "), f.unknownTimeout))
 }
 
 // catalogue finds the markets to follow on one link, and delivers all that it reads.
@@ -76,7 +76,7 @@ func newCatalogue(s *session) *catalogue {
 	return &catalogue{session: s, polled: make(chan map[string]bool), named: map[string]bool{}, done: map[string]bool{}}
 }
 
-// keep polls until the link ends. A failure leaves the last poll standing.
+// keep polls until the link ends. A failure leaves the last poll in force.
 func (c *catalogue) keep(ctx context.Context) error {
 	s := c.session
 	for failed := false; c.idle(ctx, failed); {

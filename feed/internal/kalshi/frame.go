@@ -161,11 +161,11 @@ func readMoney(dollars, cents wire.Value) (uint64, error) {
 	if !dollars.Scalar() {
 		// A fraction here would be dollars under the old name.
 		if n /= 100; bytes.ContainsAny(v.Text, ".eE") {
-			return 0, fmt.Errorf("%.40q is no whole number of cents", v.Text)
+			return 0, fmt.Errorf("%.40q is not a whole number of cents", v.Text)
 		}
 	}
 	if err != nil || n > dollar {
-		return 0, fmt.Errorf("%.40q is no price from 0 to 1 dollar", v.Text)
+		return 0, fmt.Errorf("%.40q is not a price from 0 to 1 dollar", v.Text)
 	}
 	return n, nil
 }

@@ -111,14 +111,14 @@ func readFilter(o *adapter.Options) *filter {
 		list := o.List(key)
 		for i, ticker := range list {
 			if list[i] = strings.ToUpper(ticker); !validTicker(ticker) {
-				o.Fail(key, fmt.Sprintf("%.40q is no ticker", ticker))
+				o.Fail(key, fmt.Sprintf("%.40q is not a ticker", ticker))
 			}
 		}
 		return list
 	}
 	return &filter{
 		series: tickers("series"), events: tickers("events"), tickers: tickers("tickers"),
-		patience: o.Duration("unknown_after", 30*time.Second, 0, time.Hour), found: map[string]bool{},
+		unknownTimeout: o.Duration("unknown_after", 30*time.Second, 0, time.Hour), found: map[string]bool{},
 	}
 }
 

@@ -15,7 +15,7 @@ func TestMistakesInOptionsAreNamed(t *testing.T) {
 		"key_id: is missing":                    {"series": {"A"}},
 		"private_key: it is not in PEM form":    {"private_key": {"kalshi.pem"}, "series": {"A"}},
 		"private_key: want an unencrypted":      {"private_key": {notAKey}, "series": {"A"}},
-		`tickers: "A B" is no ticker`:           {"tickers": {"A B"}},
+		`tickers: "A B" is not a ticker`:        {"tickers": {"A B"}},
 		"follow with series, events or tickers": {},
 	} {
 		options := adapter.NewOptions(values, &link.Secrets{})

@@ -15,7 +15,7 @@ func (d *decoder) takeLifecycle() error {
 		return errors.New("a lifecycle event has no market_ticker")
 	}
 	if !d.recorded && d.markets.GetBytes(f.ticker.Text) == nil {
-		d.noteStranger()
+		d.noteUnlisted()
 		return nil
 	}
 	ticker := string(f.ticker.Text)
@@ -23,12 +23,12 @@ func (d *decoder) takeLifecycle() error {
 	if err != nil {
 		return err
 	}
-	to, err := f.standingAfter(m.standing)
+	to, err := f.lifecycleStateAfter(m.lifecycleState)
 	if !m.Shown {
-		m.standing = to // The recording may yet bring its prices.
+		m.lifecycleState = to // The recording may yet bring its prices.
 		return nil
 	}
-	if to != m.standing && err == nil {
+	if to != m.lifecycleState && err == nil {
 		m.HeardAt = d.now
 	}
 	e := d.out.Add(feed.Aside, "")
@@ -45,8 +45,8 @@ func (d *decoder) takeLifecycle() error {
 	return nil
 }
 
-// standingAfter applies a lifecycle event. One that makes no sense pauses the market.
-func (f *frame) standingAfter(s standing) (_ standing, err error) {
+// lifecycleStateAfter applies a lifecycle event. One that makes no sense pauses the market.
+func (f *frame) lifecycleStateAfter(s lifecycleState) (_ lifecycleState, err error) {
 	event, paused := f.field("event_type"), f.field("is_deactivated")
 	over, closeAt := statuses[s.Status] == feed.Closed, readTime(f.field("close_ts"))
 	switch string(event.Text) {

@@ -158,8 +158,8 @@ func TestEventsOfOtherMarketsAreForgotten(t *testing.T) {
 		{feed.Payload{Time: startMS, Data: []byte(lifecycle(1, `"event_type":"settled"`))}, 1},
 		{feed.Payload{Time: startMS + restLagMS, Topic: topicPoll}, 0},
 	} {
-		if _, err := d.Decode(&c.payload); err != nil || d.strangers.Len() != c.want {
-			t.Errorf("%d are remembered, not %d: %v", d.strangers.Len(), c.want, err)
+		if _, err := d.Decode(&c.payload); err != nil || d.unlisted.Len() != c.want {
+			t.Errorf("%d are remembered, not %d: %v", d.unlisted.Len(), c.want, err)
 		}
 	}
 }

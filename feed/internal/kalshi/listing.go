@@ -56,7 +56,7 @@ func (d *decoder) takeListed(e *feed.Envelope, event *restEvent, rm *restMarket)
 }
 
 func (d *decoder) takeStanding(e *feed.Envelope, rm *restMarket, m *market, followed bool) *feed.MarketChange {
-	to := standing{Status: word(rm.Status), CloseAt: millis(rm.CloseTime), Absent: m.Absent && !followed}
+	to := lifecycleState{Status: word(rm.Status), CloseAt: millis(rm.CloseTime), Absent: m.Absent && !followed}
 	// A result that is in dispute is not one to settle on.
 	if statuses[to.Status] == feed.Closed && to.Status != disputed {
 		value, err := readMoney(scalar([]byte(rm.Dollars)), scalar(rm.Cents))

@@ -26,7 +26,7 @@ var statuses = map[string]feed.Status{
 
 // market is what the decoder remembers of one.
 type market struct {
-	standing
+	lifecycleState
 	Event string `json:"event,omitempty"`
 	// Index is the exchange's shard that trades it.
 	Index int `json:"index,omitempty"`
@@ -39,12 +39,12 @@ type market struct {
 	// that had it.
 	Booked uint64 `json:"booked,omitempty"`
 	Listed uint64 `json:"listed,omitempty"`
-	// HeardAt is when a lifecycle event last changed its standing.
+	// HeardAt is when a lifecycle event last changed its lifecycle state.
 	HeardAt int64 `json:"heard_at,omitempty"`
 }
 
-// standing is what decides whether a market trades, and how it ended.
-type standing struct {
+// lifecycleState is what decides whether a market trades, and how it ended.
+type lifecycleState struct {
 	Status  string `json:"status"`
 	CloseAt int64  `json:"close_at,omitempty"`
 	// Absent is set while we do not follow the market.
@@ -54,7 +54,7 @@ type standing struct {
 	Value feed.Optional[uint64] `json:"value,omitzero"`
 }
 
-func (s *standing) trades(now int64) bool {
+func (s *lifecycleState) trades(now int64) bool {
 	return s.Status == active && !s.Absent && (s.CloseAt == 0 || now < s.CloseAt)
 }
 
@@ -65,16 +65,16 @@ func (d *decoder) edit(ticker string) (*market, error) {
 		return d.markets.Edit(ticker), nil
 	}
 	if !validTicker(ticker) {
-		return nil, fmt.Errorf("%.40q is no market ticker", ticker)
+		return nil, fmt.Errorf("%.40q is not a market ticker", ticker)
 	}
 	if d.markets.Len() >= maxMarkets {
 		return nil, fmt.Errorf("more than %d markets", maxMarkets)
 	}
 	m := d.markets.Edit(ticker)
 	m.Status = active
-	if heard := d.strangers.Get(ticker); heard != nil {
+	if heard := d.unlisted.Get(ticker); heard != nil {
 		*m = *heard
-		d.strangers.Delete(ticker)
+		d.unlisted.Delete(ticker)
 	}
 	return m, nil
 }
@@ -101,12 +101,12 @@ func selection(c *feed.MarketChange, s side) *feed.SelectionChange {
 	return &c.Selections[s]
 }
 
-// move gives a market a new standing, and returns the change that says so.
-func (d *decoder) move(e *feed.Envelope, ticker string, m *market, to standing) *feed.MarketChange {
+// move gives a market a new lifecycle state, and returns the change that says so.
+func (d *decoder) move(e *feed.Envelope, ticker string, m *market, to lifecycleState) *feed.MarketChange {
 	// Reopening cancels the resting orders, and no delta is promised for that.
 	reopens := m.Shown && !d.recorded && !m.trades(d.now) && to.trades(d.now)
-	from := m.standing
-	m.standing = to
+	from := m.lifecycleState
+	m.lifecycleState = to
 	c := d.change(e, ticker, m)
 	if d.state(c, m); reopens {
 		c.Lost = true
@@ -137,7 +137,7 @@ func (d *decoder) state(c *feed.MarketChange, m *market) {
 }
 
 // payout returns what a yes contract pays, in millionths of a dollar.
-func (s *standing) payout() (_ uint64, known bool) {
+func (s *lifecycleState) payout() (_ uint64, known bool) {
 	switch s.Result {
 	case "yes":
 		return dollar, true
@@ -149,7 +149,7 @@ func (s *standing) payout() (_ uint64, known bool) {
 
 // outcome shows a contract that pays part of a dollar as a dead heat, which is the
 // same sum: that share of the stake wins at full odds.
-func (s *standing) outcome(of side) (_ feed.SelectionStatus, share odds.Amount) {
+func (s *lifecycleState) outcome(of side) (_ feed.SelectionStatus, share odds.Amount) {
 	pays, known := s.payout()
 	if of == no {
 		pays = dollar - pays

@@ -70,7 +70,7 @@ func (s *session) fetchStatus(ctx context.Context) ([]byte, error) {
 	return reply.Body, nil
 }
 
-// watchStatus delivers each change of status. A pause leaves books standing and
+// watchStatus delivers each change of status. A pause leaves books in place and
 // pings flowing, so not knowing the status for a TTL counts as one.
 func (s *session) watchStatus(ctx context.Context, last []byte) {
 	for known := time.Now(); ; {

@@ -5,9 +5,9 @@ import (
 	"log/slog"
 )
 
-// Discreet returns a logger that masks the secrets in every message and value, so that
+// RedactingLogger returns a logger that masks the secrets in every message and value, so that
 // no caller has to remember to.
-func (s *Secrets) Discreet(logger *slog.Logger) *slog.Logger {
+func (s *Secrets) RedactingLogger(logger *slog.Logger) *slog.Logger {
 	return slog.New(redactor{logger.Handler(), s})
 }
 

@@ -14,9 +14,9 @@ import (
 const (
 	firstDelay = 50 * time.Millisecond
 	maxDelay   = 4 * time.Second
-	// lasted is how long a link must stay up for its loss to count as a new
+	// stableAfter is how long a link must stay up for its loss to count as a new
 	// fault, so a provider that accepts and then hangs up is not hammered.
-	lasted = 2 * time.Second
+	stableAfter = 2 * time.Second
 )
 
 // Attempt makes one link, calls up once it is ready, and returns why it failed
@@ -47,7 +47,7 @@ func Reconnect(ctx context.Context, logger *slog.Logger, attempt Attempt, down f
 		if _, stop := errors.AsType[permanent](err); stop {
 			return err
 		}
-		if !upAt.IsZero() && time.Since(upAt) >= lasted {
+		if !upAt.IsZero() && time.Since(upAt) >= stableAfter {
 			failures = 0
 		}
 		wait := backoff.Jitter(backoff.Delay(firstDelay, maxDelay, failures))

@@ -28,7 +28,7 @@ func TestBackOffGrowsToItsCapAndResetsAfterALinkThatLasted(t *testing.T) {
 				up() // and lost at once, which resets nothing
 			case 10:
 				up()
-				<-time.After(lasted)
+				<-time.After(stableAfter)
 			case len(ceilingsMs):
 				cancel()
 			}

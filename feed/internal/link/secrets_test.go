@@ -12,7 +12,7 @@ func TestSecretsReachNoLogOrPayload(t *testing.T) {
 		secrets Secrets
 		log     strings.Builder
 	)
-	logger := secrets.Discreet(slog.New(slog.NewTextHandler(&log, nil)))
+	logger := secrets.RedactingLogger(slog.New(slog.NewTextHandler(&log, nil)))
 	secrets.Add("long/secret+token")
 	secrets.Add("2.55")
 	logger.With("key", "long/secret+token").WithGroup("g").

@@ -37,7 +37,7 @@ func TestOutcomesBecomeMarkets(t *testing.T) {
 			[]string{moneyline, offer("a", "Yes 2", "Yes 3"), offer("c", "Yes -110"), offer("spreads", "Cats 2 1"), offer("totals", "Over 2")},
 			[]string{
 				`! invalid: market "e/b/a": the outcome "Yes" has two prices`,
-				`! invalid: market "e/b/c": "-110" is no decimal price: see odds_format`,
+				`! invalid: market "e/b/c": "-110" is not a decimal price: see odds_format`,
 				`! invalid: market "e/b/spreads/1": the spread's outcome "Cats" is neither team`,
 				`! invalid: market "e/b/totals": the outcome "Over" has no point`,
 				"e/b/a suspended(invalid) Yes=2", "e/b/c suspended(invalid) Yes", openMoneyline,

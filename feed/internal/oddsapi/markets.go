@@ -147,7 +147,7 @@ func (b *builder) addPrice(c *feed.MarketChange, o *outcome, isLay bool) (err er
 		return err
 	}
 	if b.format == odds.Decimal && bytes.HasPrefix(o.price.Text, []byte("-")) {
-		return fmt.Errorf("%.40q is no decimal price: see odds_format", o.price.Text)
+		return fmt.Errorf("%.40q is not a decimal price: see odds_format", o.price.Text)
 	}
 	if i := slices.IndexFunc(s.Levels, func(l feed.LevelChange) bool { return l.Ladder == level.Ladder }); i < 0 {
 		s.Levels = append(s.Levels, level)

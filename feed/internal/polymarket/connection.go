@@ -84,7 +84,7 @@ func (c *connection) publish(ctx context.Context, listings []listing, valid time
 
 	// A delivery fails only after an overflow, which makes every socket link again,
 	// deliver its markets anew and call for another poll.
-	poll := census{ValidMS: valid.Milliseconds()}
+	poll := pollResult{ValidMS: valid.Milliseconds()}
 	for _, s := range c.sockets {
 		_ = c.deliverListings(s.stream, news[s])
 		poll.Markets = append(poll.Markets, slices.Sorted(maps.Keys(s.markets))...)
@@ -171,7 +171,7 @@ func (c *connection) deliverListings(stream string, listings []listing) error {
 	return nil
 }
 
-func deliver[T []listing | census](sink feed.Sink, stream, topic string, body T) error {
+func deliver[T []listing | pollResult](sink feed.Sink, stream, topic string, body T) error {
 	data, err := json.Marshal(body)
 	if err != nil {
 		return err

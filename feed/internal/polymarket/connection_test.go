@@ -38,9 +38,9 @@ func TestOddRepliesFromGamma(t *testing.T) {
 		`{"events":[]}`: "0 <nil>",
 		`{"events":[{"title":7,"markets":[{"question":[]},{"clobTokenIds":"["}]}]}`: "2 <nil>",
 		`{"events":[],"next_cursor":"x"}`:                                           "same cursor",
-		`{"error":"busy"}`:                                                          "is no list of events",
-		`[]`:                                                                        "is no list of events",
-		`<html>`:                                                                    "is no list of events",
+		`{"error":"busy"}`:                                                          "is not a list of events",
+		`[]`:                                                                        "is not a list of events",
+		`<html>`:                                                                    "is not a list of events",
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) }))
 		t.Cleanup(server.Close)

@@ -63,7 +63,7 @@ func (g gamma) page(ctx context.Context, route string, query url.Values) (*page,
 	// A field of an unexpected type is left empty, and the rest is still read.
 	err = wire.Unmarshal(body, &p)
 	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !odd || p.Events == nil && p.Markets == nil {
-		return nil, fmt.Errorf("the reply to /%s/keyset is no list of %[1]s: check gamma_url", route)
+		return nil, fmt.Errorf("the reply to /%s/keyset is not a list of %[1]s: check gamma_url", route)
 	}
 	return &p, nil
 }

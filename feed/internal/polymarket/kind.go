@@ -36,7 +36,7 @@ const (
 	// topicMarkets is a list of listings. Those that are not closed belong to the
 	// payload's stream.
 	topicMarkets = "markets"
-	// topicPoll is a census, which ends a poll.
+	// topicPoll is a poll result, which ends a poll.
 	topicPoll = "poll"
 	// topicResults is the decoder's request for markets that are no longer listed.
 	topicResults = "results"

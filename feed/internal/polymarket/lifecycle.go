@@ -14,8 +14,8 @@ const (
 	wholeShare      = 1_000_000
 )
 
-// census is the outcome of a whole poll of Gamma.
-type census struct {
+// pollResult is the outcome of a whole poll of Gamma.
+type pollResult struct {
 	// Markets has every market that is followed and not closed.
 	Markets []string `json:"markets"`
 	// ValidMS is how much longer their statuses can be trusted.
@@ -51,7 +51,7 @@ func (d *decoder) describe(e *feed.Envelope, l *listing) {
 	c := m.change(e)
 	// The start of a pause needs no book. Its end does, as the orders may have gone.
 	if was.Paused = was.Paused || now.Paused; was != now {
-		// It waits for a book from this stream, and for the census to date its status.
+		// It waits for a book from this stream, and for the poll result to date its status.
 		d.books.Delete(m.ID)
 		c.Image, c.Lost = was.ID != "" && was.Tokens != now.Tokens, true
 		c.Deadline = feed.Some(feed.Deadline{At: d.payload.Time, Then: feed.GoesStale})
@@ -71,7 +71,7 @@ func (d *decoder) describe(e *feed.Envelope, l *listing) {
 // readCensus renews the statuses that Gamma has confirmed. The market channel never
 // says that trading has paused, so without Gamma they must run out.
 func (d *decoder) readCensus() error {
-	var poll census
+	var poll pollResult
 	if err := json.Unmarshal(d.payload.Data, &poll); err != nil {
 		return fmt.Errorf("the result of a poll of Gamma is unreadable: %w", err)
 	}

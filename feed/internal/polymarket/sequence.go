@@ -41,7 +41,7 @@ func (d *decoder) position(e *entry) (position, error) {
 		return position{}, nil
 	}
 	if e.epoch.Type != wire.String || !isID(e.epoch.Text) {
-		return position{}, errors.New("its epoch is no short text")
+		return position{}, errors.New("its epoch is not a short text")
 	}
 	seq, err := e.seq.Uint()
 	if err != nil {

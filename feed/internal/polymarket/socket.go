@@ -51,8 +51,8 @@ func (s *socket) wanted() map[string]target {
 }
 
 func (s *socket) runLink(ctx context.Context, up func()) error {
-	var steering sync.WaitGroup
-	defer steering.Wait()
+	var writer sync.WaitGroup
+	defer writer.Wait()
 	ctx, drop := context.WithCancelCause(ctx)
 	defer drop(nil)
 	for len(s.wanted()) == 0 {
@@ -73,7 +73,7 @@ func (s *socket) runLink(ctx context.Context, up func()) error {
 		return s.overflowed(err)
 	}
 	subs := newSubscriptions(&s.feed.config, time.Now())
-	steering.Go(func() { drop(s.steer(ctx, conn, subs)) })
+	writer.Go(func() { drop(s.writeLoop(ctx, conn, subs)) })
 
 	for {
 		p := feed.Payload{Stream: s.stream, Topic: s.feed.frameTopic}
@@ -108,8 +108,8 @@ func (s *socket) overflowed(err error) error {
 	return fmt.Errorf("dropped the link: %w", err)
 }
 
-// steer does all of a link's writing, beside the reader, and returns why the link must go.
-func (s *socket) steer(ctx context.Context, conn *link.Conn, subs *subscriptions) error {
+// writeLoop does all of a link's writing, beside the reader, and returns why the link must go.
+func (s *socket) writeLoop(ctx context.Context, conn *link.Conn, subs *subscriptions) error {
 	c := s.feed
 	pings, reviews := time.NewTicker(c.pingInterval), time.NewTicker(max(min(c.maxQuiet, c.snapshotTimeout)/10, time.Millisecond))
 	defer pings.Stop()

@@ -104,7 +104,7 @@ func (l *listing) marketType(sport string, home, away team) (kind, line string) 
 }
 
 func readLine(text string) string {
-	line, _ := wire.Value{Text: []byte(text)}.AppendSigned(nil) // What is no number is no line.
+	line, _ := wire.Value{Text: []byte(text)}.AppendSigned(nil) // What is not a number is not a line.
 	return string(line)
 }
 

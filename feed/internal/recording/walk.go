@@ -21,9 +21,9 @@ type Walker struct {
 	// price of spooling those that cannot be reached where they lie.
 	Keep bool
 
-	crew      *crew
-	spool     spool
-	openFiles int
+	prefetcher *prefetcher
+	spool      spool
+	openFiles  int
 
 	finishedBytes int64        // of the files on disk that are done with
 	readBytes     atomic.Int64 // of the current one
@@ -32,8 +32,8 @@ type Walker struct {
 
 // Close ends any walk ahead, and removes what was spooled.
 func (w *Walker) Close() error {
-	if w.crew != nil {
-		w.crew.stop()
+	if w.prefetcher != nil {
+		w.prefetcher.stop()
 	}
 	return w.spool.close()
 }
@@ -72,8 +72,8 @@ func (f *File) Read(p []byte) (int, error) {
 // call. Whatever cannot be opened or unpacked is visited as a File that fails
 // when read, so Walk's own error is the visitor's or the context's.
 func (w *Walker) Walk(ctx context.Context, in *Input, visit func(*File) error) error {
-	if w.crew != nil {
-		return w.crew.visit(w.Progress, visit)
+	if w.prefetcher != nil {
+		return w.prefetcher.visit(w.Progress, visit)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -102,7 +102,7 @@ type walk struct {
 	lastErr error // what the last file failed with as it was visited
 	// aheadBlocks is how far a file is decompressed ahead of the visitor.
 	aheadBlocks int
-	detachTo    *crew
+	detachTo    *prefetcher
 }
 
 // source is a file or member that is still packed.

@@ -91,7 +91,7 @@ func (d *decoder) readMessage(p *feed.Payload) error {
 	}
 	if !isMessage(m.root) {
 		if keyWord(p.Topic, keyType) != string(m.root) {
-			return fmt.Errorf("<%.40s> is no message of the feed", m.root)
+			return fmt.Errorf("<%.40s> is not a message of the feed", m.root)
 		}
 		return nil // A new type, which its routing key vouches for.
 	}

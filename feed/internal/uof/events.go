@@ -25,8 +25,8 @@ type event struct {
 	// Changed dates the last change to those two.
 	Changed stamp  `json:"changed,omitzero"`
 	Stops   []stop `json:"stops,omitempty"`
-	// Cautions has one for each producer that has sent a betting_status.
-	Cautions []caution `json:"cautions,omitempty"`
+	// BettingStatuses has one for each producer that has sent a betting_status.
+	BettingStatuses []bettingStatus `json:"cautions,omitempty"`
 	// AskedAt is when its odds were last requested.
 	AskedAt int64 `json:"asked_at,omitempty"`
 	// SeenAt is when it was first mentioned.

@@ -75,11 +75,11 @@ func (c *connection) checkOptions() {
 		o.Fail("api_url", "is needed with a target, so that the token goes to the API that belongs to that broker")
 	}
 	if !languageCode.MatchString(c.language) {
-		o.Fail("language", fmt.Sprintf("%.40q is no code such as en", c.language))
+		o.Fail("language", fmt.Sprintf("%.40q is not a code such as en", c.language))
 	}
 	for _, id := range c.producers {
 		if n, _ := integer(id); n <= 0 || streamOf(n) != id {
-			o.Fail("producers", fmt.Sprintf("%.40q is no producer's number, such as 1 for live odds or 3 for pre-match", id))
+			o.Fail("producers", fmt.Sprintf("%.40q is not a producer's number, such as 1 for live odds or 3 for pre-match", id))
 		}
 	}
 }

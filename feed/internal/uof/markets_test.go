@@ -148,7 +148,7 @@ func TestNamesComeLateAndFromAFixtureWithNoTournament(t *testing.T) {
 }
 
 func TestTemplates(t *testing.T) {
-	n := newDecoder(false).(*decoder).namer("sr:match:9/1/a=1|b=12|h=0.50|p=sr:player:4|z=0.0")
+	n := newDecoder(false).(*decoder).marketNamer("sr:match:9/1/a=1|b=12|h=0.50|p=sr:player:4|z=0.0")
 	for template, want := range map[string]string{
 		"{!a} {!b} {!(a+1)} {!(b+11)} {(a-1)}": "1st 12th 2nd 23rd 0",
 		"{+h} {-h} {+z} {-z}":                  "+0.5 -0.5 0 0",

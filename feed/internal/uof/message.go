@@ -21,8 +21,8 @@ type message struct {
 	subscribed, groups, marketStatus, changeType []byte
 	eventStatus, homeScore, awayScore, clock     []byte
 
-	// hasOdds is set if there is an <odds>, and cautioned if that has a betting_status.
-	hasOdds, cautioned bool
+	// hasOdds is set if there is an <odds>, and hasBettingStatus if that has a betting_status.
+	hasOdds, hasBettingStatus bool
 
 	markets  []wireMarket
 	outcomes []wireOutcome
@@ -80,7 +80,7 @@ func (p *parser) parse(data []byte) error {
 		case string(s.Name) == "sport_event_status":
 			p.eventStatus, p.homeScore, p.awayScore = p.attribute("status"), p.attribute("home_score"), p.attribute("away_score")
 		case string(s.Name) == "odds":
-			p.hasOdds, p.cautioned = true, p.attribute("betting_status") != nil
+			p.hasOdds, p.hasBettingStatus = true, p.attribute("betting_status") != nil
 		case string(s.Name) == "clock":
 			p.clock = p.attribute("match_time")
 		}
@@ -133,7 +133,7 @@ func (p *parser) readRoot() error {
 		}
 		var ok bool
 		if *number, ok = integer(a.Value); !ok {
-			return fmt.Errorf("%s is %.40q, which is no whole number", a.Name, a.Value)
+			return fmt.Errorf("%s is %.40q, which is not a whole number", a.Name, a.Value)
 		}
 	}
 	return nil
@@ -188,7 +188,7 @@ func (m *message) checkIDs() error {
 	}
 	for i := range m.markets {
 		if _, ok := integer(m.markets[i].id); !ok {
-			return fmt.Errorf("the market id %.40q is no number", m.markets[i].id)
+			return fmt.Errorf("the market id %.40q is not a number", m.markets[i].id)
 		}
 	}
 	return nil

@@ -13,8 +13,8 @@ const ofFixture, ofProfile, ofVariant = "fixture", "profile", "variant"
 
 func resourceOf(kind, id string) string { return kind + " " + id }
 
-// namer names one market, and notes what it lacks to do that well.
-type namer struct {
+// marketNamer names one market, and notes what it lacks to do that well.
+type marketNamer struct {
 	*state
 	urn        string
 	fixture    *fixture
@@ -24,9 +24,9 @@ type namer struct {
 	lacks              []string
 }
 
-func (d *decoder) namer(id string) *namer {
+func (d *decoder) marketNamer(id string) *marketNamer {
 	urn, number, specifiers := splitID(id)
-	n := &namer{state: &d.state, urn: urn, fixture: d.fixtures.Get(urn), specifiers: map[string]string{}}
+	n := &marketNamer{state: &d.state, urn: urn, fixture: d.fixtures.Get(urn), specifiers: map[string]string{}}
 	for pair := range strings.SplitSeq(specifiers, "|") {
 		if name, value, ok := strings.Cut(pair, "="); ok {
 			n.specifiers[name] = value
@@ -51,7 +51,7 @@ func (d *decoder) namer(id string) *namer {
 	return n
 }
 
-func (n *namer) lack(kind, id string) {
+func (n *marketNamer) lack(kind, id string) {
 	if resource := resourceOf(kind, id); len(n.lacks) < maxOutcomes && !slices.Contains(n.lacks, resource) {
 		n.lacks = append(n.lacks, resource)
 	}
@@ -60,7 +60,7 @@ func (n *namer) lack(kind, id string) {
 // describe adds to c all that is known of a market but its prices and results, and
 // asks for what is missing.
 func (d *decoder) describe(c *feed.MarketChange, k *market) {
-	n, r := d.namer(k.id), d.records.Get(k.id)
+	n, r := d.marketNamer(k.id), d.records.Get(k.id)
 	e, f := d.events.Get(n.urn), n.fixture
 	sport := cmp.Or(e.Sport, f.Sport)
 	_, number, _ := splitID(k.id)
@@ -103,7 +103,7 @@ func (f *fixture) title() string {
 	return cmp.Or(f.Name, f.League)
 }
 
-func (n *namer) outcome(id string) string {
+func (n *marketNamer) outcome(id string) string {
 	if template := cmp.Or(n.variant.Outcomes[id], n.described.Outcomes[id]); template != "" {
 		if n.described.Flex {
 			template = addScores(template, n.specifiers["score"])
@@ -121,7 +121,7 @@ func (n *namer) outcome(id string) string {
 }
 
 // person returns the name of a player or competitor, or "".
-func (n *namer) person(urn string) string {
+func (n *marketNamer) person(urn string) string {
 	if i := slices.IndexFunc(n.fixture.Competitors, func(c named) bool { return c.ID == urn }); i >= 0 {
 		return n.fixture.Competitors[i].Name
 	}

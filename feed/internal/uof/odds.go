@@ -56,7 +56,7 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 		return
 	}
 	was, priced := k.Phase, w.end > w.first
-	k.Phase, k.At = d.restrain(e, k, m, said, priced), m.timestamp
+	k.Phase, k.At = d.limitPhase(e, k, m, said, priced), m.timestamp
 	c := d.change(k)
 	c.Status, c.Roster, c.Invalid, c.Details = d.status(k), priced, problem, clock
 	// A live stream's markets are cleared by joining it, and an Image would open them early.
@@ -121,8 +121,8 @@ func (d *decoder) takesOver(e *event, k *market, m *message, said phase) bool {
 	return true
 }
 
-// restrain returns the phase that a market takes, which is never more open than said.
-func (d *decoder) restrain(e *event, k *market, m *message, said phase, priced bool) phase {
+// limitPhase returns the phase that a market takes, which is never more open than said.
+func (d *decoder) limitPhase(e *event, k *market, m *message, said phase, priced bool) phase {
 	if said.closed() {
 		return said
 	}
@@ -156,7 +156,7 @@ func (d *decoder) setDeadline(c *feed.MarketChange, w *wireMarket, was, is phase
 	case w.nextBetstop != nil:
 		at, ok := integer(w.nextBetstop)
 		if c.Deadline = feed.Some(feed.Deadline{At: at, Then: feed.Suspends}); !ok {
-			c.Invalid = fmt.Sprintf("next_betstop is %.40q, which is no time", w.nextBetstop)
+			c.Invalid = fmt.Sprintf("next_betstop is %.40q, which is not a time", w.nextBetstop)
 		}
 	case w.end > w.first || is != was:
 		c.Deadline = feed.Some(feed.Deadline{})

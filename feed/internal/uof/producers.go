@@ -16,8 +16,8 @@ const (
 
 	// missedAlives is the pause, in intervals, after which a producer is down.
 	missedAlives = 2
-	// usualPrematch is the pre-match producer of a recording that does not list them.
-	usualPrematch = 3
+	// defaultPrematch is the pre-match producer of a recording that does not list them.
+	defaultPrematch = 3
 )
 
 // producer is one stream. It is down, recovering (Request is set) or up.
@@ -141,7 +141,7 @@ func (d *decoder) hear(m *message) {
 }
 
 func (d *decoder) assumeProducer(id int64) *producer {
-	if id != usualPrematch {
+	if id != defaultPrematch {
 		return d.addProducer(offer{ID: id})
 	}
 	d.remark("taking producer %d for the pre-match one; to say otherwise, put the API's producers.xml before the messages", id)

@@ -160,7 +160,7 @@ func readFactor(text []byte) (odds.Amount, error) {
 	}
 	factor, err := odds.ParseAmount(text)
 	if err != nil || factor.Millionths() > whole.Millionths() {
-		return odds.Amount{}, fmt.Errorf("the factor %.40q is no number from 0 to 1", text)
+		return odds.Amount{}, fmt.Errorf("the factor %.40q is not a number from 0 to 1", text)
 	}
 	return factor, nil
 }

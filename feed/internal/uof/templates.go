@@ -7,7 +7,7 @@ import (
 )
 
 // expand fills in a name's template. A placeholder that cannot be filled stays as it is.
-func (n *namer) expand(template string) string {
+func (n *marketNamer) expand(template string) string {
 	var name strings.Builder
 	for name.Len() < maxNameBytes {
 		before, rest, _ := strings.Cut(template, "{")
@@ -22,7 +22,7 @@ func (n *namer) expand(template string) string {
 	return clip(name.String())
 }
 
-func (n *namer) fill(placeholder string) string {
+func (n *marketNamer) fill(placeholder string) string {
 	if placeholder == "" {
 		return ""
 	}
@@ -41,7 +41,7 @@ func (n *namer) fill(placeholder string) string {
 	return n.value(placeholder)
 }
 
-func (n *namer) fromFixture(what string) string {
+func (n *marketNamer) fromFixture(what string) string {
 	f := n.fixture
 	if what == "event" {
 		if f.Home != "" && f.Away != "" {
@@ -60,7 +60,7 @@ func (n *namer) fromFixture(what string) string {
 }
 
 // value reads a specifier, or a sum such as (inningnr+1).
-func (n *namer) value(operand string) string {
+func (n *marketNamer) value(operand string) string {
 	sum, isSum := strings.CutPrefix(operand, "(")
 	i := strings.IndexAny(sum, "+-")
 	if !isSum || i < 0 {

@@ -32,7 +32,7 @@ func (v Value) Uint() (uint64, error) {
 	}
 	n, err := strconv.ParseUint(string(v.Text), 10, 63)
 	if err != nil {
-		return 0, fmt.Errorf("%.40q is no whole number from 0 to 2^63", v.Text)
+		return 0, fmt.Errorf("%.40q is not a whole number from 0 to 2^63", v.Text)
 	}
 	return n, nil
 }
@@ -69,7 +69,7 @@ func (v Value) Time() (int64, error) {
 	} else if ms, err := strconv.ParseFloat(string(v.Text), 64); err == nil && ms > -1<<53 && ms < 1<<53 {
 		return int64(ms), nil
 	}
-	return 0, fmt.Errorf("%.40q is no time: use Unix milliseconds or RFC 3339", v.Text)
+	return 0, fmt.Errorf("%.40q is not a time: use Unix milliseconds or RFC 3339", v.Text)
 }
 
 // Price reads a price. Null is no price.
@@ -97,7 +97,7 @@ func (v Value) AppendSigned(dst []byte) ([]byte, error) {
 	}
 	magnitude, err := odds.ParseAmount(text)
 	if err != nil {
-		return dst, fmt.Errorf("%.40q is no number", v.Text)
+		return dst, fmt.Errorf("%.40q is not a number", v.Text)
 	}
 	if negative && magnitude.Millionths() != 0 {
 		dst = append(dst, '-')

@@ -54,7 +54,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			return
 		}
-		s.locked(func() { s.obey(l, text) })
+		s.locked(func() { s.handleCommand(l, text) })
 	}
 }
 
@@ -107,7 +107,7 @@ func (s *Server) write(l *link, done <-chan struct{}) {
 	}
 }
 
-func (s *Server) obey(l *link, text []byte) {
+func (s *Server) handleCommand(l *link, text []byte) {
 	var c command
 	if err := json.Unmarshal(text, &c); err != nil || c.ID < 1 {
 		l.fail(0, 1, "Unable to process message")

@@ -24,7 +24,7 @@ func startDesk(t *testing.T) *desk {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()
-	defer time.AfterFunc(patience, func() { listener.Close() }).Stop()
+	defer time.AfterFunc(waitTimeout, func() { listener.Close() }).Stop()
 	address := "127.0.0.1:" + testenv.Port(t)
 	newProcess(t, nil, "oddspine", "serve", "--data", t.TempDir(), "--listen", address, "--ops-listen", "127.0.0.1:"+testenv.Port(t),
 		"--feed", "desk=native:tcp://"+listener.Addr().String()).start()

@@ -21,7 +21,7 @@ import (
 
 const (
 	checkout = "../../.."
-	patience = 90 * time.Second
+	waitTimeout = 90 * time.Second
 )
 
 // binFolder is made by the first test that needs the programs.
@@ -128,7 +128,7 @@ func (p *process) awaitCount(pattern string, least float64) {
 func fetch(t *testing.T, url string) string {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	must(t, err)
-	reply, err := (&http.Client{Timeout: patience}).Do(request)
+	reply, err := (&http.Client{Timeout: waitTimeout}).Do(request)
 	if err != nil {
 		return ""
 	}
@@ -153,7 +153,7 @@ func must(t *testing.T, err error) {
 
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline, pace := time.Now().Add(patience), time.Tick(25*time.Millisecond); !done(); <-pace {
+	for deadline, pace := time.Now().Add(waitTimeout), time.Tick(25*time.Millisecond); !done(); <-pace {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}

@@ -33,7 +33,7 @@ func TestFilters(t *testing.T) {
 		}
 	}
 	for cause, entries := range map[string][]string{
-		"is no filter": {"octocat"}, "needs a name": {"user:a\x00"}, "names no type": {"type:comments"}, "at most 20": numbered("user:u", 21),
+		"is not a filter": {"octocat"}, "needs a name": {"user:a\x00"}, "names no type": {"type:comments"}, "at most 20": numbered("user:u", 21),
 	} {
 		if _, err := ParseFilters(entries); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v, want %q", entries, err, cause)

@@ -52,7 +52,7 @@ func parseRule(entry string) (rule, error) {
 			return rule{}, fmt.Errorf("the filter %.60q names no type: use one of %s", entry, strings.Join(eventTypes, ", "))
 		}
 	default:
-		return rule{}, fmt.Errorf("%.60q is no filter: write user:NAME or type:TYPE", entry)
+		return rule{}, fmt.Errorf("%.60q is not a filter: write user:NAME or type:TYPE", entry)
 	}
 	return rule{field, value}, nil
 }

@@ -29,7 +29,7 @@ func parseGateway(text string) (*url.URL, error) {
 	}
 	u, err := parseURL(whole)
 	if err != nil {
-		return nil, fmt.Errorf("%.200q is no gateway's URL, such as http://127.0.0.1:7410: %w", text, err)
+		return nil, fmt.Errorf("%.200q is not a gateway's URL, such as http://127.0.0.1:7410: %w", text, err)
 	}
 	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
 	return u, nil

@@ -75,7 +75,7 @@ func Run(ctx context.Context, cfg Config, parts Parts) error {
 	defer loops.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	counts := newCensus(cfg, st, polls, parts)
+	counts := newRowCounts(cfg, st, polls, parts)
 	counts.take(ctx)
 	for _, run := range []func(context.Context){counts.run, polls.Run, relay.Run} {
 		loops.Go(func() { run(ctx) })

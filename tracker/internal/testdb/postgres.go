@@ -57,7 +57,7 @@ func startPostgres(initdb string) error {
 	}
 	data := filepath.Join(dir, "data")
 	create := exec.Command(initdb, "-D", data, "-U", "tracker", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-	postgres.server = tethered(dir, filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data,
+	postgres.server = supervised(dir, filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data,
 		"-h", "127.0.0.1", "-p", postgres.port, "-k", "", "-F", "-N", "200", "-c", "full_page_writes=off")
 	for _, cmd := range []*exec.Cmd{create, postgres.server.cmd} {
 		if err := unprivileged(cmd, dir); err != nil {

@@ -14,9 +14,9 @@ import (
 
 const startTimeout = time.Minute
 
-// tether runs a server until its own input closes, and then removes the server's folder.
+// supervisorScript runs a server until its own input closes, and then removes the server's folder.
 // The input closes however the test binary ends, so nothing is left behind.
-const tether = `dir=$1; shift
+const supervisorScript = `dir=$1; shift
 "$@" </dev/null >"$dir/log" 2>&1 &
 read -r _
 kill -INT $!; wait; rm -rf "$dir"`
@@ -27,8 +27,8 @@ type server struct {
 	input io.Closer
 }
 
-func tethered(dir string, command ...string) *server {
-	return &server{dir: dir, cmd: exec.Command("sh", append([]string{"-c", tether, "sh", dir}, command...)...)}
+func supervised(dir string, command ...string) *server {
+	return &server{dir: dir, cmd: exec.Command("sh", append([]string{"-c", supervisorScript, "sh", dir}, command...)...)}
 }
 
 // start returns once ready succeeds.

@@ -19,7 +19,7 @@ func unprivileged(cmd *exec.Cmd, dir string) error {
 	return os.Chown(dir, nobody, nobody)
 }
 
-// detach keeps a Ctrl-C from ending the tether before it has tidied up.
+// detach keeps a Ctrl-C from ending the supervisor before it has tidied up.
 func detach(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = new(syscall.SysProcAttr)

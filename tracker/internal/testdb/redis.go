@@ -17,7 +17,7 @@ func Redis(t testing.TB) (address string) {
 	program := testenv.Program(t, "redis-server", "valkey-server")
 	port, dir := testenv.Port(t), t.TempDir()
 	address = "127.0.0.1:" + port
-	s := tethered(dir, program, "--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "")
+	s := supervised(dir, program, "--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "")
 	if err := s.start(func(ctx context.Context) error { return ping(ctx, address) }); err != nil {
 		t.Fatalf("starting Redis: %v", err)
 	}

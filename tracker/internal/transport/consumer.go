@@ -98,7 +98,7 @@ func (c consumer) backOff(ctx context.Context, what string, err error) bool {
 func (c consumer) take(ctx context.Context, record *kgo.Record) error {
 	update, malformed := decode(record)
 	if malformed != nil {
-		return c.bury(ctx, record, fmt.Sprintf("%.300s", malformed))
+		return c.deadLetter(ctx, record, fmt.Sprintf("%.300s", malformed))
 	}
 	if err := c.inbox.Accept(ctx, update); err != nil {
 		return err
@@ -122,9 +122,9 @@ func decode(record *kgo.Record) (update botapi.LinkUpdate, err error) {
 	return update, check(update)
 }
 
-// bury cuts a letter to what a broker takes, as one that cannot be written
+// deadLetter cuts a letter to what a broker takes, as one that cannot be written
 // would hold up its partition for ever.
-func (c consumer) bury(ctx context.Context, record *kgo.Record, reason string) error {
+func (c consumer) deadLetter(ctx context.Context, record *kgo.Record, reason string) error {
 	err := write(ctx, c.client, time.Duration(c.cfg.Timeout), kgo.Record{
 		Topic: c.cfg.DeadLetterTopic,
 		Key:   record.Key[:min(len(record.Key), 1024)], Value: record.Value[:min(len(record.Value), maxDeadBytes)],

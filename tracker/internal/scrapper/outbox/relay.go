@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/oddspine/oddspine/internal/backoff"
-	"github.com/oddspine/oddspine/tracker/internal/scrapper/crew"
+	"github.com/oddspine/oddspine/tracker/internal/scrapper/workerpool"
 	"github.com/oddspine/oddspine/tracker/internal/store"
 	"github.com/oddspine/oddspine/tracker/internal/transport"
 )
@@ -24,7 +24,7 @@ type Relay struct {
 	cfg    Config
 	store  *store.Store
 	sender transport.Sender
-	crew   *crew.Crew
+	pool   *workerpool.Pool
 	logger *slog.Logger
 
 	sent, failed, rejected prometheus.Counter
@@ -39,16 +39,16 @@ func New(cfg Config, st *store.Store, sender transport.Sender, logger *slog.Logg
 		Name: "linktracker_outbox_sends_total", Help: "Attempts to send an update, by result: sent, failed or rejected.",
 	}, []string{"result"})
 	return &Relay{
-		cfg: cfg, store: st, sender: sender, crew: crew.New(int(cfg.Workers), time.Duration(cfg.Idle)), logger: logger,
+		cfg: cfg, store: st, sender: sender, pool: workerpool.New(int(cfg.Workers), time.Duration(cfg.Idle)), logger: logger,
 		sent: sends.WithLabelValues("sent"), failed: sends.WithLabelValues("failed"), rejected: sends.WithLabelValues("rejected"),
 	}, nil
 }
 
 // Run sends until ctx ends, and then hands back the updates that it holds.
-func (r *Relay) Run(ctx context.Context) { r.crew.Run(ctx, func() func() { return r.take(ctx) }) }
+func (r *Relay) Run(ctx context.Context) { r.pool.Run(ctx, func() func() { return r.take(ctx) }) }
 
 // Wake says that the outbox has gained an update.
-func (r *Relay) Wake() { r.crew.Wake() }
+func (r *Relay) Wake() { r.pool.Wake() }
 
 func (r *Relay) take(ctx context.Context) (job func()) {
 	lease := time.Duration(r.cfg.Lease)

@@ -65,11 +65,11 @@ func checkSettings(s scrapperapi.Settings) error {
 	case !s.Mode.Valid():
 		return fmt.Errorf("mode: %.40q is neither instant nor digest", s.Mode)
 	case s.DigestTime != "" && !clockTime.MatchString(s.DigestTime):
-		return fmt.Errorf("digestTime: %.40q is no time from 00:00 to 23:59", s.DigestTime)
+		return fmt.Errorf("digestTime: %.40q is not a time from 00:00 to 23:59", s.DigestTime)
 	case s.TimeZone != "" && !isZone(s.TimeZone):
-		return fmt.Errorf("timeZone: %.40q is no IANA name, such as Europe/Moscow", s.TimeZone)
+		return fmt.Errorf("timeZone: %.40q is not an IANA name, such as Europe/Moscow", s.TimeZone)
 	case s.Language != "" && !languageTag.MatchString(s.Language):
-		return fmt.Errorf("language: %.40q is no language tag, such as ru or en-GB", s.Language)
+		return fmt.Errorf("language: %.40q is not a language tag, such as ru or en-GB", s.Language)
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/oddspine/oddspine/tracker/internal/link"
-	"github.com/oddspine/oddspine/tracker/internal/scrapper/crew"
+	"github.com/oddspine/oddspine/tracker/internal/scrapper/workerpool"
 	"github.com/oddspine/oddspine/tracker/internal/source"
 	"github.com/oddspine/oddspine/tracker/internal/store"
 )
@@ -36,7 +36,7 @@ type lane struct {
 	source   source.Source
 	interval time.Duration
 	batch    int
-	crew     *crew.Crew
+	pool     *workerpool.Pool
 	logger   *slog.Logger
 	metrics  laneMetrics
 }
@@ -52,11 +52,11 @@ func New(cfg Config, st *store.Store, sources map[link.Kind]source.Source, queue
 	for kind, src := range sources {
 		interval, known := cfg.Intervals.byKind()[kind]
 		if !known {
-			return nil, fmt.Errorf("there is a source for %q, which is no kind of link", kind)
+			return nil, fmt.Errorf("there is a source for %q, which is not a kind of link", kind)
 		}
 		s.lanes[kind] = &lane{
 			Scheduler: s, kind: kind, source: src, interval: time.Duration(interval), batch: max(1, min(int(cfg.BatchSize), src.Batch())),
-			crew: crew.New(int(cfg.Workers), time.Duration(cfg.Idle)), logger: logger.With("type", kind), metrics: metricsOf(kind),
+			pool: workerpool.New(int(cfg.Workers), time.Duration(cfg.Idle)), logger: logger.With("type", kind), metrics: metricsOf(kind),
 		}
 	}
 	return s, nil
@@ -66,7 +66,7 @@ func New(cfg Config, st *store.Store, sources map[link.Kind]source.Source, queue
 func (s *Scheduler) Run(ctx context.Context) {
 	var lanes sync.WaitGroup
 	for _, l := range s.lanes {
-		lanes.Go(func() { l.crew.Run(ctx, func() func() { return l.take(ctx) }) })
+		lanes.Go(func() { l.pool.Run(ctx, func() func() { return l.take(ctx) }) })
 	}
 	lanes.Wait()
 }
@@ -74,7 +74,7 @@ func (s *Scheduler) Run(ctx context.Context) {
 // Wake says that a link of a kind has become due.
 func (s *Scheduler) Wake(kind link.Kind) {
 	if l := s.lanes[kind]; l != nil {
-		l.crew.Wake()
+		l.pool.Wake()
 	}
 }
 

@@ -34,10 +34,10 @@ var comment = regexp.MustCompile(`(?s)<!--.*?-->`)
 func parseIssues(body []byte) ([]issue, error) {
 	var issues []issue
 	if err := json.Unmarshal(body, &issues); err != nil {
-		return nil, fmt.Errorf("the reply is no list of issues: %w", err)
+		return nil, fmt.Errorf("the reply is not a list of issues: %w", err)
 	}
 	if issues == nil || slices.ContainsFunc(issues, func(i issue) bool { return i.Number < 1 || i.CreatedAt.IsZero() }) {
-		return nil, errors.New("the reply is no list of issues, each with a number and a time")
+		return nil, errors.New("the reply is not a list of issues, each with a number and a time")
 	}
 	for i := range issues {
 		// Cut at once, so that a poll never holds more than a page of whole bodies.

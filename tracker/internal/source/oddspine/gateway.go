@@ -29,28 +29,28 @@ func newGateway(g Gateway, calls *http.Client) (*gateway, error) {
 	return &gateway{client: c, pace: rate.NewLimiter(requestsPerSecond, requestsPerSecond)}, err
 }
 
-func (g *gateway) look(ctx context.Context, id string) (sighting, error) {
+func (g *gateway) fetch(ctx context.Context, id string) (observation, error) {
 	if err := g.pause.Err(); err != nil {
-		return sighting{}, err
+		return observation{}, err
 	}
 	if err := g.pace.Wait(ctx); err != nil {
-		return sighting{}, err
+		return observation{}, err
 	}
 	var date time.Time
 	quote, err := g.client.Market(context.WithValue(ctx, dateKey{}, &date), id)
 	if errors.Is(err, client.ErrNotFound) {
-		return sighting{phase: missing, title: id, at: time.Now()}, nil
+		return observation{phase: missing, title: id, at: time.Now()}, nil
 	}
 	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.RetryAfter > 0 {
-		return sighting{}, g.pause.Extend(refusal.RetryAfter, err.Error())
+		return observation{}, g.pause.Extend(refusal.RetryAfter, err.Error())
 	}
 	if err != nil {
-		return sighting{}, err
+		return observation{}, err
 	}
 	if date.IsZero() {
-		return sighting{}, errors.New("the gateway's reply has no Date header, so the expiry of its prices cannot be judged")
+		return observation{}, errors.New("the gateway's reply has no Date header, so the expiry of its prices cannot be judged")
 	}
-	return sight(quote, date), nil
+	return observe(quote, date), nil
 }
 
 type dateKey struct{}

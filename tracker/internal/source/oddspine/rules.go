@@ -46,8 +46,8 @@ func newRules(cfg Config) rules {
 	return rules{big.NewRat(int64(cfg.MovePercent), 100), time.Duration(cfg.Debounce), time.Duration(cfg.Cooldown)}
 }
 
-// advance applies a sighting to a state, and returns at most one event.
-func (r rules) advance(st *state, address link.Address, s sighting) []link.Event {
+// advance applies an observation to a state, and returns at most one event.
+func (r rules) advance(st *state, address link.Address, s observation) []link.Event {
 	if s.phase == unsure || s.quote != nil && !st.isNewest(s.quote) {
 		return nil
 	}
@@ -94,8 +94,8 @@ func (st *state) isNewest(q *market.Quote) bool {
 	return newest.Value() == q
 }
 
-// news returns the type and the details of the event that a sighting calls for.
-func (r rules) news(st *state, s sighting) (eventType string, details []string) {
+// news returns the type and the details of the event that an observation calls for.
+func (r rules) news(st *state, s observation) (eventType string, details []string) {
 	switch {
 	// A settled market leaves the gateway in due course, which is no news.
 	case s.phase == missing && !st.Gone && st.Phase != settled:
@@ -113,7 +113,7 @@ func (r rules) news(st *state, s sighting) (eventType string, details []string) 
 	return eventType, details
 }
 
-func (r rules) moved(st *state, s sighting) []offer {
+func (r rules) moved(st *state, s observation) []offer {
 	return slices.DeleteFunc(slices.Clone(s.offers), func(o offer) bool {
 		change := new(big.Rat).Quo(exact(o.price), exact(st.Prices[o.id]))
 		return change.Sub(change, big.NewRat(1, 1)).Abs(change).Cmp(r.threshold) < 0
@@ -125,8 +125,8 @@ func exact(p odds.Price) *big.Rat {
 	return new(big.Rat).SetFrac(new(big.Int).SetUint64(num), new(big.Int).SetUint64(den))
 }
 
-// adopt makes a sighting the one that later ones are compared with.
-func (st *state) adopt(s sighting) {
+// adopt makes an observation the one that later ones are compared with.
+func (st *state) adopt(s observation) {
 	st.Phase, st.Prices, st.Result = s.phase, nil, ""
 	if s.phase == settled {
 		st.Result = digest(s.details)
@@ -136,7 +136,7 @@ func (st *state) adopt(s sighting) {
 
 // trackOffers gives each offer a price to be measured from. Those for another
 // line are prices of another bet, so they start afresh.
-func (st *state) trackOffers(s sighting) {
+func (st *state) trackOffers(s observation) {
 	if s.phase != open {
 		return
 	}

@@ -67,7 +67,7 @@ func (s *Source) poll(ctx context.Context, w source.Watch) source.Result {
 	if err != nil {
 		return source.Failed(err)
 	}
-	seen, err := g.look(ctx, id)
+	seen, err := g.fetch(ctx, id)
 	if err != nil {
 		return source.Failed(err)
 	}

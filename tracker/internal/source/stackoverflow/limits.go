@@ -18,9 +18,9 @@ import (
 	"github.com/oddspine/oddspine/tracker/internal/source"
 )
 
-// patience is the longest backoff that a poll sits out. If polls always gave up,
+// maxBackoffWait is the longest backoff that a poll sits out. If polls always gave up,
 // a backoff on every first page would keep them from the second for good.
-const patience = 30 * time.Second
+const maxBackoffWait = 30 * time.Second
 
 var namedWait = regexp.MustCompile(`(\d{1,9}) seconds`)
 
@@ -53,7 +53,7 @@ func (l *limits) anyPause() error {
 
 // enter waits until a method may be called, unless that is too far off.
 func (l *limits) enter(ctx context.Context, m method) error {
-	for giveUp := time.Now().Add(patience); ; {
+	for giveUp := time.Now().Add(maxBackoffWait); ; {
 		if err := l.pace.Wait(ctx); err != nil {
 			return err
 		}

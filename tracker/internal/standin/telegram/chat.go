@@ -56,7 +56,7 @@ func (c *Chat) post(m message) {
 // Next waits for the first of the bot's messages that it has not returned yet.
 func (c *Chat) Next() (m Message) {
 	c.s.t.Helper()
-	arrived := c.s.wait(patience, nil, func() bool {
+	arrived := c.s.wait(waitTimeout, nil, func() bool {
 		if c.state.read == len(c.state.messages) {
 			return false
 		}

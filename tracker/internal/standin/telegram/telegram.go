@@ -21,8 +21,8 @@ const (
 	botID    = 7000000001
 )
 
-// patience bounds a test's wait for the bot.
-const patience = 60 * time.Second
+// waitTimeout bounds a test's wait for the bot.
+const waitTimeout = 60 * time.Second
 
 // Server is a running stand-in. It is safe for concurrent use.
 type Server struct {

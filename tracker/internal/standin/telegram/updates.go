@@ -109,7 +109,7 @@ func (s *Server) Unacknowledged() int {
 // AwaitAcknowledged waits until the bot has acknowledged every update.
 func (s *Server) AwaitAcknowledged() {
 	s.t.Helper()
-	if !s.wait(patience, nil, func() bool { return len(s.updates) == 0 }) {
+	if !s.wait(waitTimeout, nil, func() bool { return len(s.updates) == 0 }) {
 		s.t.Fatalf("the bot left %d updates unacknowledged", s.Unacknowledged())
 	}
 }

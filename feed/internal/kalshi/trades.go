@@ -11,8 +11,8 @@ import (
 // The ticker and trade channels are read from recordings, many of which have no
 // books. A live link does not subscribe to them.
 
-// tape starts the change that a ticker or trade frame makes.
-func (d *decoder) tape() (*feed.MarketChange, *market, error) {
+// beginTradeChange starts the change that a ticker or trade frame makes.
+func (d *decoder) beginTradeChange() (*feed.MarketChange, *market, error) {
 	ticker := string(d.frame.ticker.Text)
 	m, err := d.edit(ticker)
 	if err != nil {
@@ -29,7 +29,7 @@ func (d *decoder) takeTicker() error {
 	if !d.recorded {
 		return nil
 	}
-	c, m, err := d.tape()
+	c, m, err := d.beginTradeChange()
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (d *decoder) takeTrade() error {
 	if !d.recorded || f.field("is_block_trade").Is("true") {
 		return nil
 	}
-	c, m, err := d.tape()
+	c, m, err := d.beginTradeChange()
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
-// Package gently spreads background work over time. Go has no priorities, so on a machine with
+// Package throttle spreads background work over time. Go has no priorities, so on a machine with
 // few cores a job that runs flat out for 100 ms delays every price behind it.
-package gently
+package throttle
 
 import (
 	"io"

@@ -1,6 +1,6 @@
-// Package crew runs jobs in parallel, and takes one only when a worker is free for it,
+// Package workerpool runs jobs in parallel, and takes one only when a worker is free for it,
 // so that no lease runs down in a queue.
-package crew
+package workerpool
 
 import (
 	"context"
@@ -8,27 +8,27 @@ import (
 	"time"
 )
 
-// Crew is a bounded set of workers.
-type Crew struct {
+// Pool is a bounded set of workers.
+type Pool struct {
 	size int
 	idle time.Duration
-	bell chan struct{}
+	wake chan struct{}
 }
 
-// New returns a Crew that, with nothing to do, looks for work once in each idle period.
-func New(size int, idle time.Duration) *Crew { return &Crew{size, idle, make(chan struct{}, 1)} }
+// New returns a Pool that, with nothing to do, looks for work once in each idle period.
+func New(size int, idle time.Duration) *Pool { return &Pool{size, idle, make(chan struct{}, 1)} }
 
-// Wake makes the crew look for work now. It never blocks.
-func (c *Crew) Wake() {
+// Wake makes the pool look for work now. It never blocks.
+func (c *Pool) Wake() {
 	select {
-	case c.bell <- struct{}{}:
+	case c.wake <- struct{}{}:
 	default:
 	}
 }
 
 // Run runs the jobs that take returns, where nil means that there is none for now.
 // Once ctx has ended, it waits for those under way.
-func (c *Crew) Run(ctx context.Context, take func() (job func())) {
+func (c *Pool) Run(ctx context.Context, take func() (job func())) {
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	busy := make(chan struct{}, c.size)
@@ -48,7 +48,7 @@ func (c *Crew) Run(ctx context.Context, take func() (job func())) {
 		<-busy
 		select {
 		case <-ctx.Done():
-		case <-c.bell:
+		case <-c.wake:
 		case <-time.After(c.idle):
 		}
 	}

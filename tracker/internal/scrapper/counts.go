@@ -13,9 +13,9 @@ import (
 	"github.com/oddspine/oddspine/tracker/internal/store"
 )
 
-// census counts what the database holds, and stops the polls while the outbox is full.
+// rowCounts counts what the database holds, and stops the polls while the outbox is full.
 // The cursors stay where they are meanwhile, so what the sources keep is found afterwards.
-type census struct {
+type rowCounts struct {
 	cfg    Config
 	store  *store.Store
 	polls  *scheduler.Scheduler
@@ -25,9 +25,9 @@ type census struct {
 	depth, rejected prometheus.Gauge
 }
 
-func newCensus(cfg Config, st *store.Store, polls *scheduler.Scheduler, parts Parts) *census {
+func newRowCounts(cfg Config, st *store.Store, polls *scheduler.Scheduler, parts Parts) *rowCounts {
 	factory := promauto.With(parts.Registry)
-	return &census{
+	return &rowCounts{
 		cfg: cfg, store: st, polls: polls, logger: parts.Logger,
 		links: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "linktracker_active_links", Help: "Links that at least one chat follows. Every instance reports them all.",
@@ -41,7 +41,7 @@ func newCensus(cfg Config, st *store.Store, polls *scheduler.Scheduler, parts Pa
 	}
 }
 
-func (c *census) run(ctx context.Context) {
+func (c *rowCounts) run(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -52,7 +52,7 @@ func (c *census) run(ctx context.Context) {
 	}
 }
 
-func (c *census) take(ctx context.Context) {
+func (c *rowCounts) take(ctx context.Context) {
 	counts, err := c.store.Count(ctx)
 	if err != nil {
 		if ctx.Err() == nil {

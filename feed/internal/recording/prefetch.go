@@ -15,9 +15,9 @@ const (
 	detachedBlocks   = (32 << 20) / aheadBlockBytes
 )
 
-// crew walks inputs ahead of their visitor, and decompresses the files to come at
+// prefetcher walks inputs ahead of their visitor, and decompresses the files to come at
 // the same time. The visitor sees just what it would without one.
-type crew struct {
+type prefetcher struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	busy   sync.WaitGroup
@@ -39,13 +39,13 @@ func (w *Walker) WalkAhead(ctx context.Context, inputs []*Input, workers int) {
 		return
 	}
 	// One turn is being visited, and one is waiting to join the queue.
-	c := &crew{turns: make(chan *turn, workers-2)}
+	c := &prefetcher{turns: make(chan *turn, workers-2)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
-	w.crew = c
+	w.prefetcher = c
 	c.busy.Go(func() {
-		scout := &Walker{Stdin: w.Stdin, Progress: c.doneBytes.Store}
-		defer scout.Close()
-		k := &walk{Walker: scout, ctx: c.ctx, cancel: c.cancel, visitor: c.handOverAlone, detachTo: c, aheadBlocks: aheadBlocks}
+		lookahead := &Walker{Stdin: w.Stdin, Progress: c.doneBytes.Store}
+		defer lookahead.Close()
+		k := &walk{Walker: lookahead, ctx: c.ctx, cancel: c.cancel, visitor: c.handOverAlone, detachTo: c, aheadBlocks: aheadBlocks}
 		for _, in := range inputs {
 			if k.input(in) != nil || c.queue(nil) != nil {
 				return
@@ -56,7 +56,7 @@ func (w *Walker) WalkAhead(ctx context.Context, inputs []*Input, workers int) {
 
 func newTurn() *turn { return &turn{make(chan *File), make(chan struct{})} }
 
-func (c *crew) queue(t *turn) error {
+func (c *prefetcher) queue(t *turn) error {
 	select {
 	case c.turns <- t:
 		return nil
@@ -65,7 +65,7 @@ func (c *crew) queue(t *turn) error {
 	}
 }
 
-func (c *crew) handOver(t *turn, f *File) error {
+func (c *prefetcher) handOver(t *turn, f *File) error {
 	select {
 	case t.files <- f:
 		<-t.visited
@@ -75,7 +75,7 @@ func (c *crew) handOver(t *turn, f *File) error {
 	}
 }
 
-func (c *crew) handOverAlone(f *File) error {
+func (c *prefetcher) handOverAlone(f *File) error {
 	t := newTurn()
 	defer close(t.files)
 	if err := c.queue(t); err != nil {
@@ -86,7 +86,7 @@ func (c *crew) handOverAlone(f *File) error {
 
 // detach gives s a worker if it is compressed and small enough to hold, so that the walk
 // can move on. Otherwise it leaves s to be read from its start.
-func (c *crew) detach(s *source) (detached bool, err error) {
+func (c *prefetcher) detach(s *source) (detached bool, err error) {
 	r := bufio.NewReaderSize(&guard{r: s.r}, tarBlockBytes)
 	s.r = r
 	if !identify(r).compresses() {
@@ -110,7 +110,7 @@ func (c *crew) detach(s *source) (detached bool, err error) {
 }
 
 // visit calls visitor for the files of the next input.
-func (c *crew) visit(progress func(int64), visitor func(*File) error) error {
+func (c *prefetcher) visit(progress func(int64), visitor func(*File) error) error {
 	report := func() {
 		if progress != nil {
 			progress(c.doneBytes.Load())
@@ -145,7 +145,7 @@ func (c *crew) visit(progress func(int64), visitor func(*File) error) error {
 	return c.ctx.Err()
 }
 
-func (c *crew) stop() {
+func (c *prefetcher) stop() {
 	c.cancel()
 	c.busy.Wait()
 }

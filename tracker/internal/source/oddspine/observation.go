@@ -24,8 +24,8 @@ const (
 	unsure phase = "unsure"
 )
 
-// sighting is what one poll made of a market.
-type sighting struct {
+// observation is what one poll made of a market.
+type observation struct {
 	phase             phase
 	at                time.Time
 	title, feed, line string
@@ -42,10 +42,10 @@ type offer struct {
 	price    odds.Price
 }
 
-// sight judges a quote that came with a Date. That is rounded down, so the
+// observe judges a quote that came with a Date. That is rounded down, so the
 // gateway's clock stood somewhere within the second after it.
-func sight(q *market.Quote, date time.Time) sighting {
-	s := sighting{phase: suspended, at: time.Now(), title: title(q), feed: q.Feed, line: q.Line, quote: q}
+func observe(q *market.Quote, date time.Time) observation {
+	s := observation{phase: suspended, at: time.Now(), title: title(q), feed: q.Feed, line: q.Line, quote: q}
 	latest := date.Add(time.Second)
 	isActive := func(s market.Selection) bool { return s.Status == market.SelectionActive }
 	switch {
