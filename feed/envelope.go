@@ -100,15 +100,18 @@ func (e *Envelope) AddMarket() *MarketChange {
 // Clone returns a copy that outlives the decoder's next call.
 func (e *Envelope) Clone() *Envelope {
 	clone := *e
-	clone.Requests, clone.Remark = nil, ""
+	clone.Requests = nil
+	clone.Remark = ""
 	clone.Inputs = cloneList(e.Inputs)
 	clone.Markets = cloneList(e.Markets)
 	for i := range clone.Markets {
 		m := &clone.Markets[i]
-		m.ID, m.Selections = cloneList(m.ID), cloneList(m.Selections)
+		m.ID = cloneList(m.ID)
+		m.Selections = cloneList(m.Selections)
 		for j := range m.Selections {
 			s := &m.Selections[j]
-			s.ID, s.Levels = cloneList(s.ID), cloneList(s.Levels)
+			s.ID = cloneList(s.ID)
+			s.Levels = cloneList(s.Levels)
 		}
 	}
 	return &clone

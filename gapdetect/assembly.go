@@ -43,7 +43,8 @@ func (p *Pending) assemble(e *feed.Envelope) (piece *feed.Envelope, first bool, 
 		p.Snapshot = nil
 		return e, true, Accepted
 	}
-	a, sum := p.Snapshot, digest(e)
+	a := p.Snapshot
+	sum := digest(e)
 	switch fits := a.takes(e); {
 	case fits && e.Part <= len(a.Digests) && a.Digests[e.Part-1] == sum:
 		return nil, false, Repeat
@@ -55,7 +56,8 @@ func (p *Pending) assemble(e *feed.Envelope) (piece *feed.Envelope, first bool, 
 		p.Snapshot = nil
 		return nil, false, Misfit
 	}
-	if p.Snapshot = a; e.Part == e.Parts {
+	p.Snapshot = a
+	if e.Part == e.Parts {
 		p.Snapshot = nil
 	}
 	first = !a.Incremental
@@ -63,7 +65,8 @@ func (p *Pending) assemble(e *feed.Envelope) (piece *feed.Envelope, first bool, 
 }
 
 func (a *Assembly) add(e *feed.Envelope, sum uint64) (piece *feed.Envelope) {
-	a.Digests, a.Bytes = append(a.Digests, sum), a.Bytes+sizeOf(e)
+	a.Digests = append(a.Digests, sum)
+	a.Bytes = a.Bytes + sizeOf(e)
 	if e.Keyset.Set {
 		a.Keyset = e.Keyset
 	}
@@ -78,9 +81,11 @@ func (a *Assembly) add(e *feed.Envelope, sum uint64) (piece *feed.Envelope) {
 	piece.Inputs = append(a.Inputs, e.Inputs...)
 	a.Inputs = nil
 	if len(a.Held) > 0 {
-		piece.Markets, a.Held = slices.Concat(a.Held, e.Markets), nil
+		piece.Markets = slices.Concat(a.Held, e.Markets)
+		a.Held = nil
 	}
-	if piece.Keyset = a.Keyset; !last {
+	piece.Keyset = a.Keyset
+	if !last {
 		piece.Keyset = feed.Optional[uint32]{}
 	}
 	return piece

@@ -91,7 +91,8 @@ func (d *Detector) Unreadable() { d.Position.Doubt = true }
 
 // Handoff sets the epoch, and forgets the sequence and the provider.
 func (d *Detector) Handoff(epoch uint64) {
-	d.Position, d.Pending = Position{Epoch: epoch, EpochKnown: true}, Pending{}
+	d.Position = Position{Epoch: epoch, EpochKnown: true}
+	d.Pending = Pending{}
 	d.Confirmed = 0
 }
 
@@ -107,7 +108,10 @@ func (d *Detector) Observe(e *feed.Envelope) Result {
 	p.Highest = max(p.Highest, e.Seq)
 	switch {
 	case e.Kind == feed.Begin:
-		p.Based, p.Doubt, p.Highest, d.Pending = true, false, e.Seq, Pending{}
+		p.Based = true
+		p.Doubt = false
+		p.Highest = e.Seq
+		d.Pending = Pending{}
 		d.release(e)
 	case e.Kind == feed.Snapshot:
 		d.snapshot(e, &r)
@@ -150,7 +154,10 @@ func (d *Detector) admit(e *feed.Envelope, r *Result) bool {
 		d.Handoff(e.Epoch)
 		p.AwaitsHandoff = d.RequireHandoff
 	}
-	p.Provider, p.ProviderKnown, p.Epoch, p.EpochKnown = e.Provider, true, e.Epoch, true
+	p.Provider = e.Provider
+	p.ProviderKnown = true
+	p.Epoch = e.Epoch
+	p.EpochKnown = true
 	if p.AwaitsHandoff {
 		r.Verdict = Held
 	}
@@ -164,16 +171,21 @@ func (d *Detector) snapshot(e *feed.Envelope, r *Result) {
 		return
 	}
 	piece, first, verdict := d.Pending.assemble(e)
-	if r.Verdict = verdict; piece == nil {
+	r.Verdict = verdict
+	if piece == nil {
 		return
 	}
-	if r.Continues = !first; piece.Part < piece.Parts {
+	r.Continues = !first
+	if piece.Part < piece.Parts {
 		// No delta can be laid over half a snapshot, whatever becomes of the rest.
-		p.Based, p.Applied, d.released = false, piece.Seq, append(d.released, piece)
+		p.Based = false
+		p.Applied = piece.Seq
+		d.released = append(d.released, piece)
 		return
 	}
 	r.Restates = p.Based && piece.Seq == p.Applied
-	p.Based, p.Doubt = true, false
+	p.Based = true
+	p.Doubt = false
 	d.release(piece)
 }
 

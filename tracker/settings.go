@@ -40,9 +40,12 @@ type settings struct {
 
 func defaultSettings() (s settings) {
 	s.Sources = sources.Defaults()
-	s.Bot.Config, s.Bot.MetricsListen = bot.Defaults(), "127.0.0.1:9080"
-	s.Scrapper.Config, s.Scrapper.MetricsListen = scrapper.Defaults(), "127.0.0.1:9081"
-	s.App.Config, s.App.AccessType = transport.Defaults(), postgres.SQL
+	s.Bot.Config = bot.Defaults()
+	s.Bot.MetricsListen = "127.0.0.1:9080"
+	s.Scrapper.Config = scrapper.Defaults()
+	s.Scrapper.MetricsListen = "127.0.0.1:9081"
+	s.App.Config = transport.Defaults()
+	s.App.AccessType = postgres.SQL
 	s.App.BotURL = "http://" + s.Bot.Listen
 	return s
 }
@@ -57,8 +60,10 @@ func readSettings(path string) (settings, error) {
 	s.App.Token = cmp.Or(s.App.Token, os.Getenv(tokenVariable))
 	s.Scrapper.Database.URL = cmp.Or(s.Scrapper.Database.URL, os.Getenv(databaseVariable))
 
-	s.Bot.API.Token, s.Scrapper.API.Token = s.App.Token, s.App.Token
-	s.Bot.Kafka, s.Scrapper.Database.AccessType = s.App.Kafka, s.App.AccessType
+	s.Bot.API.Token = s.App.Token
+	s.Scrapper.API.Token = s.App.Token
+	s.Bot.Kafka = s.App.Kafka
+	s.Scrapper.Database.AccessType = s.App.AccessType
 	for _, gateway := range s.Sources.Oddspine.Gateways {
 		s.Bot.Gateways = append(s.Bot.Gateways, gateway.URL)
 	}

@@ -4,7 +4,8 @@ import "encoding/binary"
 
 // Pack appends p in the compact form that UnpackPrice reads.
 func (p Price) Pack(dst []byte) []byte {
-	if dst = binary.AppendUvarint(dst, p.den); p.IsZero() {
+	dst = binary.AppendUvarint(dst, p.den)
+	if p.IsZero() {
 		return dst
 	}
 	return binary.AppendUvarint(dst, p.num)

@@ -36,7 +36,9 @@ func scan[T ~string | ~[]byte](text T) (number, error) {
 		n.negative = text[0] == '-'
 		i++
 	}
-	seen, fraction, full := false, false, false
+	seen := false
+	fraction := false
+	full := false
 	for ; i < len(text); i++ {
 		digit := uint64(text[i] - '0')
 		if digit > 9 {
@@ -96,9 +98,11 @@ func (n number) rescale(scale int) (number, error) {
 // lowestTerms returns the magnitude of n as a reduced ratio. The denominator
 // has no factors but 2 and 5, which spares the divisions of a general gcd.
 func (n number) lowestTerms() (num, den uint64) {
-	num, den = n.digits, powersOfTen[n.scale]
+	num = n.digits
+	den = powersOfTen[n.scale]
 	for fives := n.scale; fives > 0 && num%5 == 0; fives-- {
-		num, den = num/5, den/5
+		num = num / 5
+		den = den / 5
 	}
 	twos := min(bits.TrailingZeros64(num), n.scale)
 	return num >> twos, den >> twos

@@ -51,7 +51,8 @@ func Fixed(digits uint64, places int) (Price, error) {
 var hundredths = func() (table [100]struct{ num, den uint8 }) {
 	for n := range table {
 		num, den := number{digits: uint64(n), scale: 2}.lowestTerms()
-		table[n].num, table[n].den = uint8(num), uint8(den)
+		table[n].num = uint8(num)
+		table[n].den = uint8(den)
 	}
 	return table
 }()

@@ -45,7 +45,8 @@ func (m *rewound) Next(p *feed.Payload) error {
 		return m.rest.Next(p)
 	}
 	m.held[0].Stream = p.Stream
-	*p, m.held = m.held[0], m.held[1:]
+	*p = m.held[0]
+	m.held = m.held[1:]
 	return nil
 }
 
@@ -93,7 +94,8 @@ func detect(f *recording.File, want *kind, maxMessageBytes int) (*messages, erro
 		}
 		k := kindOf(p.Data, head, want)
 		if k != nil && k.Layout == adapter.WholeFile && k != want && string(p.Data) == "[]" {
-			ifAlone, k = k, nil // An empty reply, unless it is one frame of many.
+			ifAlone = k
+			k = nil // An empty reply, unless it is one frame of many.
 		}
 		if k != nil && k.Layout != adapter.WholeFile && inArray(m.held) {
 			return nil, &notRecording{f.Name, want, looksLikeArray}
@@ -143,7 +145,8 @@ func kindOf(line, head []byte, prefer *kind) *kind {
 // inArray reports whether the last of a file's first lines is an element of a
 // JSON array. It may pass for a message, but its comma makes it unreadable.
 func inArray(lines []feed.Payload) bool {
-	first, last := bytes.TrimSpace(lines[0].Data), bytes.TrimSpace(lines[len(lines)-1].Data)
+	first := bytes.TrimSpace(lines[0].Data)
+	last := bytes.TrimSpace(lines[len(lines)-1].Data)
 	return bytes.HasPrefix(first, []byte("[")) && bytes.HasSuffix(last, []byte(","))
 }
 

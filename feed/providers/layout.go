@@ -43,7 +43,8 @@ func cutColumns(line []byte) (message []byte, timeMs int64) {
 		if !found {
 			break
 		}
-		if line = rest; first {
+		line = rest
+		if first {
 			timeMs = readTime(string(column))
 		}
 	}
@@ -85,11 +86,13 @@ func (w *wholeFile) Next(p *feed.Payload) error {
 	for {
 		err := w.lines.Next(p)
 		if errors.Is(err, io.EOF) {
-			p.Data, p.Line = text, 1
+			p.Data = text
+			p.Line = 1
 			return nil
 		}
 		if err == nil && len(text)+len(p.Data) > w.maxBytes {
-			p.Data, p.Problem = nil, fmt.Sprintf("the file is longer than the limit of %d bytes", w.maxBytes)
+			p.Data = nil
+			p.Problem = fmt.Sprintf("the file is longer than the limit of %d bytes", w.maxBytes)
 		}
 		if p.Problem != "" {
 			return err

@@ -68,7 +68,8 @@ func (d redactingSink) Down(stream, cause string) { d.Sink.Down(stream, d.secret
 
 // Deliver implements feed.Sink.
 func (d redactingSink) Deliver(p *feed.Payload) error {
-	if p.Data = d.secrets.Scrub(p.Data); p.Problem != "" {
+	p.Data = d.secrets.Scrub(p.Data)
+	if p.Problem != "" {
 		p.Problem = d.secrets.Redact(p.Problem)
 	}
 	return d.Sink.Deliver(p)

@@ -28,7 +28,8 @@ func (p *pace) wait(ctx context.Context, timeMs int64) error {
 	stepMs := timeMs - p.latestMs
 	switch {
 	case p.latestMs == 0 || stepMs < -maxDisorderMs:
-		p.latestMs, p.due = timeMs, time.Now()
+		p.latestMs = timeMs
+		p.due = time.Now()
 	case stepMs > 0:
 		p.latestMs = timeMs
 		if pause := min(float64(stepMs)*float64(time.Millisecond)/p.speed, float64(maxPause)); pause > 0 {

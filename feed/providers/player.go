@@ -119,6 +119,8 @@ type unreadable struct {
 }
 
 func (u unreadable) Next(p *feed.Payload) error {
-	p.File, p.Line, p.Problem = u.file, 1, u.err.Error()
+	p.File = u.file
+	p.Line = 1
+	p.Problem = u.err.Error()
 	return u.err
 }

@@ -71,7 +71,8 @@ type failures struct {
 const maxNamedFailures = 10
 
 func (f *failures) add(_ string, err error) {
-	if f.count++; f.count <= maxNamedFailures {
+	f.count++
+	if f.count <= maxNamedFailures {
 		f.first = append(f.first, err)
 	}
 }

@@ -37,7 +37,8 @@ func (s *streams) deliver(p *feed.Payload) error {
 // begin returns the stream of a file that is about to be read.
 func (s *streams) begin(file string) string {
 	if !s.kind.StreamPerFile {
-		if s.uses[""]++; s.uses[""] == 1 {
+		s.uses[""]++
+		if s.uses[""] == 1 {
 			s.sink.Up("")
 		}
 		return ""

@@ -60,8 +60,15 @@ func (r *Remote) Check() error {
 func (r *Remote) options() (nats.Options, error) {
 	o := nats.GetDefaultOptions()
 	// Nothing waits in a buffer for a link to come back: a beat or a check would be old by then.
-	o.MaxReconnect, o.ReconnectWait, o.ReconnectBufSize, o.IgnoreAuthErrorAbort = -1, 250*time.Millisecond, -1, true
-	o.PingInterval, o.MaxPingsOut, o.Timeout, o.FlusherTimeout, o.Token = time.Second, lostPings, time.Second, 3*time.Second, r.Token
+	o.MaxReconnect = -1
+	o.ReconnectWait = 250 * time.Millisecond
+	o.ReconnectBufSize = -1
+	o.IgnoreAuthErrorAbort = true
+	o.PingInterval = time.Second
+	o.MaxPingsOut = lostPings
+	o.Timeout = time.Second
+	o.FlusherTimeout = 3 * time.Second
+	o.Token = r.Token
 	for entry := range strings.SplitSeq(r.URL, ",") {
 		o.Servers = append(o.Servers, strings.TrimSpace(entry))
 	}
@@ -94,7 +101,8 @@ func (r *Remote) Connect(ctx context.Context, name string, logger *slog.Logger) 
 		return nil, err
 	}
 	hosts, _ := r.Hosts()
-	o.Name, logger = "oddspine "+name, logger.With("connection", name)
+	o.Name = "oddspine " + name
+	logger = logger.With("connection", name)
 	o.DisconnectedErrCB = func(conn *nats.Conn, cause error) {
 		if !conn.IsClosed() {
 			logger.Warn("lost the link to NATS", "cause", cause)

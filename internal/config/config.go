@@ -76,7 +76,8 @@ func decode[T any](text []byte, into *T) error {
 		return nil
 	}
 	var e expander
-	if ast.Walk(&e, body); e.err != nil {
+	ast.Walk(&e, body)
+	if e.err != nil {
 		return e.err
 	}
 	if err := yaml.NodeToValue(body, into, yaml.Strict()); err != nil {

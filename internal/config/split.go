@@ -33,7 +33,10 @@ func Split[T any](node ast.Node, into *T) (rest map[string][]string, err error) 
 			items = nil
 		}
 		for _, item := range items {
-			if err := Scalar(item, func(text string) error { rest[key] = append(rest[key], text); return nil }); err != nil {
+			if err := Scalar(item, func(text string) error {
+				rest[key] = append(rest[key], text)
+				return nil
+			}); err != nil {
 				return nil, err
 			}
 		}

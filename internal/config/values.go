@@ -154,7 +154,8 @@ type Speed float64
 func (s *Speed) Set(text string) error {
 	factor, err := strconv.ParseFloat(strings.TrimSuffix(text, "x"), 64)
 	if text == "max" {
-		factor, err = math.Inf(1), nil
+		factor = math.Inf(1)
+		err = nil
 	}
 	if err != nil || !(factor > 0) {
 		return fmt.Errorf("%.40q is not a speed: write a factor above 0, or max", text)

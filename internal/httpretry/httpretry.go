@@ -81,7 +81,8 @@ func (t *Transport) attempt(request *http.Request, body []byte) (*http.Response,
 	late := fmt.Errorf("no whole reply within %v: %w", t.Timeout, context.DeadlineExceeded)
 	ctx, cancel := context.WithTimeoutCause(request.Context(), t.Timeout, late)
 	defer cancel()
-	request.Body, request.ContentLength = http.NoBody, int64(len(body))
+	request.Body = http.NoBody
+	request.ContentLength = int64(len(body))
 	if len(body) > 0 {
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}

@@ -56,7 +56,8 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 			if !ok || !slices.ContainsFunc(p, func(proxy netip.Prefix) bool { return proxy.Contains(client) }) {
 				return client
 			}
-			client, line = hop, line[:max(comma, 0)]
+			client = hop
+			line = line[:max(comma, 0)]
 		}
 	}
 	return client

@@ -59,7 +59,9 @@ func (c *certificate) read() (changed bool, err error) {
 	}
 	pair, err := tls.X509KeyPair(cert, key)
 	if err == nil {
-		c.pair, c.cert, c.key = &pair, cert, key
+		c.pair = &pair
+		c.cert = cert
+		c.key = key
 	}
 	return err == nil, err
 }

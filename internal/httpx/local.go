@@ -35,7 +35,8 @@ func (l local) RoundTrip(r *http.Request) (*http.Response, error) {
 	}()
 	select {
 	case response := <-reply.begun:
-		response.Body, response.Request = body, r
+		response.Body = body
+		response.Request = r
 		return response, nil
 	case <-r.Context().Done():
 		return nil, context.Cause(r.Context())

@@ -23,7 +23,8 @@ const (
 // Meter counts and times the requests to one port, by the pattern of the ServeMux
 // route that took them. The handlers on the way there must pass the request itself on.
 func Meter(registry prometheus.Registerer, port string, next http.Handler) http.Handler {
-	factory, labels := promauto.With(registry), prometheus.Labels{"port": port}
+	factory := promauto.With(registry)
+	labels := prometheus.Labels{"port": port}
 	m := &meter{
 		next: next, routes: map[string]*routeMeter{},
 		requests: factory.NewCounterVec(prometheus.CounterOpts{
@@ -54,7 +55,9 @@ type routeMeter struct {
 }
 
 func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	began, reply, returned := time.Now(), &watchedReply{ResponseWriter: w}, false
+	began := time.Now()
+	reply := &watchedReply{ResponseWriter: w}
+	returned := false
 	defer func() {
 		status := reply.status
 		if !returned {
@@ -63,7 +66,8 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			status = http.StatusOK
 		}
 		route := m.route(r.Pattern)
-		if route.classes[min(status/100, len(route.classes))-1].Inc(); !reply.streamed {
+		route.classes[min(status/100, len(route.classes))-1].Inc()
+		if !reply.streamed {
 			route.seconds.Observe(time.Since(began).Seconds())
 		}
 	}()
@@ -100,7 +104,8 @@ type watchedReply struct {
 func (w *watchedReply) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *watchedReply) WriteHeader(status int) {
-	if w.ResponseWriter.WriteHeader(status); w.status < http.StatusOK {
+	w.ResponseWriter.WriteHeader(status)
+	if w.status < http.StatusOK {
 		w.status = status
 	}
 }
@@ -115,7 +120,8 @@ func (w *watchedReply) FlushError() error {
 func (w *watchedReply) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
 	if err == nil {
-		w.status, w.streamed = http.StatusSwitchingProtocols, true
+		w.status = http.StatusSwitchingProtocols
+		w.streamed = true
 	}
 	return conn, buffers, err
 }

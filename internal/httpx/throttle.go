@@ -113,7 +113,8 @@ func (t *Throttle) evict() {
 	var lightest Caller
 	seen := 0
 	for c, paid := range t.paidUntil {
-		if seen++; seen == 1 || paid < t.paidUntil[lightest] {
+		seen++
+		if seen == 1 || paid < t.paidUntil[lightest] {
 			lightest = c
 		}
 		if seen == evictionSample {
@@ -147,7 +148,8 @@ func (t *Throttle) Disconnect(c Caller) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.open[c]--; t.open[c] == 0 {
+	t.open[c]--
+	if t.open[c] == 0 {
 		delete(t.open, c)
 	}
 }

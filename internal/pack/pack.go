@@ -52,7 +52,8 @@ func (r *Reader) Err() error { return r.err }
 // Fail records err, unless an earlier failure stands.
 func (r *Reader) Fail(err error) {
 	if r.err == nil {
-		r.data, r.err = nil, err
+		r.data = nil
+		r.err = err
 	}
 }
 

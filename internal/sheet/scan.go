@@ -31,7 +31,8 @@ func (s *scanner) row() (Row, error) {
 			return row, nil
 		}
 		end := s.rest[0]
-		if s.rest = s.rest[1:]; end == '\n' {
+		s.rest = s.rest[1:]
+		if end == '\n' {
 			s.line++
 			return row, nil
 		}
@@ -55,7 +56,8 @@ func (s *scanner) cell() (string, error) {
 		}
 		end += 2
 	}
-	s.rest, s.line = inside[end+1:], s.line+strings.Count(inside[:end], "\n")
+	s.rest = inside[end+1:]
+	s.line = s.line + strings.Count(inside[:end], "\n")
 	if strings.TrimFunc(s.plain(), isBlank) != "" {
 		return "", errors.New(`text follows a closing quote: inside quotes, write a quote as ""`)
 	}
@@ -67,7 +69,8 @@ func (s *scanner) plain() (text string) {
 	for end < len(s.rest) && s.rest[end] != s.separator && s.rest[end] != '\n' {
 		end++
 	}
-	text, s.rest = s.rest[:end], s.rest[end:]
+	text = s.rest[:end]
+	s.rest = s.rest[end:]
 	return text
 }
 

@@ -66,7 +66,8 @@ func (t *Table) Each(visit func(Row) error) error {
 	count := 0
 	for _, row := range t.Rows {
 		if err := visit(row); err != nil {
-			if count++; count <= maxMistakes {
+			count++
+			if count <= maxMistakes {
 				mistakes = append(mistakes, row.Errorf("%w", err))
 			}
 		}
@@ -85,7 +86,8 @@ func Read(r io.Reader, required ...string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	separators, line := separatorsOf(text), 1
+	separators := separatorsOf(text)
+	line := 1
 	for rest := text; rest != "" && line <= maxTitleLines; line++ {
 		first, after, _ := strings.Cut(rest, "\n")
 		for _, separator := range separators {

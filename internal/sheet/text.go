@@ -37,7 +37,8 @@ func readText(r io.Reader) (string, error) {
 	if !utf8.ValidString(text) {
 		line := 0
 		for row := range strings.Lines(text) {
-			if line++; !utf8.ValidString(row) {
+			line++
+			if !utf8.ValidString(row) {
 				break
 			}
 		}

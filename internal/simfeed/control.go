@@ -54,7 +54,8 @@ func (s *Server) Disconnect() {
 // stall, the matches go on. Outage(0) ends an outage.
 func (s *Server) Outage(d time.Duration) {
 	s.locked(func() {
-		if s.downUntil = time.Now().Add(d); d > 0 {
+		s.downUntil = time.Now().Add(d)
+		if d > 0 {
 			s.dropAll()
 		}
 	})
@@ -71,7 +72,8 @@ func (s *Server) Kill() {
 // Revive ends a kill, an outage and a stall.
 func (s *Server) Revive() {
 	s.locked(func() {
-		s.killed, s.downUntil = false, time.Time{}
+		s.killed = false
+		s.downUntil = time.Time{}
 		s.feed.Stall(time.Now(), 0)
 	})
 }

@@ -71,7 +71,8 @@ func appendChange(dst []byte, before, m *market) []byte {
 	}
 	dst = append(dst, `,"selections":[`...)
 	for i := range m.count() {
-		was, is := &before.selections[i].offer, &m.selections[i].offer
+		was := &before.selections[i].offer
+		is := &m.selections[i].offer
 		if !settled && *was == *is {
 			continue
 		}

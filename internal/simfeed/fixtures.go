@@ -45,11 +45,14 @@ type event struct {
 // can be mapped to each other.
 func scheduled(n int, now time.Time) event {
 	const games, rotating = clubsPerLeague / 2, clubsPerLeague - 1
-	league, k := &leagues[n%len(leagues)], n/len(leagues)
-	round, game := k/games, k%games
+	league := &leagues[n%len(leagues)]
+	k := n / len(leagues)
+	round := k / games
+	game := k % games
 
 	// The last club stands still while the others circle it.
-	a, b := (round+game)%rotating, (round+rotating-game)%rotating
+	a := (round + game) % rotating
+	b := (round + rotating - game) % rotating
 	if game == 0 {
 		b = rotating
 	}

@@ -116,7 +116,8 @@ func (m *market) nudge(rng *rand.Rand) {
 
 // shift moves up to amount of chance from one selection to another.
 func (m *market) shift(from, to, amount int, rng *rand.Rand) {
-	loser, gainer := &m.selections[from], &m.selections[to]
+	loser := &m.selections[from]
+	gainer := &m.selections[to]
 	moved := uint16(min(amount, int(loser.chance)-minChance, maxChance-int(gainer.chance)))
 	loser.chance -= moved
 	gainer.chance += moved

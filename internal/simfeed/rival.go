@@ -37,7 +37,9 @@ func (w *World) Rival(cfg Config) (*World, error) {
 	if w.rival != nil || w.leader != nil {
 		return nil, errors.New("simulated feed: only two providers can share a world")
 	}
-	cfg.Markets, cfg.Plain, cfg.LifeCycle = w.cfg.Markets, w.cfg.Plain, w.cfg.LifeCycle
+	cfg.Markets = w.cfg.Markets
+	cfg.Plain = w.cfg.Plain
+	cfg.LifeCycle = w.cfg.LifeCycle
 	rival, err := emptyWorld(cfg)
 	if err != nil {
 		return nil, err
@@ -55,7 +57,8 @@ func (w *World) copyFixture(original *fixture) *fixture {
 		original: original, swapped: w.fixturesMade%swapEvery == 1,
 	}
 	f.id = strconv.Itoa(firstRivalEvent + w.fixturesMade)
-	f.home, f.away = cmp.Or(spellings[f.home], f.home), cmp.Or(spellings[f.away], f.away)
+	f.home = cmp.Or(spellings[f.home], f.home)
+	f.away = cmp.Or(spellings[f.away], f.away)
 	if f.swapped {
 		f.home, f.away = f.away, f.home
 	}
@@ -74,14 +77,17 @@ func (w *World) copyFixture(original *fixture) *fixture {
 
 // imitate gives a market its original's state and chances.
 func (w *World) imitate(f *fixture, index int) {
-	m, original := &f.markets[index], &f.original.markets[index]
+	m := &f.markets[index]
+	original := &f.original.markets[index]
 	place := func(i int) int {
 		if f.swapped && !m.totals {
 			return away - i
 		}
 		return i
 	}
-	m.status, m.inPlay, m.winner = original.status, original.inPlay, uint8(place(int(original.winner)))
+	m.status = original.status
+	m.inPlay = original.inPlay
+	m.winner = uint8(place(int(original.winner)))
 	for i := range m.count() {
 		m.selections[i].chance = original.selections[place(i)].chance
 		m.reprice(&m.selections[i], w.rng)

@@ -149,7 +149,8 @@ func (s *Server) run(ctx context.Context) {
 	heartbeats := time.NewTicker(s.cfg.Heartbeat)
 	defer heartbeats.Stop()
 
-	last, owed := time.Now(), 0.0
+	last := time.Now()
+	owed := 0.0
 	for {
 		select {
 		case <-ctx.Done():
@@ -160,7 +161,8 @@ func (s *Server) run(ctx context.Context) {
 			now := time.Now()
 			owed += min(now.Sub(last), maxCatchUp).Seconds() * s.cfg.Rate
 			due := int(owed)
-			last, owed = now, owed-float64(due)
+			last = now
+			owed = owed - float64(due)
 			s.tick(due)
 		}
 	}

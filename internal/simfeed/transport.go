@@ -108,7 +108,8 @@ func (c *corkedConn) uncork() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, err := c.Conn.Write(c.pending)
-	c.corked, c.pending = false, c.pending[:0]
+	c.corked = false
+	c.pending = c.pending[:0]
 	return err
 }
 

@@ -48,13 +48,15 @@ func (w *World) Markets() []Market {
 // It reports false if the market did not exist yet, if the world has never been
 // at that position, or if Config.History does not cover it.
 func (w *World) TruthAt(id string, epoch, seq uint64) (Market, bool) {
-	h, at := w.history, position{epoch, seq}
+	h := w.history
+	at := position{epoch, seq}
 	if h == nil || h.full && !at.before(h.fullAt) {
 		return Market{}, false
 	}
 	lastSeq, known := h.lastSeq[epoch]
 	if epoch == w.epoch {
-		lastSeq, known = w.seq, true
+		lastSeq = w.seq
+		known = true
 	}
 	states := h.states[id]
 	later := sort.Search(len(states), func(i int) bool { return at.before(states[i].since) })
@@ -69,7 +71,8 @@ func (m *market) truth() Market {
 	for i := range m.count() {
 		s := Selection{ID: m.selectionID(i), Status: m.selectionStatus(i)}
 		if o := &m.selections[i].offer; m.exchange {
-			s.Back, s.Lay = o.back.truth(), o.lay.truth()
+			s.Back = o.back.truth()
+			s.Lay = o.lay.truth()
 		} else {
 			s.Back = []Level{{Price: ladderText[o.back[0].tick]}}
 		}
@@ -112,11 +115,13 @@ func newHistory() *history {
 }
 
 func (w *World) record(m *market) {
-	h, at := w.history, position{w.epoch, w.seq}
+	h := w.history
+	at := position{w.epoch, w.seq}
 	switch {
 	case h == nil || h.full:
 	case h.room == 0:
-		h.full, h.fullAt = true, at
+		h.full = true
+		h.fullAt = at
 	default:
 		h.room--
 		h.states[m.id] = append(h.states[m.id], pastState{at, *m})

@@ -198,8 +198,10 @@ func (w *World) AppendHeartbeat(dst []byte, now time.Time) []byte {
 // AppendSnapshot appends the whole stream: one message, or several parts if
 // there are more markets than Config.PartSize.
 func (w *World) AppendSnapshot(dst []byte, now time.Time) []byte {
-	total, size := len(w.byID), w.cfg.PartSize
-	parts, written := (total-1)/size+1, 0
+	total := len(w.byID)
+	size := w.cfg.PartSize
+	parts := (total-1)/size + 1
+	written := 0
 	for f, m := range w.listed {
 		if written%size == 0 {
 			dst = w.appendEnvelope(dst, "snapshot", now)

@@ -91,9 +91,11 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The names outlive a release, so a browser must ask whether its copy still holds.
 	h.Set("Cache-Control", "no-cache")
 	h.Add("Vary", "Accept-Encoding")
-	body, tag := f.plain, f.hash
+	body := f.plain
+	tag := f.hash
 	if f.packed != nil && acceptsGzip(r) {
-		body, tag = f.packed, tag+"-gzip"
+		body = f.packed
+		tag = tag + "-gzip"
 		h.Set("Content-Encoding", "gzip")
 	}
 	h.Set("ETag", `"`+tag+`"`)

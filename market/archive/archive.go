@@ -88,7 +88,8 @@ func (a *Archive) findSpan(durable uint64) (err error) {
 	case a.floors.Journal == 0:
 		err = a.findBeginning()
 	case len(a.checkpoints) > 0 && a.checkpoints[0].Position == a.floors.Journal:
-		a.span.First, a.span.FirstTime = a.checkpoints[0].Position, a.checkpoints[0].Time
+		a.span.First = a.checkpoints[0].Position
+		a.span.FirstTime = a.checkpoints[0].Time
 	default:
 		err = fmt.Errorf("the checkpoint at position %d is missing", a.floors.Journal)
 	}
@@ -104,8 +105,10 @@ func (a *Archive) findBeginning() error {
 	var beginning Checkpoint
 	_, err := visitCommit(a.view, 1, a.span.Last, func(in *engine.Input) {
 		if a.span.First == 0 && in.Settings != nil {
-			a.span.First, a.span.FirstTime = in.Position, in.Time
-			beginning.Time, beginning.Version = in.Time, in.Settings.Version
+			a.span.First = in.Position
+			a.span.FirstTime = in.Time
+			beginning.Time = in.Time
+			beginning.Version = in.Settings.Version
 		}
 	})
 	a.checkpoints = slices.Insert(a.checkpoints, 0, beginning)
@@ -193,9 +196,13 @@ func (a *Archive) PositionAt(timeMS int64) (uint64, error) {
 		return 0, fmt.Errorf("the journal at that time: %w", ErrTrimmed)
 	}
 	// The commits up to low came in time, and the first that ends above high did not.
-	low, high, inLate := a.floors.Journal, a.span.Last, uint64(0)
+	low := a.floors.Journal
+	high := a.span.Last
+	inLate := uint64(0)
 	for low < high {
-		middle, late, inTime := low+(high-low+1)/2, false, uint64(0)
+		middle := low + (high-low+1)/2
+		late := false
+		inTime := uint64(0)
 		end, err := visitCommit(a.view, middle, a.span.Last, func(in *engine.Input) {
 			if late = late || in.Time > timeMS; !late {
 				inTime = in.Position
@@ -205,7 +212,8 @@ func (a *Archive) PositionAt(timeMS int64) (uint64, error) {
 		case err != nil:
 			return 0, err
 		case late || end == 0:
-			high, inLate = middle-1, inTime
+			high = middle - 1
+			inLate = inTime
 		default:
 			low = end
 		}

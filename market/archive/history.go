@@ -107,7 +107,8 @@ func (x *HistoryIndex) indexSpan(endEra bool, pace *throttle.Pace) (store.Histor
 		}
 		at.Indexed = max(at.Indexed, reached)
 		if at.EraBytes >= eraBytes || now-at.EraTime >= eraMS || endEra {
-			at.Era, at.EraBytes = at.Indexed, 0
+			at.Era = at.Indexed
+			at.EraBytes = 0
 		}
 		return w.PutProgress(at)
 	})
@@ -123,7 +124,8 @@ func (x *HistoryIndex) readSpan(durable uint64, pace *throttle.Pace) (at store.H
 	if at, err = view.HistoryProgress(); err != nil {
 		return at, nil, 0, err
 	}
-	span, reached = &history.Span{TimeOf: inputTimes(view, durable), Expect: x.lastRows * 9 / 8}, durable
+	span = &history.Span{TimeOf: inputTimes(view, durable), Expect: x.lastRows * 9 / 8}
+	reached = durable
 	bytes := 0
 	err = view.Outbox(at.Indexed, durable, func(position uint64, updates []byte) error {
 		pace.Rest()

@@ -79,7 +79,8 @@ func (x *HistoryIndex) Query(ctx context.Context, q market.HistoryQuery) (h *mar
 	if err != nil {
 		return nil, err
 	}
-	key, fold := history.Key(history.Markets, q.Market), history.Fold{Timeline: r.timeline, Page: history.NewPage(q)}
+	key := history.Key(history.Markets, q.Market)
+	fold := history.Fold{Timeline: r.timeline, Page: history.NewPage(q)}
 	if err := r.restore(&fold, key); err != nil {
 		return nil, err
 	}

@@ -37,7 +37,10 @@ func (x *HistoryIndex) dropOldestEra(by, currentEra uint64) (dropped bool, err e
 		if eras[0] >= currentEra || eras[1] > by {
 			return nil
 		}
-		era, end, dropped, r.eras = eras[0], eras[1], true, eras[:1]
+		era = eras[0]
+		end = eras[1]
+		dropped = true
+		r.eras = eras[:1]
 		return r.foldMarkets(w, end)
 	})
 	if err != nil || !dropped {
@@ -80,7 +83,8 @@ func (r *historyReader) foldMarkets(w *store.HistoryWriter, end uint64) error {
 			if err := save(); err != nil {
 				return err
 			}
-			key, fold = string(next), history.Fold{Timeline: r.timeline}
+			key = string(next)
+			fold = history.Fold{Timeline: r.timeline}
 			if err := r.restore(&fold, key); err != nil {
 				return err
 			}

@@ -110,7 +110,8 @@ func (a *Archive) Unreadable(feedName string, below uint64, limit int) ([]Unread
 	var found []Unreadable
 	for bytes := 0; len(found) < len(entries) && bytes < maxUnreadableBytes; {
 		// One reading of a commit serves all of its entries.
-		left, inCommit := entries[len(found):], []Unreadable(nil)
+		left := entries[len(found):]
+		inCommit := []Unreadable(nil)
 		problems := make(map[uint64]string, len(left))
 		for _, e := range left {
 			problems[e.Position] = string(e.Value)
@@ -118,7 +119,8 @@ func (a *Archive) Unreadable(feedName string, below uint64, limit int) ([]Unread
 		if _, err := visitCommit(a.view, left[0].Position, a.span.Last, func(in *engine.Input) {
 			if problem, listed := problems[in.Position]; listed {
 				in.Payload.Data = slices.Clone(in.Payload.Data)
-				inCommit, bytes = append(inCommit, Unreadable{*in, problem}), bytes+len(in.Payload.Data)
+				inCommit = append(inCommit, Unreadable{*in, problem})
+				bytes = bytes + len(in.Payload.Data)
 			}
 		}); err != nil {
 			return nil, err

@@ -127,7 +127,9 @@ func (t *trimmer) overLimit(now, then store.Floors, nextTimeMS int64) (bool, err
 // settle returns a position that the relay has had time to pass.
 func (t *trimmer) settle(durable uint64) uint64 {
 	if now := t.now(); t.settling == 0 || now.Sub(t.settlingAt) >= relayGrace {
-		t.settled, t.settling, t.settlingAt = t.settling, durable, now
+		t.settled = t.settling
+		t.settling = durable
+		t.settlingAt = now
 	}
 	return t.settled
 }

@@ -23,7 +23,8 @@ type Storage struct {
 func (m *Maintainer) Storage() Storage {
 	state := Storage{Bytes: m.Disk.usedBytes.Load(), FreeBytes: m.Disk.freeBytes.Load()}
 	if oldest := m.trimmer.oldest.Load(); oldest != nil {
-		state.OldestPosition, state.OldestTime = oldest.Position, oldest.Time
+		state.OldestPosition = oldest.Position
+		state.OldestTime = oldest.Time
 	}
 	if cause := m.Disk.halted.Load(); cause != nil {
 		state.Halted = (*cause).Error()

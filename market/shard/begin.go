@@ -63,7 +63,8 @@ func (s *Shard) BeginTerm(term uint64, logged ControlState) error {
 	in := engine.Input{Kind: engine.Start, Settings: settings}
 	in.Time, in.Uptime = s.clock.read()
 	loss := archive.Loss{Kept: s.position, Committed: max(s.store.SyncedAtOpen(), logged.Published)}
-	s.position, s.Control.floor = term-1, term
+	s.position = term - 1
+	s.Control.floor = term
 	err := s.step(&in)
 	switch restored := s.store.Restored(); {
 	case err != nil:

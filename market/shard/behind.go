@@ -8,7 +8,8 @@ func (s *Shard) Behind() time.Duration {
 	q := s.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	now, waitedMS := s.clock.uptime(), int64(0)
+	now := s.clock.uptime()
+	waitedMS := int64(0)
 	for _, l := range q.lanes {
 		if len(l.items) > 0 && !l.Recorded {
 			waitedMS = max(waitedMS, now-l.items[0].input.Uptime)

@@ -58,7 +58,9 @@ func (c *Control) committed(position uint64) bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.changes, c.bytes, c.batch = append(c.changes, controlChange{position, c.batch}), c.bytes+len(c.batch), nil
+	c.changes = append(c.changes, controlChange{position, c.batch})
+	c.bytes = c.bytes + len(c.batch)
+	c.batch = nil
 	if c.bytes > keptControlBytes {
 		c.forget(position)
 	}
@@ -67,7 +69,8 @@ func (c *Control) committed(position uint64) bool {
 
 func (c *Control) forget(upTo uint64) {
 	for len(c.changes) > 0 && c.changes[0].position <= upTo {
-		c.floor, c.bytes = c.changes[0].position, c.bytes-len(c.changes[0].rows)
+		c.floor = c.changes[0].position
+		c.bytes = c.bytes - len(c.changes[0].rows)
 		c.changes[0] = controlChange{}
 		c.changes = c.changes[1:]
 	}
@@ -112,7 +115,8 @@ func (c *Control) SetLogged(position uint64) {
 	if c.advanced != nil {
 		close(c.advanced)
 	}
-	c.logged, c.advanced = position, make(chan struct{})
+	c.logged = position
+	c.advanced = make(chan struct{})
 }
 
 // Confirmed reports whether the log has the control state as of a durable position. A command is

@@ -83,9 +83,12 @@ func (f *feedEvents) noticed(in *engine.Input, notice feed.Notice) {
 }
 
 func (f *feedEvents) linkChanged(in *engine.Input) {
-	kind, detail := eventLinkUp, ""
+	kind := eventLinkUp
+	detail := ""
 	if in.Kind == engine.LinkDown {
-		if kind, detail = eventLinkDown, cmp.Or(in.Payload.Problem, "the link ended"); detail == f.downFor {
+		kind = eventLinkDown
+		detail = cmp.Or(in.Payload.Problem, "the link ended")
+		if detail == f.downFor {
 			return
 		}
 	}
@@ -108,6 +111,9 @@ func (f *feedEvents) add(in *engine.Input, kind, detail string) {
 		r.events[last.id%keptEvents] = Event{ID: last.id, Feed: f.name, Kind: kind, FirstTime: in.Time}
 	}
 	event := &r.events[last.id%keptEvents]
-	event.Position, event.Time, event.Detail, event.Count = in.Position, in.Time, detail, event.Count+1
+	event.Position = in.Position
+	event.Time = in.Time
+	event.Detail = detail
+	event.Count = event.Count + 1
 	f.last[kind] = lastEvent{last.id, in.Uptime}
 }

@@ -67,8 +67,10 @@ func (l *lane) Up(stream string) {
 	if l.queue.halted != nil && !l.Recorded {
 		return // Its first payload is refused, which drops the link again.
 	}
-	if l.queue.now(); l.relinked != nil {
-		l.relinked[stream], l.relinked[""] = true, true
+	l.queue.now()
+	if l.relinked != nil {
+		l.relinked[stream] = true
+		l.relinked[""] = true
 		l.allRelinked = l.allRelinked || stream == ""
 	}
 	l.push(l.item(engine.LinkUp, feed.Payload{Stream: stream}))
@@ -130,12 +132,18 @@ func (l *lane) fits(it *item) bool { return len(l.items) == 0 || l.bytes+it.byte
 // the front, so that no check that was waiting is judged without it.
 func (l *lane) interrupt(cause error, at moment) {
 	down := l.item(engine.LinkDown, feed.Payload{Problem: cause.Error()})
-	if down.input.Time, down.input.Uptime = at.wall, at.uptime; len(l.items) > 0 {
-		down.input.Time, down.input.Uptime = l.items[0].input.Time, l.items[0].input.Uptime
+	down.input.Time = at.wall
+	down.input.Uptime = at.uptime
+	if len(l.items) > 0 {
+		down.input.Time = l.items[0].input.Time
+		down.input.Uptime = l.items[0].input.Uptime
 	}
 	l.items = slices.DeleteFunc(l.items, func(it item) bool { return it.input.Kind == engine.Message })
 	l.items = slices.Insert(l.items, 0, down)
-	l.bytes, l.cause, l.relinked, l.allRelinked = len(l.items)*itemBytes, cause, map[string]bool{}, false
+	l.bytes = len(l.items) * itemBytes
+	l.cause = cause
+	l.relinked = map[string]bool{}
+	l.allRelinked = false
 	l.interrupted = true
 	l.queue.signal()
 }
@@ -148,18 +156,21 @@ func (l *lane) push(it item) {
 }
 
 func (l *lane) append(it item, now moment) {
-	it.input.Time, it.input.Uptime = now.wall, now.uptime
+	it.input.Time = now.wall
+	it.input.Uptime = now.uptime
 	if len(l.items) == cap(l.items) {
 		l.makeRoom()
 	}
-	l.items, l.bytes = append(l.items, it), l.bytes+it.bytes()
+	l.items = append(l.items, it)
+	l.bytes = l.bytes + it.bytes()
 	l.queue.signal()
 }
 
 // makeRoom moves the items to the front of a buffer with as much room again, which under
 // a steady load is the one that they are in.
 func (l *lane) makeRoom() {
-	waiting, want := l.items, 2*len(l.items)+minBufferItems
+	waiting := l.items
+	want := 2*len(l.items) + minBufferItems
 	if len(l.buffer) < want || len(l.buffer) > max(8*want, keptBufferItems) {
 		l.buffer = make([]item, 2*want)
 	}
@@ -188,9 +199,11 @@ func (l *lane) take(items []item, most int) (taken []item, bytes int, more bool)
 			l.queue.requests--
 		}
 	}
-	items, l.interrupted = append(items, l.items[:n]...), false
+	items = append(items, l.items[:n]...)
+	l.interrupted = false
 	clear(l.items[:n])
-	if l.bytes -= bytes; n == len(l.items) {
+	l.bytes -= bytes
+	if n == len(l.items) {
 		l.items = l.buffer[:0]
 	} else {
 		l.items = l.items[n:]

@@ -133,7 +133,8 @@ func (s *Shard) handle(it *item) {
 		s.batch.failure = err
 		return
 	}
-	in, now := &it.input, s.clock.uptime()
+	in := &it.input
+	now := s.clock.uptime()
 	// Payloads ahead of a tick often make it needless, and it is then not journaled.
 	if in.Kind != 0 && (in.Kind != engine.Tick || in.Uptime >= s.engine.Due(in.Feed)) {
 		in.Waited = now - in.Uptime
@@ -196,7 +197,9 @@ func (s *Shard) commit() error {
 		}
 	}
 	s.Maintainer.Committed(s.engine, s.position, len(b.inputs), s.watermark.Load().Time)
-	b.inputs, b.updates, b.asks = emptied(b.inputs), emptied(b.updates), b.asks[:0]
+	b.inputs = emptied(b.inputs)
+	b.updates = emptied(b.updates)
+	b.asks = b.asks[:0]
 	s.payload = emptied(s.payload)
 	return nil
 }

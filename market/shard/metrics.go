@@ -122,7 +122,8 @@ func (r *metrics) stepped(in *engine.Input, out *engine.Output) {
 	}
 	for _, notice := range out.Notices {
 		if f := r.feeds[notice.Feed]; f != nil {
-			if f.notices.WithLabelValues(string(notice.Kind)).Inc(); notice.Detail != "" {
+			f.notices.WithLabelValues(string(notice.Kind)).Inc()
+			if notice.Detail != "" {
 				f.log(in, notice)
 			}
 			f.events.noticed(in, notice)
@@ -150,7 +151,8 @@ func (f *feedMetrics) stepped(in *engine.Input, out *engine.Output) {
 	}
 	switch {
 	case out.EventTime != 0 && in.Time != f.timedAt: // One in a millisecond costs a flood nothing.
-		f.timedAt, f.worstLagMS = in.Time, max(f.worstLagMS, in.Time-out.EventTime)
+		f.timedAt = in.Time
+		f.worstLagMS = max(f.worstLagMS, in.Time-out.EventTime)
 		f.sourceLag.Observe(seconds(in.Time - out.EventTime))
 	case in.Kind == engine.LinkDown || in.Kind == engine.LinkUp:
 		f.linkChanged(in)
@@ -168,7 +170,8 @@ func (f *feedMetrics) linkChanged(in *engine.Input) {
 	if f.lost {
 		f.reconnects.Inc()
 	}
-	f.linked, f.lost = true, false
+	f.linked = true
+	f.lost = false
 }
 
 func (f *feedMetrics) log(in *engine.Input, notice feed.Notice) {
@@ -178,7 +181,8 @@ func (f *feedMetrics) log(in *engine.Input, notice feed.Notice) {
 		f.windows[notice.Kind] = w
 	}
 	if in.Uptime >= w.ends {
-		w.ends, w.logged = in.Uptime+logWindowMS, 0
+		w.ends = in.Uptime + logWindowMS
+		w.logged = 0
 	}
 	if w.logged == logBurst {
 		w.unlogged++
@@ -191,7 +195,8 @@ func (f *feedMetrics) log(in *engine.Input, notice feed.Notice) {
 	if w.unlogged > 0 {
 		logger = logger.With("not_logged", w.unlogged)
 	}
-	w.logged, w.unlogged = w.logged+1, 0
+	w.logged = w.logged + 1
+	w.unlogged = 0
 	logger.Warn(string(notice.Kind) + ": " + notice.Detail)
 }
 

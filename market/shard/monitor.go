@@ -60,7 +60,8 @@ func (m *Monitor) Overview(ctx context.Context) (Overview, error) {
 	found := m.surveyor.newest(func(last *survey) int64 { return max(overviewPauseMS, last.markets()/marketsPerPauseMS) })
 	o, err := readInTurn(ctx, s, func(uptime int64) Overview {
 		o := Overview{Status: Status{s.term, s.position, s.engine.Feeds(uptime), s.engine.Holds()}, CountedMS: -1, Faulted: map[string]int{}}
-		if o.Time, _ = s.clock.read(); found != nil {
+		o.Time, _ = s.clock.read()
+		if found != nil {
 			o.CountedMS = uptime - found.began
 		}
 		return o
@@ -68,7 +69,9 @@ func (m *Monitor) Overview(ctx context.Context) (Overview, error) {
 	for i := 0; found != nil && i < len(o.Feeds); i++ {
 		f := &o.Feeds[i]
 		if t := found.census.Feeds[f.Name]; t != nil {
-			f.Open, f.Suspended, f.Closed = t.Markets[market.Open], t.Markets[market.Suspended], t.Markets[market.Closed]
+			f.Open = t.Markets[market.Open]
+			f.Suspended = t.Markets[market.Suspended]
+			f.Closed = t.Markets[market.Closed]
 			f.Followed = t.Canonical[market.Open] + t.Canonical[market.Suspended] + t.Canonical[market.Closed]
 			o.Faulted[f.Name] = faulted(t)
 		}
@@ -132,6 +135,7 @@ func (f *feedMetrics) sample(inSync bool) FeedSample {
 	if f.timedAt != f.sampledAt {
 		sample.LagMS = new(f.worstLagMS)
 	}
-	f.sampledAt, f.worstLagMS = f.timedAt, 0
+	f.sampledAt = f.timedAt
+	f.worstLagMS = 0
 	return sample
 }

@@ -29,9 +29,12 @@ func (u *outboxCache) add(position uint64, updates []byte) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if len(u.updates)+len(updates) > maxOutboxCacheBytes {
-		u.above, u.rows, u.updates = position, nil, nil
+		u.above = position
+		u.rows = nil
+		u.updates = nil
 	} else if len(updates) > 0 {
-		u.rows, u.updates = append(u.rows, outboxRow{position, len(updates)}), append(u.updates, updates...)
+		u.rows = append(u.rows, outboxRow{position, len(updates)})
+		u.updates = append(u.updates, updates...)
 	}
 }
 
@@ -44,9 +47,11 @@ func (u *outboxCache) read(after, durable uint64, visit store.Commits) (held boo
 	}
 	sent, bytes := 0, 0
 	for ; sent < len(u.rows) && u.rows[sent].position <= after; sent++ {
-		u.above, bytes = u.rows[sent].position, bytes+u.rows[sent].bytes
+		u.above = u.rows[sent].position
+		bytes = bytes + u.rows[sent].bytes
 	}
-	u.rows, u.updates = slices.Delete(u.rows, 0, sent), append(u.updates[:0], u.updates[bytes:]...)
+	u.rows = slices.Delete(u.rows, 0, sent)
+	u.updates = append(u.updates[:0], u.updates[bytes:]...)
 	rest := u.updates
 	for _, row := range u.rows {
 		if row.position > durable || visit(row.position, rest[:row.bytes]) != nil {

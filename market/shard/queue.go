@@ -85,7 +85,8 @@ type queue struct {
 func newQueue(feeds []engine.FeedSettings, maxBytes int, clock clock, metrics *metrics) *queue {
 	q := &queue{clock: clock, wake: make(chan struct{}, 1), byFeed: map[string]*lane{}}
 	q.room.L = &q.mu
-	q.routed, q.general = &lane{queue: q}, &lane{queue: q}
+	q.routed = &lane{queue: q}
+	q.general = &lane{queue: q}
 	q.setFeeds(feeds, nil, maxBytes, metrics)
 	return q
 }
@@ -114,7 +115,8 @@ func (q *queue) ask(feedName string, it item) {
 		default:
 			l = q.general
 		}
-		q.requests, err = q.requests+1, nil
+		q.requests = q.requests + 1
+		err = nil
 		l.push(it)
 	}
 	q.mu.Unlock()
@@ -130,7 +132,8 @@ func (q *queue) requeue(it *item) bool {
 	defer q.mu.Unlock()
 	for r := it.request; len(r.behind) > 0 && !q.closed; {
 		l := q.byFeed[r.behind[0]]
-		if r.behind = r.behind[1:]; l != nil && len(l.items) > 0 && l.items[0].input.Uptime <= r.asked {
+		r.behind = r.behind[1:]
+		if l != nil && len(l.items) > 0 && l.items[0].input.Uptime <= r.asked {
 			q.requests++
 			l.push(*it)
 			return true
@@ -144,7 +147,8 @@ func (q *queue) close() {
 	q.closed = true
 	var left []item
 	for _, l := range append(slices.Clone(q.lanes), q.routed, q.general) {
-		left, l.items = append(left, l.items...), nil
+		left = append(left, l.items...)
+		l.items = nil
 	}
 	q.room.Broadcast()
 	q.mu.Unlock()

@@ -34,8 +34,10 @@ func (s *Shard) Reload(ctx context.Context, r Reload) (position uint64, err erro
 func (q *queue) setFeeds(feeds []engine.FeedSettings, renewed []string, maxBytes int, metrics *metrics) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	old, before := q.lanes, q.byFeed
-	q.lanes, q.byFeed = nil, map[string]*lane{}
+	old := q.lanes
+	before := q.byFeed
+	q.lanes = nil
+	q.byFeed = map[string]*lane{}
 	for _, f := range feeds {
 		l := before[f.Name]
 		switch {
@@ -44,7 +46,8 @@ func (q *queue) setFeeds(feeds []engine.FeedSettings, renewed []string, maxBytes
 		case l.FeedSettings != f || slices.Contains(renewed, f.Name):
 			l = q.newLane(f, maxBytes, l.metrics)
 		}
-		q.lanes, q.byFeed[f.Name] = append(q.lanes, l), l
+		q.lanes = append(q.lanes, l)
+		q.byFeed[f.Name] = l
 	}
 	for _, l := range old {
 		if q.byFeed[l.Name] == nil {
@@ -64,5 +67,7 @@ func (l *lane) retire() {
 			l.queue.general.push(it)
 		}
 	}
-	l.retired, l.items, l.buffer = true, nil, nil
+	l.retired = true
+	l.items = nil
+	l.buffer = nil
 }

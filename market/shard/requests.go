@@ -13,7 +13,9 @@ func (s *Shard) requeued(it *item) bool {
 		return false
 	}
 	if r.route != nil {
-		r.behind, r.route, r.asked = r.route(), nil, it.input.Uptime
+		r.behind = r.route()
+		r.route = nil
+		r.asked = it.input.Uptime
 	}
 	return len(r.behind) > 0 && s.queue.requeue(it)
 }

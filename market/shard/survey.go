@@ -106,8 +106,11 @@ func (v *surveyor) newest(pauseMS func(last *survey) int64) *survey {
 func (v *surveyor) advance(found *survey) {
 	e := v.shard.engine
 	query(v.shard, "", func(uptime int64) bool {
-		if found.ended = uptime; found.feeds == nil {
-			found.began, found.feeds, found.holds = uptime, e.Feeds(uptime), len(e.Holds())
+		found.ended = uptime
+		if found.feeds == nil {
+			found.began = uptime
+			found.feeds = e.Feeds(uptime)
+			found.holds = len(e.Holds())
 		}
 		return e.Count(&found.census, censusTurn)
 	}, func(complete bool, err error) {

@@ -62,7 +62,8 @@ func (s *Shard) raiseWatermark(updated, controlChanged bool) {
 	if controlChanged {
 		mark.Control = s.position
 	}
-	if s.watermark.Store(mark); updated || controlChanged {
+	s.watermark.Store(mark)
+	if updated || controlChanged {
 		select {
 		case s.advanced <- struct{}{}:
 		default:
@@ -74,7 +75,8 @@ func (s *Shard) raiseWatermark(updated, controlChanged bool) {
 // returns the position that they reach. That is mark.Position, unless it stopped
 // early because it had appended maxBytes. It fails with archive.ErrTrimmed if any may be missing.
 func (s *Shard) AppendOutbox(dst []byte, after uint64, mark Watermark, maxBytes int) (updates []byte, reached uint64, err error) {
-	limit, reached := len(dst)+maxBytes, mark.Position
+	limit := len(dst) + maxBytes
+	reached = mark.Position
 	durable := min(mark.Updated, s.Watermark().Position)
 	take := func(position uint64, packed []byte) error {
 		if dst = append(dst, packed...); len(dst) >= limit && position < mark.Updated {

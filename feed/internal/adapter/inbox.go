@@ -33,10 +33,12 @@ func (in *Inbox) Ask(r feed.Request) {
 	defer in.mu.Unlock()
 	i := slices.IndexFunc(in.waiting, func(w waiting) bool { return w.latest.Stream == r.Stream && w.latest.Topic == r.Topic })
 	if i < 0 {
-		i, in.waiting = len(in.waiting), append(in.waiting, waiting{ids: map[string]bool{}})
+		i = len(in.waiting)
+		in.waiting = append(in.waiting, waiting{ids: map[string]bool{}})
 	}
 	w := &in.waiting[i]
-	if w.latest = r; len(r.IDs) == 0 {
+	w.latest = r
+	if len(r.IDs) == 0 {
 		w.ids = nil
 	}
 	for _, id := range r.IDs {

@@ -115,7 +115,8 @@ func (t *Table[T]) Keys() iter.Seq[string] { return slices.Values(slices.Sorted(
 
 func (t *Table[T]) mark(r *row[T]) {
 	if !r.changed {
-		r.changed, t.changed = true, append(t.changed, r)
+		r.changed = true
+		t.changed = append(t.changed, r)
 	}
 }
 
@@ -128,7 +129,8 @@ func (t *Table[T]) save(put func(key string, value []byte) error, all bool) (err
 	}
 	for _, r := range rows {
 		var value []byte
-		if r.changed = r.changed && all; !r.deleted && err == nil {
+		r.changed = r.changed && all
+		if !r.deleted && err == nil {
 			value, err = json.Marshal(&r.value)
 		}
 		if err == nil {

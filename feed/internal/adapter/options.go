@@ -154,7 +154,8 @@ func (o *Options) File(key string) []byte {
 // One of the two is required.
 func (o *Options) Secret(key string) string {
 	failures := len(o.errs)
-	secret, file := o.Text(key, ""), o.File(key+"_file")
+	secret := o.Text(key, "")
+	file := o.File(key + "_file")
 	if secret != "" && file != nil {
 		o.Fail(key, "give it or "+key+"_file, not both")
 	} else if file != nil {

@@ -20,6 +20,7 @@ func (o *Out) Add(kind feed.Kind, stream string) *feed.Envelope {
 	o.Envelopes = slices.Grow(o.Envelopes, 1)[:n+1]
 	e := &o.Envelopes[n]
 	e.Reset()
-	e.Kind, e.Stream = kind, stream
+	e.Kind = kind
+	e.Stream = stream
 	return e
 }

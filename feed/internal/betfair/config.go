@@ -31,9 +31,11 @@ func connect(c adapter.Config) (adapter.Live, error) {
 			MaxBodyBytes: c.MaxMessageBytes, TLS: config, Secrets: c.Secrets,
 		})
 	}
-	loginURL, loginTLS := defaultLoginURL, c.TLS
+	loginURL := defaultLoginURL
+	loginTLS := c.TLS
 	if certified := withCertificate(o, c.TLS); certified != nil {
-		loginURL, loginTLS = defaultCertLoginURL, certified
+		loginURL = defaultCertLoginURL
+		loginTLS = certified
 	}
 	conn := &connection{
 		session: &session{
@@ -70,7 +72,8 @@ func twoBeats(heartbeatMS int64) time.Duration {
 
 // withCertificate returns nil unless the user has given a client certificate.
 func withCertificate(o *adapter.Options, base *tls.Config) *tls.Config {
-	cert, key := o.File("cert_file"), o.File("key_file")
+	cert := o.File("cert_file")
+	key := o.File("key_file")
 	if cert == nil && key == nil {
 		return nil
 	}

@@ -70,7 +70,8 @@ func (c *connection) runLink(ctx context.Context, sink feed.Sink, up func()) err
 	}
 	timeout := time.AfterFunc(answerWait, func() { drop(fmt.Errorf("the authentication had no answer in %s", answerWait)) })
 	err = c.authenticate(conn, token)
-	if timeout.Stop(); err != nil {
+	timeout.Stop()
+	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	c.Take() // These were for the link before. Up brings new ones.

@@ -118,7 +118,8 @@ func (d *Decoder) read(s *stream, p *feed.Payload) (complete bool, err error) {
 		return false, d.subscribe(s, p)
 	}
 	m := &d.message
-	if m.reset(); !m.readPrices(p.Data) {
+	m.reset()
+	if !m.readPrices(p.Data) {
 		m.reset()
 		err = m.read(p.Data)
 	}
@@ -148,7 +149,8 @@ func (d *Decoder) superseded(s *stream, m *message) bool {
 // join holds segments back, and reads them as one message when the last comes.
 func (d *Decoder) join(s *stream, data []byte) (complete bool, err error) {
 	m := &d.message
-	begun, continues := len(s.Segments) > 0, m.segment == middleSegment || m.segment == lastSegment
+	begun := len(s.Segments) > 0
+	continues := m.segment == middleSegment || m.segment == lastSegment
 	switch {
 	case m.changeType == heartbeat && m.segment == unsegmented:
 		return !begun, nil // It cannot vouch for prices whose changes are held back.
@@ -194,25 +196,33 @@ func (d *Decoder) number(s *stream, name string) {
 	switch {
 	case m.changeType == image:
 		if s.Epoch == 0 || s.Interrupted {
-			s.Epoch, s.Seq = s.Epoch+1, 0
+			s.Epoch = s.Epoch + 1
+			s.Seq = 0
 		}
-		s.Interrupted, s.Lost = false, false
-		e.Kind, e.Routine = feed.Snapshot, true
+		s.Interrupted = false
+		s.Lost = false
+		e.Kind = feed.Snapshot
+		e.Routine = true
 		m.dropMovedMarkets()
 	case s.Epoch == 0 && (!d.recorded || m.changeType == heartbeat):
 		return
 	case s.Epoch == 0:
-		s.Epoch, e.Kind = 1, feed.Snapshot
+		s.Epoch = 1
+		e.Kind = feed.Snapshot
 	case m.changeType == heartbeat:
 		e.Kind = feed.Heartbeat
 	default:
 		s.Seq++
 		e.Backdated = m.changeType == catchUp
 		if m.changeType == catchUp && !s.Lost {
-			e.Resumes, s.Interrupted = true, false
+			e.Resumes = true
+			s.Interrupted = false
 		}
 	}
-	e.Stream, e.Epoch, e.Seq, e.KeepNames = name, s.Epoch, s.Seq, !d.recorded
+	e.Stream = name
+	e.Epoch = s.Epoch
+	e.Seq = s.Seq
+	e.KeepNames = !d.recorded
 	if s.Criteria != "" {
 		s.noteClocks(m)
 		d.askForNames(e)
@@ -229,7 +239,9 @@ func (d *Decoder) declareLoss(s *stream, name string) {
 		s.Epoch = 1
 		d.out = append(d.out, feed.Envelope{Kind: feed.Snapshot, Stream: name, Epoch: s.Epoch})
 	}
-	s.Lost, s.Segments, s.Clocks = true, nil, clocks{}
+	s.Lost = true
+	s.Segments = nil
+	s.Clocks = clocks{}
 	d.out = append(d.out, feed.Envelope{Kind: feed.Loss, Stream: name})
 }
 
@@ -242,7 +254,9 @@ func (d *Decoder) Disconnect(name string) {
 			d.streams.Delete(key)
 		default:
 			s := d.streams.Edit(key)
-			s.Interrupted, s.Subscription, s.Segments = true, 0, nil
+			s.Interrupted = true
+			s.Subscription = 0
+			s.Segments = nil
 		}
 	}
 }

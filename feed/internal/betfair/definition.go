@@ -27,7 +27,10 @@ func readDefinition(in *wire.Reader, m *feed.MarketChange) (version uint64) {
 	if in.Peek() == wire.Null {
 		return 0
 	}
-	m.Roster, m.Status, m.InPlay, m.BetDelayMS = true, feed.Some(feed.Suspended), feed.Some(false), feed.Some[int64](0)
+	m.Roster = true
+	m.Status = feed.Some(feed.Suspended)
+	m.InPlay = feed.Some(false)
+	m.BetDelayMS = feed.Some[int64](0)
 	m.Details = &feed.MarketDetails{SizeUnit: feed.Some("GBP"), NotOdds: feed.Some(false)}
 	d := definition{market: m}
 	for key := range in.Object() {
@@ -42,7 +45,8 @@ func readDefinition(in *wire.Reader, m *feed.MarketChange) (version uint64) {
 }
 
 func (d *definition) field(key []byte, v wire.Value) (err error) {
-	m, details := d.market, d.market.Details
+	m := d.market
+	details := d.market.Details
 	switch string(key) {
 	case "status":
 		m.Status.Value, err = marketStatus(v)
@@ -56,7 +60,8 @@ func (d *definition) field(key []byte, v wire.Value) (err error) {
 	case "bettingType":
 		details.NotOdds.Value = v.Is("LINE") || v.Is("RANGE")
 	case "marketType":
-		details.Type, details.Line = feed.Some(strings.ToLower(string(v.Text))), feed.Some("")
+		details.Type = feed.Some(strings.ToLower(string(v.Text)))
+		details.Line = feed.Some("")
 	case "name":
 		details.Name = feed.Some(string(v.Text))
 	case "eventId":
@@ -128,11 +133,13 @@ func (d *definition) runner(in *wire.Reader) {
 			settlement.AdjustmentFactor.Value = amountIfAny(v).Value
 		}
 	}
-	if s.Settlement = &noSettlement; settlement != noSettlement {
+	s.Settlement = &noSettlement
+	if settlement != noSettlement {
 		s.Settlement = new(settlement)
 	}
 	count := len(m.Selections)
-	if runner.assign(m); len(m.Selections) == count {
+	runner.assign(m)
+	if len(m.Selections) == count {
 		d.priorities = append(d.priorities, priority)
 	}
 }

@@ -57,7 +57,8 @@ type header struct {
 
 func (m *message) reset() {
 	m.envelope.Reset()
-	m.versions, m.header = m.versions[:0], header{}
+	m.versions = m.versions[:0]
+	m.header = header{}
 	m.bytes = 0
 	m.runners = 0
 }
@@ -88,7 +89,8 @@ func (m *message) field(key []byte, v wire.Value) (err error) {
 	known := true
 	switch string(key) {
 	case "op":
-		m.hasOp, m.isChange = true, v.Is("mcm")
+		m.hasOp = true
+		m.isChange = v.Is("mcm")
 	case "id":
 		m.subscription, _ = v.Uint()
 	case "pt":
@@ -117,7 +119,8 @@ func (m *message) field(key []byte, v wire.Value) (err error) {
 }
 
 func (m *message) market() {
-	in, change := &m.in, m.envelope.AddMarket()
+	in := &m.in
+	change := m.envelope.AddMarket()
 	var version uint64
 	for key := range in.Object() {
 		switch string(key) {

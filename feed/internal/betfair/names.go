@@ -41,7 +41,10 @@ func (d *Decoder) askForNames(e *feed.Envelope) {
 		id := string(c.ID)
 		if c.Status == feed.Some(feed.Closed) {
 			d.unnamed.Delete(id) // The catalogue has no closed market.
-		} else if ids = append(ids, id); d.unnamed.Len() < maxUnnamed {
+			continue
+		}
+		ids = append(ids, id)
+		if d.unnamed.Len() < maxUnnamed {
 			d.unnamed.Edit(id)
 		}
 	}
@@ -73,7 +76,8 @@ func (d *Decoder) readCatalogue(p *feed.Payload) error {
 
 func (entry *catalogueEntry) describe(c *feed.MarketChange) {
 	stated := func(text string) feed.Optional[string] { return feed.Optional[string]{Value: text, Set: text != ""} }
-	c.ID, c.Details = []byte(entry.ID), &feed.MarketDetails{Name: stated(entry.Name), League: stated(entry.Competition.Name)}
+	c.ID = []byte(entry.ID)
+	c.Details = &feed.MarketDetails{Name: stated(entry.Name), League: stated(entry.Competition.Name)}
 	if entry.Event.Name != "" {
 		nameEvent(c.Details, entry.Event.Name)
 	}

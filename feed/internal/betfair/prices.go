@@ -14,7 +14,8 @@ func (m *message) readPrices(data []byte) bool {
 	in.Reset(data)
 	in.Want(`{"op":`)
 	in.Want(`"mcm"`)
-	m.hasOp, m.isChange = true, true
+	m.hasOp = true
+	m.isChange = true
 	if in.Take(`,"id":`) {
 		m.subscription = in.Uint(15)
 	}
@@ -94,7 +95,8 @@ func runnerPrices(in *wire.Compact, m *feed.MarketChange) {
 			in.Mismatch()
 		}
 	}
-	if in.Want("}"); len(s.ID) == 0 || handicap.Scalar() && addHandicap(s, handicap) != nil {
+	in.Want("}")
+	if len(s.ID) == 0 || handicap.Scalar() && addHandicap(s, handicap) != nil {
 		in.Mismatch()
 	}
 }

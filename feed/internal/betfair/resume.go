@@ -54,7 +54,8 @@ func (d *Decoder) subscribe(s *stream, p *feed.Payload) error {
 		return fmt.Errorf("the note of a subscription: %w", err)
 	}
 	if next.Criteria != s.Criteria {
-		s.Criteria, s.Clocks = next.Criteria, clocks{}
+		s.Criteria = next.Criteria
+		s.Clocks = clocks{}
 	}
 	s.Expected = next.MarketIDs
 	// A request made for the link before can reach the connection late. A catch-up from
@@ -88,8 +89,10 @@ func (s *stream) noteClocks(m *message) {
 // matches nothing is no error.
 func (s *stream) missing(m *message) string {
 	const maxNamed = 10
-	markets, expected := m.envelope.Markets, s.Expected
-	if s.Expected = nil; m.changeType != image {
+	markets := m.envelope.Markets
+	expected := s.Expected
+	s.Expected = nil
+	if m.changeType != image {
 		return ""
 	}
 	listed := make(map[string]bool, len(markets))

@@ -94,7 +94,8 @@ func addLevel(s *feed.SelectionChange, ladder feed.Ladder, cells []wire.Value) (
 		if err != nil || rank >= feed.MaxRanks {
 			return err
 		}
-		level.Rank, cells = uint8(rank), cells[1:]
+		level.Rank = uint8(rank)
+		cells = cells[1:]
 	}
 	if level.Price, err = odds.Parse(cells[0].Text, odds.Decimal); err != nil {
 		return err

@@ -115,14 +115,17 @@ func (s *subscriber) answer(r feed.Request) error {
 func (s *subscriber) nextID(inSync bool) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, pace := time.Now(), &s.recovery
+	now := time.Now()
+	pace := &s.recovery
 	if inSync {
 		pace = &s.repair
 	}
 	if s.id != authenticationID && (s.waiting || now.Sub(s.progressAt) < settleTime || !pace.allow(now)) {
 		return 0
 	}
-	s.id, s.waiting, s.progressAt = s.id+1, true, now
+	s.id = s.id + 1
+	s.waiting = true
+	s.progressAt = now
 	return s.id
 }
 
@@ -130,7 +133,8 @@ func (s *subscriber) nextID(inSync bool) int {
 func (s *subscriber) hear(p *feed.Payload) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.heard = true; !s.waiting {
+	s.heard = true
+	if !s.waiting {
 		return
 	}
 	id := wire.Find(p.Data, "id")
@@ -138,10 +142,12 @@ func (s *subscriber) hear(p *feed.Payload) {
 		return
 	}
 	segment := wire.Find(p.Data, "segmentType")
-	s.waiting, s.progressAt = segment.Is("SEG_START") || segment.Is("SEG"), time.Now()
+	s.waiting = segment.Is("SEG_START") || segment.Is("SEG")
+	s.progressAt = time.Now()
 	if ms, err := wire.Find(p.Data, "heartbeatMs").Uint(); err == nil {
 		heartbeatMS := int64(min(ms, maxHeartbeatMS))
-		if s.silence = max(twoBeats(heartbeatMS), s.ttl); heartbeatMS >= s.ttl.Milliseconds() {
+		s.silence = max(twoBeats(heartbeatMS), s.ttl)
+		if heartbeatMS >= s.ttl.Milliseconds() {
 			s.logger.Warn("heartbeats are further apart than the ttl, so quiet markets will go stale", "heartbeat_ms", ms)
 		}
 	}

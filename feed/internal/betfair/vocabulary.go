@@ -38,7 +38,8 @@ func translateType(d *feed.MarketDetails) {
 	// the name says neither what is counted nor whether overtime is.
 	goals, isTotal := strings.CutPrefix(d.Type.Value, "over_under_")
 	if isTotal && d.Sport.Value == "soccer" && len(goals) == 2 && goals[0] >= '0' && goals[0] <= '9' && goals[1] == '5' {
-		d.Type.Value, d.Line.Value = "total", goals[:1]+".5"
+		d.Type.Value = "total"
+		d.Line.Value = goals[:1] + ".5"
 	}
 }
 
@@ -50,5 +51,7 @@ func nameEvent(d *feed.MarketDetails, name string) {
 			away = ""
 		}
 	}
-	d.EventName, d.Home, d.Away = feed.Some(name), feed.Some(home), feed.Some(away)
+	d.EventName = feed.Some(name)
+	d.Home = feed.Some(home)
+	d.Away = feed.Some(away)
 }

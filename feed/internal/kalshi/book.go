@@ -67,10 +67,12 @@ func (d *decoder) takeSnapshot(topic string) error {
 	}
 	c := d.change(d.delta(), ticker, m)
 	if err != nil {
-		m.Booked, c.Invalid = 0, err.Error()
+		m.Booked = 0
+		c.Invalid = err.Error()
 		return nil
 	}
-	c.Books, m.Booked = true, d.stream.Losses
+	c.Books = true
+	m.Booked = d.stream.Losses
 	s := selection(c, yes)
 	for side, bids := range d.bids {
 		for _, b := range bids {
@@ -84,20 +86,25 @@ func (d *decoder) takeDelta(topic string) {
 	f := &d.frame
 	isNo := f.side.Is("no")
 	yesPriced := isNo && d.yesPriced(topic)
-	change, op := either(f.change, f.oldChange), feed.Add
+	change := either(f.change, f.oldChange)
+	op := feed.Add
 	if len(change.Text) > 0 && change.Text[0] == '-' {
-		change.Text, op = change.Text[1:], feed.Subtract
+		change.Text = change.Text[1:]
+		op = feed.Subtract
 	}
 	b, err := readBid(f.price, f.cents, change)
 	if !isNo && !f.side.Is("yes") {
 		err = fmt.Errorf("the side %.40q is neither yes nor no", f.side.Text)
 	}
 	c := d.delta().AddMarket()
-	if c.ID = append(c.ID, f.ticker.Text...); err != nil {
-		d.markets.Edit(string(f.ticker.Text)).Booked, c.Invalid = 0, err.Error()
+	c.ID = append(c.ID, f.ticker.Text...)
+	if err != nil {
+		d.markets.Edit(string(f.ticker.Text)).Booked = 0
+		c.Invalid = err.Error()
 		return
 	}
-	s, l := selection(c, yes), level(isNo, yesPriced, b)
+	s := selection(c, yes)
+	l := level(isNo, yesPriced, b)
 	l.Op = op
 	s.Levels = append(s.Levels, l)
 }
@@ -139,7 +146,8 @@ func (d *decoder) readSides() error {
 	)
 	r.Reset(d.frame.msg)
 	for key := range r.Object() {
-		v, s := r.Value(), slices.IndexFunc(sideNames[:], func(name string) bool {
+		v := r.Value()
+		s := slices.IndexFunc(sideNames[:], func(name string) bool {
 			return len(key) >= len(name) && string(key[:len(name)]) == name && (len(key) == len(name) || key[len(name)] == '_')
 		})
 		if form := slices.Index(sideKeys[max(s, 0)][:], string(key)); form >= 0 {
@@ -181,7 +189,8 @@ func (d *decoder) readSide(s side, forms *[3]wire.Value) error {
 			if r.Tuple(cells[:]) != len(cells) {
 				return errors.New("a level is not a pair of price and size")
 			}
-			dollars, cents := cells[0], wire.Value{}
+			dollars := cells[0]
+			cents := wire.Value{}
 			if form == len(forms)-1 {
 				dollars, cents = cents, dollars
 			}

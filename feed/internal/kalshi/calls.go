@@ -74,7 +74,8 @@ func readReply(body []byte) (*reply, error) {
 		if len(r.Event.Markets) == 0 {
 			r.Event.Markets = r.Markets
 		}
-		r.Events, r.Markets = []restEvent{*r.Event}, nil
+		r.Events = []restEvent{*r.Event}
+		r.Markets = nil
 	}
 	return r, nil
 }
@@ -112,7 +113,8 @@ func (c *catalogue) pages(ctx context.Context, path string, query url.Values, to
 		if err != nil {
 			return err
 		}
-		if each(r); r.Cursor == "" {
+		each(r)
+		if r.Cursor == "" {
 			return nil
 		}
 		if r.Cursor == query.Get("cursor") {

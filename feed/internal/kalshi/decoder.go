@@ -65,7 +65,8 @@ func newDecoder(recorded bool) *decoder {
 // Decode implements feed.Decoder.
 func (d *decoder) Decode(p *feed.Payload) (_ []feed.Envelope, err error) {
 	d.out.Reset()
-	d.stream, d.now = d.streams.Edit(""), p.Time
+	d.stream = d.streams.Edit("")
+	d.now = p.Time
 	switch topic, only, _ := strings.Cut(p.Topic, " "); topic {
 	case topicPing:
 		if d.stream.Begun {
@@ -94,7 +95,10 @@ func (d *decoder) Decode(p *feed.Payload) (_ []feed.Envelope, err error) {
 // Disconnect implements feed.Decoder.
 func (d *decoder) Disconnect(string) {
 	s := d.streams.Edit("")
-	s.Begun, s.Sid, s.LifecycleSid, s.LifecycleSeq = false, 0, 0, 0
+	s.Begun = false
+	s.Sid = 0
+	s.LifecycleSid = 0
+	s.LifecycleSeq = 0
 }
 
 // Forget implements feed.Decoder.
@@ -126,7 +130,8 @@ func (d *decoder) takeFrame(p *feed.Payload) error {
 		return d.takeTrade()
 	case "error":
 		failure := readFailure(f.msg)
-		if d.remark(failure.String()); failure.endsSubscription() {
+		d.remark(failure.String())
+		if failure.endsSubscription() {
 			d.lose()
 		}
 	case "":
@@ -136,7 +141,8 @@ func (d *decoder) takeFrame(p *feed.Payload) error {
 }
 
 func (d *decoder) takeSubscribed() error {
-	s, channel := d.stream, d.frame.field("channel")
+	s := d.stream
+	channel := d.frame.field("channel")
 	sid, err := d.frame.field("sid").Uint()
 	switch {
 	case err != nil:
@@ -144,7 +150,8 @@ func (d *decoder) takeSubscribed() error {
 	case channel.Is(bookChannel) && (d.recorded || sid != s.Sid):
 		d.adopt(sid)
 	case channel.Is(lifecycleChannel) && (d.recorded || sid != s.LifecycleSid):
-		s.LifecycleSid, s.LifecycleSeq = sid, 0
+		s.LifecycleSid = sid
+		s.LifecycleSeq = 0
 	}
 	return nil
 }
@@ -160,7 +167,11 @@ func (d *decoder) adopt(sid uint64) {
 // begin opens an epoch, unless one is open.
 func (d *decoder) begin() {
 	if s := d.stream; !s.Begun {
-		s.Epoch, s.Begun, s.Sid, s.Seq, s.Losses = s.Epoch+1, true, 0, 0, s.Losses+1
+		s.Epoch = s.Epoch + 1
+		s.Begun = true
+		s.Sid = 0
+		s.Seq = 0
+		s.Losses = s.Losses + 1
 		d.numbered(feed.Begin, 0)
 	}
 }
@@ -172,7 +183,8 @@ func (d *decoder) lose() {
 
 func (d *decoder) numbered(kind feed.Kind, seq uint64) *feed.Envelope {
 	e := d.out.Add(kind, "")
-	e.Epoch, e.Seq = d.stream.Epoch, seq
+	e.Epoch = d.stream.Epoch
+	e.Seq = seq
 	return e
 }
 
@@ -205,7 +217,8 @@ func (d *decoder) advance(seq uint64) bool {
 
 // place gives a book frame its place in the sequence, and reports whether to apply it.
 func (d *decoder) place(isSnapshot bool) (bool, error) {
-	s, f := d.stream, &d.frame
+	s := d.stream
+	f := &d.frame
 	sid, sidErr := f.sid.Uint()
 	seq, seqErr := f.seq.Uint()
 	if sidErr != nil || seqErr != nil || seq == 0 || f.ticker.Type != wire.String {
@@ -222,7 +235,8 @@ func (d *decoder) place(isSnapshot bool) (bool, error) {
 // countOther counts a frame that is not a book's, since replies use up numbers too.
 // It reports whether the frame is new.
 func (d *decoder) countOther() bool {
-	s, f := d.stream, &d.frame
+	s := d.stream
+	f := &d.frame
 	if !f.sid.Scalar() || !f.seq.Scalar() {
 		return true
 	}

@@ -100,7 +100,8 @@ func (c *catalogue) keep(ctx context.Context) error {
 
 // idle answers the decoder's requests until a poll is due, or the link has ended.
 func (c *catalogue) idle(ctx context.Context, failed bool) (due bool) {
-	s, began := c.session, time.Now()
+	s := c.session
+	began := time.Now()
 	wait := s.pollEvery
 	if failed || len(s.filter.missing) > 0 {
 		wait = min(wait, pollRetry)
@@ -129,7 +130,9 @@ func (c *catalogue) idle(ctx context.Context, failed bool) (due bool) {
 // poll returns the tickers to subscribe to.
 func (c *catalogue) poll(ctx context.Context) (map[string]bool, error) {
 	s := c.session
-	c.listed, c.nextOpen, s.filter.missing = map[string]bool{}, time.Time{}, nil
+	c.listed = map[string]bool{}
+	c.nextOpen = time.Time{}
+	s.filter.missing = nil
 	s.deliver(&feed.Payload{Topic: topicPoll})
 	for _, step := range []func(context.Context) error{c.listSeries, c.listEvents, c.listTickers} {
 		if err := step(ctx); err != nil {
@@ -191,7 +194,8 @@ func (c *catalogue) listSeries(ctx context.Context) error {
 		if err == nil && !known {
 			// A series that is out of season and one that is misspelt list alike.
 			_, err = c.get(ctx, []string{"series", series}, nil, "")
-			if known = err == nil; errors.Is(err, errNotFound) {
+			known = err == nil
+			if errors.Is(err, errNotFound) {
 				err = nil
 			}
 		}

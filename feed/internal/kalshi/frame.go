@@ -160,7 +160,8 @@ func readMoney(dollars, cents wire.Value) (uint64, error) {
 	n := amount.Millionths()
 	if !dollars.Scalar() {
 		// A fraction here would be dollars under the old name.
-		if n /= 100; bytes.ContainsAny(v.Text, ".eE") {
+		n /= 100
+		if bytes.ContainsAny(v.Text, ".eE") {
 			return 0, fmt.Errorf("%.40q is not a whole number of cents", v.Text)
 		}
 	}

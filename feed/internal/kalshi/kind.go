@@ -70,7 +70,8 @@ func pricingTopic(yesPriced bool) string {
 }
 
 func connect(c adapter.Config) (adapter.Live, error) {
-	o, ttl := c.Options, cmp.Or(c.TTL, defaultTTL)
+	o := c.Options
+	ttl := cmp.Or(c.TTL, defaultTTL)
 	target, targetErr := link.ParseTarget(cmp.Or(c.Target, defaultTarget), "wss", "ws")
 	if targetErr != nil {
 		// The options are still read, so that the error is not hidden by an unknown key.
@@ -82,7 +83,8 @@ func connect(c adapter.Config) (adapter.Live, error) {
 	}
 	// The status has a client of its own, so that it waits for no listing.
 	status := api
-	status.PerSecond, status.Timeout = statusPerSecond, 5*time.Second
+	status.PerSecond = statusPerSecond
+	status.Timeout = 5 * time.Second
 	conn := &connection{
 		dialer: link.Dialer{Target: target, TLS: c.TLS, MaxMessageBytes: c.MaxMessageBytes, Silence: 2 * ttl},
 		signer: readSigner(o), filter: readFilter(o), logger: c.Logger, ttl: ttl,
@@ -110,7 +112,8 @@ func readFilter(o *adapter.Options) *filter {
 	tickers := func(key string) []string {
 		list := o.List(key)
 		for i, ticker := range list {
-			if list[i] = strings.ToUpper(ticker); !validTicker(ticker) {
+			list[i] = strings.ToUpper(ticker)
+			if !validTicker(ticker) {
 				o.Fail(key, fmt.Sprintf("%.40q is not a ticker", ticker))
 			}
 		}

@@ -47,8 +47,10 @@ func (d *decoder) takeLifecycle() error {
 
 // lifecycleStateAfter applies a lifecycle event. One that makes no sense pauses the market.
 func (f *frame) lifecycleStateAfter(s lifecycleState) (_ lifecycleState, err error) {
-	event, paused := f.field("event_type"), f.field("is_deactivated")
-	over, closeAt := statuses[s.Status] == feed.Closed, readTime(f.field("close_ts"))
+	event := f.field("event_type")
+	paused := f.field("is_deactivated")
+	over := statuses[s.Status] == feed.Closed
+	closeAt := readTime(f.field("close_ts"))
 	switch string(event.Text) {
 	case "activated", "deactivated":
 		switch {
@@ -76,7 +78,8 @@ func (f *frame) lifecycleStateAfter(s lifecycleState) (_ lifecycleState, err err
 	}
 	if result := f.field("result"); (event.Is("determined") || event.Is("settled")) && result.Type == wire.String && !result.Is("") {
 		value, valueErr := readMoney(f.field("settlement_value"), wire.Value{})
-		s.Result, s.Value = word(string(result.Text)), feed.Optional[uint64]{Value: value, Set: valueErr == nil}
+		s.Result = word(string(result.Text))
+		s.Value = feed.Optional[uint64]{Value: value, Set: valueErr == nil}
 	}
 	if err != nil && s.Status == active {
 		s.Status = inactive
@@ -99,7 +102,8 @@ func (d *decoder) doubt() {
 		return
 	}
 	first := d.stream.Doubt == 0
-	if d.stream.Doubt = d.stream.Polls + 1; first {
+	d.stream.Doubt = d.stream.Polls + 1
+	if first {
 		d.restateAll()
 	}
 	d.request(topicPoll, nil)

@@ -18,7 +18,8 @@ func (d *decoder) takeReply(topic, only string, body []byte) error {
 	if err != nil {
 		return err
 	}
-	e, wanted := d.out.Add(feed.Aside, ""), strings.Split(only, ",")
+	e := d.out.Add(feed.Aside, "")
+	wanted := strings.Split(only, ",")
 	for i := range r.Events {
 		for j := range r.Events[i].Markets {
 			rm := &r.Events[i].Markets[j]
@@ -44,9 +45,12 @@ func (d *decoder) takeListed(e *feed.Envelope, event *restEvent, rm *restMarket)
 		return err
 	}
 	rm.Index = cmp.Or(rm.Index, event.Index)
-	c, kind := d.takeStanding(e, rm, m, true), classify(event)
+	c := d.takeStanding(e, rm, m, true)
+	kind := classify(event)
 	details, names := describe(kind, event, rm)
-	if m.Event, m.Game = word(event.Ticker), kind.bet != ""; m.Dated {
+	m.Event = word(event.Ticker)
+	m.Game = kind.bet != ""
+	if m.Dated {
 		details.Start.Set = false
 	}
 	c.Details = details
@@ -60,7 +64,8 @@ func (d *decoder) takeStanding(e *feed.Envelope, rm *restMarket, m *market, foll
 	// A result that is in dispute is not one to settle on.
 	if statuses[to.Status] == feed.Closed && to.Status != disputed {
 		value, err := readMoney(scalar([]byte(rm.Dollars)), scalar(rm.Cents))
-		to.Result, to.Value = word(rm.Result), feed.Optional[uint64]{Value: value, Set: err == nil}
+		to.Result = word(rm.Result)
+		to.Value = feed.Optional[uint64]{Value: value, Set: err == nil}
 	}
 	// A reply may be older than an event that overtook it. It may then stop a market,
 	// but not reopen it or change its result. Only REST's word on a result undoes one.
@@ -69,7 +74,9 @@ func (d *decoder) takeStanding(e *feed.Envelope, rm *restMarket, m *market, foll
 		to.CloseAt = min(m.CloseAt, cmp.Or(to.CloseAt, m.CloseAt))
 	}
 	if m.Result != "" && (overtaken || to.Result == "" && to.Status != disputed) || overtaken && to.Status == active {
-		to.Status, to.Result, to.Value = m.Status, m.Result, m.Value
+		to.Status = m.Status
+		to.Result = m.Result
+		to.Value = m.Value
 	}
 	if followed {
 		m.Listed = d.stream.Polls
@@ -121,7 +128,8 @@ func (d *decoder) endPoll() {
 		if m.Listed == d.stream.Polls || m.Status == finalized || !m.Shown {
 			continue
 		}
-		if unsettled = append(unsettled, ticker); !m.Absent {
+		unsettled = append(unsettled, ticker)
+		if !m.Absent {
 			d.markets.Edit(ticker).Absent = true
 			d.state(d.change(e, ticker, m), m)
 		}

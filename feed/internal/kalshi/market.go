@@ -82,8 +82,10 @@ func (d *decoder) edit(ticker string) (*market, error) {
 // change adds a change to a market, which introduces one that the engine lacks.
 func (d *decoder) change(e *feed.Envelope, ticker string, m *market) *feed.MarketChange {
 	c := e.AddMarket()
-	if c.ID = append(c.ID, ticker...); !m.Shown {
-		m.Shown, c.Mirrored = true, true
+	c.ID = append(c.ID, ticker...)
+	if !m.Shown {
+		m.Shown = true
+		c.Mirrored = true
 		c.Details = &feed.MarketDetails{Name: feed.Some(ticker), SizeUnit: feed.Some("contracts")}
 		selection(c, yes).Name = feed.Some("Yes")
 		selection(c, no).Name = feed.Some("No")
@@ -108,7 +110,8 @@ func (d *decoder) move(e *feed.Envelope, ticker string, m *market, to lifecycleS
 	from := m.lifecycleState
 	m.lifecycleState = to
 	c := d.change(e, ticker, m)
-	if d.state(c, m); reopens {
+	d.state(c, m)
+	if reopens {
 		c.Lost = true
 	}
 	if _, known := statuses[to.Status]; !known && to.Status != from.Status {
@@ -122,17 +125,20 @@ func (d *decoder) move(e *feed.Envelope, ticker string, m *market, to lifecycleS
 
 // state writes a market's status, scheduled close and result.
 func (d *decoder) state(c *feed.MarketChange, m *market) {
-	status, exchange := statuses[m.Status], d.exchange.Get("")
+	status := statuses[m.Status]
+	exchange := d.exchange.Get("")
 	if m.Absent {
 		status = feed.Closed
 	} else if status == feed.Open && (d.stream.Doubt != 0 || exchange != nil && exchange.halts(m.Index)) {
 		status = feed.Suspended
 	}
-	c.Status, c.Deadline = feed.Some(status), feed.Some(feed.Deadline{At: m.CloseAt, Then: feed.Closes})
+	c.Status = feed.Some(status)
+	c.Deadline = feed.Some(feed.Deadline{At: m.CloseAt, Then: feed.Closes})
 	for _, s := range []side{yes, no} {
 		outcome, share := m.outcome(s)
 		change := selection(c, s)
-		change.Status, change.Settlement = feed.Some(outcome), &feed.Settlement{DeadHeatFactor: feed.Some(share)}
+		change.Status = feed.Some(outcome)
+		change.Settlement = &feed.Settlement{DeadHeatFactor: feed.Some(share)}
 	}
 }
 

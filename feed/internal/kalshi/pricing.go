@@ -34,12 +34,15 @@ func (d *decoder) inferPricing(topic string) {
 	if topic != "" || d.stream.Pricing.Known || len(d.bids[yes]) == 0 || len(d.bids[no]) == 0 {
 		return
 	}
-	bestYes, lowestNo, highestNo := uint64(0), uint64(dollar), uint64(0)
+	bestYes := uint64(0)
+	lowestNo := uint64(dollar)
+	highestNo := uint64(0)
 	for _, b := range d.bids[yes] {
 		bestYes = max(bestYes, b.price)
 	}
 	for _, b := range d.bids[no] {
-		lowestNo, highestNo = min(lowestNo, b.price), max(highestNo, b.price)
+		lowestNo = min(lowestNo, b.price)
+		highestNo = max(highestNo, b.price)
 	}
 	if fitsYes, fitsNo := lowestNo > bestYes, dollar-highestNo > bestYes; fitsYes != fitsNo {
 		d.learnPricing(fitsYes)

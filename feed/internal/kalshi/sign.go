@@ -64,10 +64,12 @@ func parseKey(text string) (crypto.Signer, error) {
 // headers signs a GET of path, as of now.
 func (s signer) headers(path string) (http.Header, error) {
 	stamp := strconv.FormatInt(time.Now().UnixMilli(), 10)
-	text, how := []byte(stamp+http.MethodGet+path), crypto.SignerOpts(crypto.Hash(0))
+	text := []byte(stamp + http.MethodGet + path)
+	how := crypto.SignerOpts(crypto.Hash(0))
 	if _, isRSA := s.key.(*rsa.PrivateKey); isRSA {
 		digest := sha256.Sum256(text)
-		text, how = digest[:], &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: rsa.PSSSaltLengthEqualsHash}
+		text = digest[:]
+		how = &rsa.PSSOptions{Hash: crypto.SHA256, SaltLength: rsa.PSSSaltLengthEqualsHash}
 	}
 	signature, err := s.key.Sign(rand.Reader, text, how)
 	if err != nil {

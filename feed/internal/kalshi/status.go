@@ -80,7 +80,8 @@ func (s *session) watchStatus(ctx context.Context, last []byte) {
 		body, err := s.fetchStatus(ctx)
 		switch {
 		case err == nil:
-			if known = time.Now(); !bytes.Equal(body, last) {
+			known = time.Now()
+			if !bytes.Equal(body, last) {
 				last = body
 				s.deliver(&feed.Payload{Topic: topicStatus, Data: body})
 			}

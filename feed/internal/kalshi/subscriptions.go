@@ -79,14 +79,16 @@ func (s *subscriptions) noteSnapshot(msg []byte) {
 func (s *subscriptions) await(tickers []string) (due []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, wait := time.Now(), snapshotWait
+	now := time.Now()
+	wait := snapshotWait
 	if now.Sub(s.lastSnapshot) < snapshotWait/2 {
 		wait = longestSnapshotWait
 	}
 	maps.DeleteFunc(s.awaited, func(_ string, asked time.Time) bool { return now.Sub(asked) >= wait })
 	for _, ticker := range tickers {
 		if _, coming := s.awaited[ticker]; !coming && s.subscribed[ticker] {
-			s.awaited[ticker], due = now, append(due, ticker)
+			s.awaited[ticker] = now
+			due = append(due, ticker)
 		}
 	}
 	return due
@@ -130,7 +132,8 @@ func (s *session) update(action string, tickers []string) error {
 
 // follow brings the book subscription into line with a poll.
 func (s *session) follow(ctx context.Context, tickers map[string]bool) (err error) {
-	added, gone := difference(tickers, s.subscribed), difference(s.subscribed, tickers)
+	added := difference(tickers, s.subscribed)
+	gone := difference(s.subscribed, tickers)
 	s.subscribed = tickers
 	s.await(added)
 	if s.bookSid == 0 && len(added) > 0 {

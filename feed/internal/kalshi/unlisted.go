@@ -6,7 +6,8 @@ const maxUnlisted = 100_000
 // noteUnlisted keeps a lifecycle event for a market that we do not have. The reply
 // that first lists it may be older, and must not open a market that has stopped.
 func (d *decoder) noteUnlisted() {
-	ticker, was := string(d.frame.ticker.Text), lifecycleState{Status: active}
+	ticker := string(d.frame.ticker.Text)
+	was := lifecycleState{Status: active}
 	if m := d.unlisted.Get(ticker); m != nil {
 		was = m.lifecycleState
 	} else if d.unlisted.Len() >= maxUnlisted {

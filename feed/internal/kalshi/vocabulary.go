@@ -38,7 +38,8 @@ type seriesKind struct {
 func classify(e *restEvent) seriesKind {
 	prefix, _, _ := strings.Cut(e.Ticker, "-")
 	k := seriesKind{series: cmp.Or(e.Series, prefix)}
-	name, longest := strings.TrimPrefix(k.series, "KX"), ""
+	name := strings.TrimPrefix(k.series, "KX")
+	longest := ""
 	for key := range leagues {
 		if strings.HasPrefix(name, key) && len(key) > len(longest) {
 			longest = key
@@ -46,7 +47,8 @@ func classify(e *restEvent) seriesKind {
 	}
 	switch bet := name[len(longest):]; {
 	case longest != "" && (bet == "GAME" || bet == "MATCH" || bet == "SPREAD" || bet == "TOTAL"):
-		k.league, k.bet = leagues[longest], bet
+		k.league = leagues[longest]
+		k.bet = bet
 	case e.Category != "Sports":
 	case strings.HasSuffix(name, "GAME") || strings.HasSuffix(name, "MATCH"):
 		// Another league's, though its ticker may start like one that we know.
@@ -81,21 +83,30 @@ func describe(k seriesKind, e *restEvent, m *restMarket) (*feed.MarketDetails, [
 	if k.bet != "" && k.name != "" {
 		home, away, _ = k.sides(e.Title)
 	}
-	name, names := cmp.Or(m.Title, e.Title, m.Ticker), [2]string{"Yes", "No"}
+	name := cmp.Or(m.Title, e.Title, m.Ticker)
+	names := [2]string{"Yes", "No"}
 	if !strings.Contains(name, m.YesTitle) || k.bet == "GAME" && m.YesTitle != "" {
 		name += " (" + m.YesTitle + ")"
 	}
-	kind, line := strings.ToLower(k.series), ""
+	kind := strings.ToLower(k.series)
+	line := ""
 	strike, isLine := halfPoint(m)
 	switch isHome, known := k.namesHome(e.Ticker, m.Ticker); {
 	case (k.bet == "GAME" || k.bet == "MATCH") && m.YesTitle != "":
-		kind, names = "team_to_win", [2]string{m.YesTitle, "Not " + m.YesTitle}
+		kind = "team_to_win"
+		names = [2]string{m.YesTitle, "Not " + m.YesTitle}
 	case k.bet == "TOTAL" && isLine:
-		kind, line, names = "total", strike, [2]string{"Over", "Under"}
+		kind = "total"
+		line = strike
+		names = [2]string{"Over", "Under"}
 	case k.bet == "SPREAD" && isLine && known && home != "" && isHome:
-		kind, line, names = "spread", "-"+strike, [2]string{home, away}
+		kind = "spread"
+		line = "-" + strike
+		names = [2]string{home, away}
 	case k.bet == "SPREAD" && isLine && known && home != "":
-		kind, line, names = "spread", strike, [2]string{away, home}
+		kind = "spread"
+		line = strike
+		names = [2]string{away, home}
 	case k.bet == "" && e.Category != "Sports":
 		kind = "yes_no"
 	}
@@ -127,7 +138,8 @@ func (l league) namesHome(event, market string) (isHome, known bool) {
 		return false, false
 	}
 	codes := strings.TrimLeft(game[dateBytes:], digits)
-	first, second := strings.HasPrefix(codes, code), strings.HasSuffix(codes, code)
+	first := strings.HasPrefix(codes, code)
+	second := strings.HasSuffix(codes, code)
 	return first == l.homeFirst, first != second
 }
 

@@ -50,7 +50,8 @@ type transport interface {
 // until the next call. One that is too long becomes p's Problem without waiting
 // for its end. A message that the end of the link cuts short is discarded.
 func (c *Conn) Read(p *feed.Payload) error {
-	p.Data, p.Problem = nil, ""
+	p.Data = nil
+	p.Problem = ""
 	for len(p.Data) == 0 {
 		// Taking the max keeps the largest bound from overflowing.
 		data, err := c.transport.read(max(c.maxBytes+framingBytes, c.maxBytes))
@@ -130,7 +131,8 @@ func (t *lineTransport) read(maxBytes int) ([]byte, error) {
 		case ended && len(t.long) == 0:
 			return part, nil
 		default:
-			if t.long = append(t.long, part...); ended {
+			t.long = append(t.long, part...)
+			if ended {
 				return t.long, nil
 			}
 		}
@@ -144,7 +146,8 @@ func (t *lineTransport) part() (part []byte, ended bool, err error) {
 	}
 	part, _ = t.reader.Peek(t.reader.Buffered())
 	if i := bytes.IndexByte(part, '\n'); i >= 0 {
-		part, ended = part[:i+1], true
+		part = part[:i+1]
+		ended = true
 	}
 	_, err = t.reader.Discard(len(part))
 	return part, ended, err
@@ -165,7 +168,8 @@ type webSocketTransport struct {
 }
 
 func (t *webSocketTransport) read(maxBytes int) ([]byte, error) {
-	if t.message.Reset(); t.message.Cap() > keptBufferBytes {
+	t.message.Reset()
+	if t.message.Cap() > keptBufferBytes {
 		t.message = bytes.Buffer{}
 	}
 	_, r, err := t.conn.NextReader()

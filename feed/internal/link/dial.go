@@ -84,12 +84,14 @@ func (d Dialer) dialLines(ctx context.Context) (transport, error) {
 }
 
 func (d Dialer) dialWebSocket(ctx context.Context) (transport, error) {
-	address, header := *d.Target.url, http.Header{}
+	address := *d.Target.url
+	header := http.Header{}
 	maps.Copy(header, d.Header)
 	if address.User != nil {
 		header.Set("Authorization", "Basic "+basicCredentials(address.User))
 	}
-	address.User, address.Fragment = nil, ""
+	address.User = nil
+	address.Fragment = ""
 
 	var socket *watchedConn
 	dialer := websocket.Dialer{
@@ -119,7 +121,10 @@ func (d Dialer) dialWebSocket(ctx context.Context) (transport, error) {
 	}
 	socket.silence = d.Silence
 	if answer := conn.PingHandler(); d.OnPing != nil {
-		conn.SetPingHandler(func(data string) error { d.OnPing(); return answer(data) })
+		conn.SetPingHandler(func(data string) error {
+			d.OnPing()
+			return answer(data)
+		})
 	}
 	return &webSocketTransport{conn: conn}, nil
 }

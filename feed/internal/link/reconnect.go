@@ -31,7 +31,10 @@ func Reconnect(ctx context.Context, logger *slog.Logger, attempt Attempt, down f
 	for ctx.Err() == nil {
 		var upAt time.Time
 		attemptCtx, cancel := context.WithCancel(ctx)
-		err := attempt(attemptCtx, func() { upAt, reported = time.Now(), "" })
+		err := attempt(attemptCtx, func() {
+			upAt = time.Now()
+			reported = ""
+		})
 		cancel()
 		if ctx.Err() != nil {
 			break

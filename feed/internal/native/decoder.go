@@ -79,7 +79,10 @@ func (d *Decoder) read(p *feed.Payload, format odds.Format) error {
 	e := &d.out[0]
 	e.Reset()
 	e.OpenByDefault = true
-	d.format, d.hasType, d.hasSeq, d.reread = format, false, false, false
+	d.format = format
+	d.hasType = false
+	d.hasSeq = false
+	d.reread = false
 	d.unknown.reset()
 	d.in.Reset(p.Data)
 	for key := range d.in.Object() {

@@ -60,7 +60,8 @@ type account struct {
 func (a *account) apply(c charge, nowMS int64) {
 	// A clock that steps back leaks nothing, and must not leak the same time twice.
 	elapsed := min(max(nowMS-a.AtMS, 0), monthMS)
-	a.Level, a.AtMS = max(a.Level-elapsed*c.leak(), 0), max(a.AtMS, nowMS)
+	a.Level = max(a.Level-elapsed*c.leak(), 0)
+	a.AtMS = max(a.AtMS, nowMS)
 	a.Last = receipt{Ticket: c.Ticket}
 	level := max(a.Level+c.Cost*monthMS, 0)
 	if excess := level - c.Reserve*monthMS; excess > 0 && c.Cost > 0 {

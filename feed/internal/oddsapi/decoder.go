@@ -44,7 +44,8 @@ type state struct {
 
 func newDecoder(recorded bool) *decoder {
 	d := &decoder{recorded: recorded}
-	d.feed, d.scopes = adapter.NewTable[state](&d.Memory, "feed"), adapter.NewTable[struct{}](&d.Memory, "scopes")
+	d.feed = adapter.NewTable[state](&d.Memory, "feed")
+	d.scopes = adapter.NewTable[struct{}](&d.Memory, "scopes")
 	d.builder.reply = &d.reply
 	return d
 }
@@ -71,7 +72,8 @@ func (d *decoder) charge(s *state, p *feed.Payload) error {
 	if err := json.Unmarshal(p.Data, &c); err != nil {
 		return fmt.Errorf("a charge of credits: %w", err)
 	}
-	if s.Account.apply(c, p.Time); c.Cost >= 0 {
+	s.Account.apply(c, p.Time)
+	if c.Cost >= 0 {
 		d.out.Add(feed.Aside, "").Requests = []feed.Request{{Topic: creditTopic}}
 	}
 	return nil
@@ -133,7 +135,9 @@ func (d *decoder) poll(s *state, p *feed.Payload) error {
 			d.scopes.Edit(scope)
 		}
 		envelope := d.snapshot(s, scope)
-		envelope.Time, envelope.Remark, remark = d.reply.timeMS, remark, ""
+		envelope.Time = d.reply.timeMS
+		envelope.Remark = remark
+		remark = ""
 		d.builder.begin(envelope)
 		for _, e := range byScope[scope] {
 			if err := d.builder.addEvent(e); err != nil {
@@ -150,7 +154,8 @@ func (d *decoder) configure(s *state, p *feed.Payload) (remark string) {
 	b := &d.builder
 	b.weight = 0
 	b.replyBytes = len(p.Data)
-	if b.nowMS = p.Time; d.recorded {
+	b.nowMS = p.Time
+	if d.recorded {
 		b.nowMS = d.reply.timeMS
 	}
 	var (
@@ -201,7 +206,11 @@ func addVanished(s *state, byScope map[string][]*event) {
 func (d *decoder) snapshot(s *state, scope string) *feed.Envelope {
 	s.Seq++
 	e := d.out.Add(feed.Snapshot, scope)
-	e.Epoch, e.Seq, e.Routine, e.OpenByDefault, e.AbsentGraceMS = 1, s.Seq, true, true, absentGraceMS
+	e.Epoch = 1
+	e.Seq = s.Seq
+	e.Routine = true
+	e.OpenByDefault = true
+	e.AbsentGraceMS = absentGraceMS
 	return e
 }
 

@@ -34,7 +34,8 @@ type builder struct {
 }
 
 func (b *builder) begin(e *feed.Envelope) {
-	if b.envelope = e; b.index == nil {
+	b.envelope = e
+	if b.index == nil {
 		b.index = map[string]int{}
 	}
 	clear(b.index)
@@ -95,7 +96,8 @@ func (b *builder) addOutcome(e *event, book *bookmaker, m *market, o *outcome) {
 // the two sides of a spread meet in one market.
 func (b *builder) readLine(e *event, key []byte, o *outcome) (err error) {
 	b.line = b.line[:0]
-	isSpread, isAway := bytes.Contains(key, []byte("spreads")), bytes.Equal(o.name, e.away)
+	isSpread := bytes.Contains(key, []byte("spreads"))
+	isAway := bytes.Equal(o.name, e.away)
 	if o.point.Type == wire.Missing || o.point.Null() {
 		if isSpread || bytes.Contains(key, []byte("totals")) {
 			return fmt.Errorf("the outcome %.40q has no point", o.name)
@@ -167,6 +169,7 @@ func selection(c *feed.MarketChange, name []byte) *feed.SelectionChange {
 		}
 	}
 	s := c.AddSelection()
-	s.ID, s.Name = append(s.ID, name...), feed.Some(string(name))
+	s.ID = append(s.ID, name...)
+	s.Name = feed.Some(string(name))
 	return s
 }

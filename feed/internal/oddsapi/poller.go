@@ -133,9 +133,11 @@ func (p *poller) suspend(s *scope, cause string) {
 
 // poll returns an error only for what ends the link.
 func (p *poller) poll(ctx context.Context, s *scope) error {
-	markets, path := p.markets, []string{s.sport, "odds"}
+	markets := p.markets
+	path := []string{s.sport, "odds"}
 	if s.event != "" {
-		markets, path = p.props, []string{s.sport, "events", s.event, "odds"}
+		markets = p.props
+		path = []string{s.sport, "events", s.event, "odds"}
 	}
 	cost := p.cost(markets)
 	if err := p.pay(ctx, s, cost); err != nil {

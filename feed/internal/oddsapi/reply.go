@@ -92,7 +92,8 @@ func (r *reply) readEvents() {
 }
 
 func (r *reply) readEvent() {
-	e, hasOdds := event{bookmakers: span{from: len(r.bookmakers)}}, false
+	e := event{bookmakers: span{from: len(r.bookmakers)}}
+	hasOdds := false
 	for key := range r.in.Object() {
 		switch string(key) {
 		case "id":
@@ -136,7 +137,8 @@ func (r *reply) readBookmaker() {
 			}
 		}
 	}
-	if r.require(len(b.key) > 0, "a bookmaker has no key"); len(b.title) == 0 {
+	r.require(len(b.key) > 0, "a bookmaker has no key")
+	if len(b.title) == 0 {
 		b.title = b.key
 	}
 	b.markets.to = len(r.markets)

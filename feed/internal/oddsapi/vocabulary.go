@@ -41,7 +41,9 @@ func describeMarket(d feed.MarketDetails, bookmaker, key, player, line []byte) *
 			name = append(append(name, ' '), part...)
 		}
 	}
-	d.Name, d.Type, d.Line = feed.Some(string(name)), feed.Some(kind), feed.Some(string(line))
+	d.Name = feed.Some(string(name))
+	d.Type = feed.Some(kind)
+	d.Line = feed.Some(string(line))
 	return &d
 }
 

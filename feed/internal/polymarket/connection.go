@@ -108,7 +108,8 @@ func (s *socket) update(fresh map[string]listing) (news []listing) {
 		if ok && !reflect.DeepEqual(now, was) {
 			news = append(news, now)
 		}
-		if s.markets[id] = now; !ok || now.Closed {
+		s.markets[id] = now
+		if !ok || now.Closed {
 			delete(s.markets, id)
 		}
 	}
@@ -127,9 +128,11 @@ func (c *connection) place(ctx context.Context, order []listing, fresh map[strin
 		if !isNew || l.Closed {
 			continue
 		}
-		if room--; room >= 0 {
+		room--
+		if room >= 0 {
 			s := c.socketWithRoom(ctx)
-			s.markets[l.ID], news[s] = l, append(news[s], l)
+			s.markets[l.ID] = l
+			news[s] = append(news[s], l)
 		}
 	}
 	return max(-room, 0)

@@ -104,7 +104,9 @@ func (d *decoder) readFrame() error {
 	p := d.payload
 	s := d.streams.Edit(p.Stream)
 	if !s.Linked {
-		s.Linked, s.Epoch, s.Seq = true, s.Epoch+1, 0
+		s.Linked = true
+		s.Epoch = s.Epoch + 1
+		s.Seq = 0
 		d.out.Add(feed.Begin, p.Stream).Epoch = s.Epoch
 	}
 	err := d.frame.read(p.Data)
@@ -122,7 +124,8 @@ func (d *decoder) readFrame() error {
 	}
 	if e.Kind == feed.Delta {
 		s.Seq++
-		e.Epoch, e.Seq = s.Epoch, s.Seq
+		e.Epoch = s.Epoch
+		e.Seq = s.Seq
 	}
 	return nil
 }
@@ -152,7 +155,8 @@ func (d *decoder) readEvent(s *stream, e *feed.Envelope, ev *event) {
 	case "tick_size_change", "best_bid_ask", "new_market":
 	default:
 		if kind := fmt.Sprintf("%.40q", ev.kind.Text); kind != s.Strange {
-			s.Strange, e.Remark = kind, "ignored a message of the unknown event_type "+kind
+			s.Strange = kind
+			e.Remark = "ignored a message of the unknown event_type " + kind
 		}
 	}
 }

@@ -42,7 +42,8 @@ type entry struct {
 func (f *frame) read(data []byte) error {
 	r := &f.reader
 	r.Reset(data)
-	f.events, f.entries = f.events[:0], f.entries[:0]
+	f.events = f.events[:0]
+	f.entries = f.entries[:0]
 	if r.Peek() == wire.Array {
 		for range r.Array() {
 			f.readEvent()
@@ -56,7 +57,9 @@ func (f *frame) read(data []byte) error {
 func (f *frame) readEvent() {
 	f.events = append(f.events, event{})
 	f.checkSize()
-	r, e, first := &f.reader, &f.events[len(f.events)-1], len(f.entries)
+	r := &f.reader
+	e := &f.events[len(f.events)-1]
+	first := len(f.entries)
 	for key := range r.Object() {
 		switch string(key) {
 		case "event_type":

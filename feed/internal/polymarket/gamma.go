@@ -75,7 +75,8 @@ func (g gamma) list(ctx context.Context, route string, query url.Values) (all []
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, p.listings()...); p.Next == "" {
+		all = append(all, p.listings()...)
+		if p.Next == "" {
 			return all, nil
 		}
 		if p.Next == query.Get("after_cursor") {

@@ -92,7 +92,8 @@ func readConfig(o *adapter.Options) config {
 }
 
 func connect(c adapter.Config) (adapter.Live, error) {
-	cfg, base := readConfig(c.Options), c.Options.URL("gamma_url", gammaURL, "https", "http")
+	cfg := readConfig(c.Options)
+	base := c.Options.URL("gamma_url", gammaURL, "https", "http")
 	target, err := link.ParseTarget(cmp.Or(c.Target, socketURL), "wss", "ws")
 	if err != nil {
 		return adapter.Live{}, err
@@ -101,7 +102,8 @@ func connect(c adapter.Config) (adapter.Live, error) {
 		return adapter.Live{}, errors.New("no markets are chosen: give tags, such as nba, or the slugs of events or markets")
 	}
 	ttl := cmp.Or(c.TTL, cfg.pingInterval*5/2)
-	cfg.maxQuiet, cfg.logger = ttl*3/5, cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	cfg.maxQuiet = ttl * 3 / 5
+	cfg.logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	cfg.dialer = link.Dialer{Target: target, TLS: c.TLS, MaxMessageBytes: c.MaxMessageBytes}
 	api := rest.New(rest.Config{Base: base, PerSecond: gammaPerSecond, MaxBodyBytes: c.MaxMessageBytes, TLS: c.TLS, Secrets: c.Secrets})
 	return adapter.Live{Connection: newConnection(cfg, gamma{api}), Target: target.String(), TTL: ttl}, nil

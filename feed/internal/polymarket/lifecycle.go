@@ -45,26 +45,32 @@ func (d *decoder) readListings() error {
 
 func (d *decoder) describe(e *feed.Envelope, l *listing) {
 	m := d.markets.Edit(l.ID)
-	was, now := *m, market{ID: l.ID, Tokens: [2]string(l.Tokens), Stream: d.payload.Stream}
+	was := *m
+	now := market{ID: l.ID, Tokens: [2]string(l.Tokens), Stream: d.payload.Stream}
 	now.Paused = !l.AcceptingOrders || l.Archived
 	*m = now
 	c := m.change(e)
 	// The start of a pause needs no book. Its end does, as the orders may have gone.
-	if was.Paused = was.Paused || now.Paused; was != now {
+	was.Paused = was.Paused || now.Paused
+	if was != now {
 		// It waits for a book from this stream, and for the poll result to date its status.
 		d.books.Delete(m.ID)
-		c.Image, c.Lost = was.ID != "" && was.Tokens != now.Tokens, true
+		c.Image = was.ID != "" && was.Tokens != now.Tokens
+		c.Lost = true
 		c.Deadline = feed.Some(feed.Deadline{At: d.payload.Time, Then: feed.GoesStale})
 	}
 	c.Status = feed.Some(feed.Suspended)
 	if !now.Paused {
 		c.Status.Value = feed.Open
 	}
-	c.Mirrored, c.Details, c.InPlay = true, l.details(), feed.Some(l.Event.Live)
+	c.Mirrored = true
+	c.Details = l.details()
+	c.InPlay = feed.Some(l.Event.Live)
 	c.BetDelayMS = feed.Some(int64(min(max(l.SecondsDelay, 0), 3600) * 1000))
 	for token, name := range l.Outcomes {
 		s := m.selection(c, token)
-		s.Name, s.Status = feed.Some(name), feed.Some(feed.SelectionActive)
+		s.Name = feed.Some(name)
+		s.Status = feed.Some(feed.SelectionActive)
 	}
 }
 
@@ -79,7 +85,8 @@ func (d *decoder) readCensus() error {
 	for _, id := range poll.Markets {
 		present[id] = true
 	}
-	e, now := d.out.Add(feed.Aside, ""), d.payload.Time
+	e := d.out.Add(feed.Aside, "")
+	now := d.payload.Time
 	e.KnownOnly = true
 	var missing []string
 	for id := range d.markets.Keys() {
@@ -91,7 +98,8 @@ func (d *decoder) readCensus() error {
 		default:
 			d.markets.Edit(id).Stage = unlisted
 			c := m.change(e)
-			c.Status, c.Deadline = feed.Some(feed.Suspended), feed.Some(feed.Deadline{At: now + unlistedGraceMS, Then: feed.Closes})
+			c.Status = feed.Some(feed.Suspended)
+			c.Deadline = feed.Some(feed.Deadline{At: now + unlistedGraceMS, Then: feed.Closes})
 		}
 		if !present[id] {
 			missing = append(missing, id)
@@ -108,7 +116,9 @@ func (d *decoder) end(e *feed.Envelope, m *market, reached stage) *feed.MarketCh
 	d.markets.Edit(m.ID).Stage = reached
 	d.books.Delete(m.ID)
 	c := m.change(e)
-	c.Status, c.Books, c.Deadline = feed.Some(feed.Closed), true, feed.Some(feed.Deadline{})
+	c.Status = feed.Some(feed.Closed)
+	c.Books = true
+	c.Deadline = feed.Some(feed.Deadline{})
 	return c
 }
 
@@ -151,13 +161,15 @@ func (m *market) settle(c *feed.MarketChange, payouts [2]uint64) {
 		if m.Tokens[token] == "" {
 			continue
 		}
-		status, factor := feed.SelectionWon, odds.Amount{}
+		status := feed.SelectionWon
+		factor := odds.Amount{}
 		if payout == 0 {
 			status = feed.SelectionLost
 		} else if payout < wholeShare {
 			factor = odds.Millionths(payout)
 		}
 		s := m.selection(c, token)
-		s.Status, s.Settlement = feed.Some(status), &feed.Settlement{DeadHeatFactor: feed.Some(factor)}
+		s.Status = feed.Some(status)
+		s.Settlement = &feed.Settlement{DeadHeatFactor: feed.Some(factor)}
 	}
 }

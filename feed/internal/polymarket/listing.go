@@ -87,7 +87,8 @@ func (l *list) UnmarshalJSON(data []byte) error {
 		data = []byte(inner)
 	}
 	var items []scalar
-	if *l = nil; wire.Unmarshal(data, &items) == nil {
+	*l = nil
+	if wire.Unmarshal(data, &items) == nil {
 		for _, item := range items {
 			*l = append(*l, string(item))
 		}

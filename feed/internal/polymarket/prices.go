@@ -52,7 +52,8 @@ func (d *decoder) replaceBook(s *stream, e *feed.Envelope, ev *event) {
 		selection.Last = feed.Some(odds.Price{}) // Trades may have been missed.
 	}
 	d.books.Edit(m.ID)
-	b.Lead, b.Cursors[token].Based = token, true
+	b.Lead = token
+	b.Cursors[token].Based = true
 	b.Cursors[token].moveTo(at)
 	if err := cmp.Or(d.readLadder(selection, feed.Back, ev.asks), d.readLadder(selection, feed.Lay, ev.bids)); err != nil {
 		d.refuse(e, m, err)
@@ -68,7 +69,9 @@ func (d *decoder) introduce(e *feed.Envelope, ev *event) {
 	m := d.markets.Edit(id)
 	*m = market{ID: id, Tokens: [2]string{string(ev.token.Text)}, Stream: d.payload.Stream}
 	c := m.change(e)
-	c.Mirrored, c.Status, c.Details = true, feed.Some(feed.Open), &feed.MarketDetails{SizeUnit: feed.Some(sizeUnit)}
+	c.Mirrored = true
+	c.Status = feed.Some(feed.Open)
+	c.Details = &feed.MarketDetails{SizeUnit: feed.Some(sizeUnit)}
 	m.selection(c, 0)
 }
 
@@ -95,7 +98,8 @@ func (d *decoder) readLadder(s *feed.SelectionChange, ladder feed.Ladder, levels
 	if levels.Type != wire.Array && !levels.Null() {
 		return errors.New("its book lacks the list of bids or of asks")
 	}
-	r, first := &d.ladders, len(s.Levels)
+	r := &d.ladders
+	first := len(s.Levels)
 	r.Reset(levels.Text)
 	for range r.Array() {
 		var level entry

@@ -28,7 +28,10 @@ type cursor struct {
 
 func (b *book) based() bool { return b.Cursors[0].Based || b.Cursors[1].Based }
 
-func (b *book) lose() { b.Cursors[0].Based, b.Cursors[1].Based = false, false }
+func (b *book) lose() {
+	b.Cursors[0].Based = false
+	b.Cursors[1].Based = false
+}
 
 // position is a message's place among its token's. The zero position is unsequenced.
 type position struct {
@@ -64,7 +67,8 @@ func (c *cursor) leadsTo(at position) bool {
 func (c *cursor) at(at position) bool { return c.Epoch == string(at.epoch) && at.seq == c.Seq }
 
 func (c *cursor) moveTo(at position) {
-	if c.Seq = at.seq; c.Epoch != string(at.epoch) {
+	c.Seq = at.seq
+	if c.Epoch != string(at.epoch) {
 		c.Epoch = string(at.epoch)
 	}
 }

@@ -111,7 +111,8 @@ func (s *socket) overflowed(err error) error {
 // writeLoop does all of a link's writing, beside the reader, and returns why the link must go.
 func (s *socket) writeLoop(ctx context.Context, conn *link.Conn, subs *subscriptions) error {
 	c := s.feed
-	pings, reviews := time.NewTicker(c.pingInterval), time.NewTicker(max(min(c.maxQuiet, c.snapshotTimeout)/10, time.Millisecond))
+	pings := time.NewTicker(c.pingInterval)
+	reviews := time.NewTicker(max(min(c.maxQuiet, c.snapshotTimeout)/10, time.Millisecond))
 	defer pings.Stop()
 	defer reviews.Stop()
 	out := sender{conn: conn}
@@ -155,7 +156,9 @@ type subscribeMessage struct {
 func (s *sender) send(p plan) error {
 	add := subscribeMessage{Operation: "subscribe", Tokens: p.subscribe, Custom: true, Dump: true}
 	if !s.opened {
-		s.opened, add.Type, add.Operation = true, "market", ""
+		s.opened = true
+		add.Type = "market"
+		add.Operation = ""
 	}
 	for _, message := range []subscribeMessage{{Operation: "unsubscribe", Tokens: p.unsubscribe}, add} {
 		if len(message.Tokens) == 0 {

@@ -58,7 +58,8 @@ type plan struct{ unsubscribe, subscribe []string }
 
 func (p *plan) renew(token string, sub *subscription, now time.Time) {
 	sub.askedAt = now
-	p.unsubscribe, p.subscribe = append(p.unsubscribe, token), append(p.subscribe, token)
+	p.unsubscribe = append(p.unsubscribe, token)
+	p.subscribe = append(p.subscribe, token)
 }
 
 func newSubscriptions(c *config, now time.Time) *subscriptions {
@@ -78,8 +79,11 @@ func (s *subscriptions) observe(data []byte, now time.Time) {
 	}
 	for i := range events {
 		if sub := s.tokens[string(events[i].token.Text)]; sub != nil && events[i].kind.Is("book") {
-			sub.askedAt, sub.bookAt, sub.misses = time.Time{}, now, 0
-			s.lastPrices, s.hadBook = now, true
+			sub.askedAt = time.Time{}
+			sub.bookAt = now
+			sub.misses = 0
+			s.lastPrices = now
+			s.hadBook = true
 		}
 	}
 }
@@ -101,9 +105,11 @@ func (s *subscriptions) follow(wanted map[string]target, now time.Time) (p plan,
 		sub := s.tokens[token]
 		if sub == nil {
 			sub = &subscription{askedAt: now, budget: rate.NewLimiter(rate.Every(resyncEvery), resyncBurst)}
-			s.tokens[token], p.subscribe = sub, append(p.subscribe, token)
+			s.tokens[token] = sub
+			p.subscribe = append(p.subscribe, token)
 		} else if target.trading && !sub.trading {
-			sub.bookAt, sub.misses = time.Time{}, 0 // A pause may have emptied its book.
+			sub.bookAt = time.Time{}
+			sub.misses = 0 // A pause may have emptied its book.
 			p.renew(token, sub, now)
 		}
 		sub.target = target
@@ -144,7 +150,8 @@ func (s *subscriptions) review(now time.Time) (p plan, err error) {
 		case !s.hadBook:
 			return p, fmt.Errorf("no book came within %s for any of the connection's markets", s.snapshotTimeout)
 		default:
-			if sub.misses++; sub.misses == 1 {
+			sub.misses++
+			if sub.misses == 1 {
 				unknown = append(unknown, sub.market)
 			}
 			p.renew(token, sub, now)

@@ -84,8 +84,10 @@ func (t team) is(outcome string) bool {
 
 // marketType returns our name for the market's type, or else Gamma's, and its line.
 func (l *listing) marketType(sport string, home, away team) (kind, line string) {
-	kind, line = cmp.Or(strings.ToLower(l.Type), "binary"), readLine(string(l.Line))
-	first, scored := l.Outcomes[0], line != "" && slices.Contains(scoredSports, sport)
+	kind = cmp.Or(strings.ToLower(l.Type), "binary")
+	line = readLine(string(l.Line))
+	first := l.Outcomes[0]
+	scored := line != "" && slices.Contains(scoredSports, sport)
 	switch {
 	case kind == "moneyline" && first == "Yes":
 		return "yes_no", "" // One of a three-way market's outcomes.

@@ -121,7 +121,8 @@ func uncompress(r io.Reader, layers int) *content {
 		if !c.format.compresses() {
 			return c
 		}
-		if c.layers++; c.layers > maxLayers {
+		c.layers++
+		if c.layers > maxLayers {
 			r = failed{errTooDeep}
 			continue
 		}

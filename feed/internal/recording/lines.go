@@ -48,7 +48,9 @@ func (f *File) Lines(maxBytes int) *Lines {
 // in its place. At the end Next returns io.EOF. With any other error, p holds
 // that as the Problem of the line that could not be read whole.
 func (l *Lines) Next(p *feed.Payload) error {
-	p.File, p.Data, p.Problem = l.file.Name, nil, ""
+	p.File = l.file.Name
+	p.Data = nil
+	p.Problem = ""
 	for {
 		line, found := l.cut()
 		unread := l.end - l.start
@@ -63,17 +65,20 @@ func (l *Lines) Next(p *feed.Payload) error {
 				return nil
 			}
 			if !blank(line) {
-				p.Data, p.Line = line, l.number
+				p.Data = line
+				p.Line = l.number
 				return nil
 			}
 		case errors.Is(l.err, io.EOF):
 			return io.EOF
 		case l.err != nil:
 			l.file.err = l.err
-			p.Problem, p.Line = l.err.Error(), l.number+1
+			p.Problem = l.err.Error()
+			p.Line = l.number + 1
 			return l.err
 		case l.skipping:
-			l.start, l.scanned = l.start+l.scanned, 0
+			l.start = l.start + l.scanned
+			l.scanned = 0
 			l.read()
 		case unread-framingBytes > l.maxBytes:
 			l.number++
@@ -87,7 +92,8 @@ func (l *Lines) Next(p *feed.Payload) error {
 }
 
 func (l *Lines) tooLong(p *feed.Payload) {
-	p.Problem, p.Line = fmt.Sprintf("the line is longer than the limit of %d bytes", l.maxBytes), l.number
+	p.Problem = fmt.Sprintf("the line is longer than the limit of %d bytes", l.maxBytes)
+	p.Line = l.number
 }
 
 // cut takes a whole line off the buffer, if it holds one.
@@ -96,10 +102,12 @@ func (l *Lines) cut() (line []byte, found bool) {
 	i := l.ending(unread)
 	switch {
 	case i >= 0:
-		l.start, l.scanned = l.start+i+1, 0
+		l.start = l.start + i + 1
+		l.scanned = 0
 		return unread[:i], true
 	case errors.Is(l.err, io.EOF) && len(unread) > 0:
-		l.start, l.scanned = l.end, 0
+		l.start = l.end
+		l.scanned = 0
 		return unread, true
 	}
 	return nil, false
@@ -146,7 +154,8 @@ func (l *Lines) read() {
 			room := min(len(unread), max(l.maxBytes-len(unread), 0)) + 2*framingBytes
 			l.buffer = make([]byte, len(unread)+room)
 		}
-		l.start, l.end = 0, copy(l.buffer, unread)
+		l.start = 0
+		l.end = copy(l.buffer, unread)
 	}
 	var n int
 	n, l.err = l.file.Read(l.buffer[l.end:])

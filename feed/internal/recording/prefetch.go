@@ -128,7 +128,10 @@ func (c *prefetcher) visit(progress func(int64), visitor func(*File) error) erro
 		}
 		for f := range t.files {
 			if count := f.onRead; count != nil {
-				f.onRead = func() { count(); report() }
+				f.onRead = func() {
+					count()
+					report()
+				}
 			}
 			err := visitor(f)
 			if cancelled := c.ctx.Err(); cancelled != nil {
@@ -137,7 +140,8 @@ func (c *prefetcher) visit(progress func(int64), visitor func(*File) error) erro
 			if err != nil {
 				c.cancel()
 			}
-			if t.visited <- struct{}{}; err != nil {
+			t.visited <- struct{}{}
+			if err != nil {
 				return err
 			}
 		}

@@ -57,7 +57,8 @@ func (p *Place) open() (text io.Reader, release func()) {
 		if err != nil {
 			return failed{err}, func() {}
 		}
-		at, closers = file, append(closers, file)
+		at = file
+		closers = append(closers, file)
 	}
 	var r io.Reader = &whole{r: io.NewSectionReader(at, p.offset, p.bytes), missing: p.bytes}
 	if p.spooled != nil && p.spooled.err != nil && p.offset+p.bytes >= p.spooled.bytes {
@@ -65,7 +66,8 @@ func (p *Place) open() (text io.Reader, release func()) {
 	}
 	if p.zip != nil {
 		body := p.zip.open(r)
-		r, closers = &guard{r: body, format: formatZip}, append(closers, body)
+		r = &guard{r: body, format: formatZip}
+		closers = append(closers, body)
 	}
 	c := uncompress(r, 0)
 	return c.text(), func() {

@@ -48,7 +48,8 @@ func (s *spool) store(ctx context.Context, r io.Reader) *spooled {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if copied.err = err; err == nil {
+		copied.err = err
+		if err == nil {
 			copied.err = ctx.Err()
 		}
 	}
@@ -67,7 +68,8 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 
 func (s *spool) allocate() (offset int64, err error) {
 	if last := len(s.free) - 1; last >= 0 {
-		offset, s.free = s.free[last], s.free[:last]
+		offset = s.free[last]
+		s.free = s.free[:last]
 		return offset, nil
 	}
 	if s.endBytes >= maxSpoolBytes {
@@ -138,5 +140,6 @@ func (c *spooled) reader() io.Reader {
 
 func (c *spooled) release() {
 	c.spool.free = append(c.spool.free, c.chunks...)
-	c.chunks, c.bytes = nil, 0
+	c.chunks = nil
+	c.bytes = 0
 }

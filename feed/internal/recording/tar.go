@@ -91,7 +91,8 @@ func (s source) member(name string) (member source, wanted bool) {
 func (k *walk) member(s source) error {
 	if k.Keep && s.place == nil {
 		copied := k.spool.store(k.ctx, s.r)
-		s.r, s.place = copied.reader(), &Place{spooled: copied, bytes: copied.bytes}
+		s.r = copied.reader()
+		s.place = &Place{spooled: copied, bytes: copied.bytes}
 	}
 	return k.unpack(s)
 }

@@ -131,7 +131,9 @@ func (k *walk) entry(e entry, direct bool) error {
 	}
 	defer file.Close()
 	m := &meter{walk: k, r: file, at: file}
-	s.r, s.at, s.place = m, m, &Place{path: e.path, bytes: e.bytes}
+	s.r = m
+	s.at = m
+	s.place = &Place{path: e.path, bytes: e.bytes}
 	return k.unpack(s)
 }
 
@@ -175,7 +177,8 @@ func (k *walk) unpack(s source) error {
 	}
 	if c.compressed || s.place == nil || s.place.zip != nil {
 		// Offsets in the archive are not offsets in any file.
-		s.place, s.at = nil, nil
+		s.place = nil
+		s.at = nil
 	}
 	if c.format == formatTar {
 		return k.tar(s, c.Reader)

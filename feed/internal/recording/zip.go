@@ -29,7 +29,8 @@ func (k *walk) zip(s source, r io.Reader) error {
 		if copied.err != nil {
 			return k.fail(s, copied.err)
 		}
-		s.at, s.place = copied, &Place{spooled: copied, bytes: copied.bytes}
+		s.at = copied
+		s.place = &Place{spooled: copied, bytes: copied.bytes}
 	}
 	archive, err := zip.NewReader(s.at, s.place.bytes)
 	if errors.Is(err, zip.ErrFormat) {

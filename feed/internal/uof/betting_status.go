@@ -33,7 +33,8 @@ func (d *decoder) status(k *market) feed.Optional[feed.Status] {
 
 // bettingStatus shuts or reopens the sender's active markets of an event.
 func (d *decoder) bettingStatus(e *event, m *message) {
-	i, was := e.bettingStatusOf(m.product), e.hasBettingStatus(m.product)
+	i := e.bettingStatusOf(m.product)
+	was := e.hasBettingStatus(m.product)
 	if !m.hasOdds || !was && !m.hasBettingStatus || i >= 0 && e.BettingStatuses[i].overtakes(m) {
 		return
 	}

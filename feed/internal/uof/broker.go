@@ -112,8 +112,10 @@ func (s *session) consume(ctx context.Context, q *queue) error {
 				return q.cause()
 			}
 			p := feed.Payload{Topic: strings.TrimLeft(s.cfg.Secrets.Redact(m.RoutingKey), "/"), Data: m.Body}
-			if heard = true; len(p.Data) > s.cfg.MaxMessageBytes {
-				p.Data, p.Problem = nil, fmt.Sprintf("the message is longer than the limit of %d bytes", s.cfg.MaxMessageBytes)
+			heard = true
+			if len(p.Data) > s.cfg.MaxMessageBytes {
+				p.Data = nil
+				p.Problem = fmt.Sprintf("the message is longer than the limit of %d bytes", s.cfg.MaxMessageBytes)
 			}
 			if err := s.deliver(&p); err != nil {
 				return err

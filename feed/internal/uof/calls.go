@@ -42,7 +42,8 @@ func (s *session) requestRecoveries(ctx context.Context) error {
 // requestRecovery calls once, and tells the decoder if that started nothing.
 func (s *session) requestRecovery(ctx context.Context, producer, query string) error {
 	call := s.request(s.folders[producer], "recovery", "initiate_request")
-	call.Method, call.Once = http.MethodPost, true
+	call.Method = http.MethodPost
+	call.Once = true
 	call.Query, _ = url.ParseQuery(query) // The decoder wrote it.
 	if urn := call.Query.Get("event"); urn != "" {
 		call.Path = []string{s.folders[producer], "odds", "events", urn, "initiate_request"}

@@ -54,7 +54,10 @@ func newDecoder(recorded bool) feed.Decoder {
 // Decode implements feed.Decoder.
 func (d *decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 	d.out.Reset()
-	d.now, d.sender, d.deltaAt, d.asideAt = p.Time, nil, 0, 0
+	d.now = p.Time
+	d.sender = nil
+	d.deltaAt = 0
+	d.asideAt = 0
 	var err error
 	if strings.HasPrefix(p.Topic, "/") {
 		err = d.readOwn(p)
@@ -171,7 +174,8 @@ func (d *decoder) numbered(kind feed.Kind, p *producer) *feed.Envelope {
 	if d.recorded {
 		p = d.recording()
 	}
-	if p = d.producers.Edit(p.stream); kind == feed.Delta {
+	p = d.producers.Edit(p.stream)
+	if kind == feed.Delta {
 		p.Seq++
 	}
 	e := d.out.Add(kind, p.stream)

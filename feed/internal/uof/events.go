@@ -54,7 +54,8 @@ func (d *decoder) event(m *message, routingKey string) *event {
 	if e == nil {
 		urn := string(m.event)
 		e = d.events.Edit(urn)
-		e.urn, e.SeenAt = urn, d.now
+		e.urn = urn
+		e.SeenAt = d.now
 	}
 	if e.Sport == 0 {
 		if sport, ok := integer(keyWord(routingKey, keySport)); ok {
@@ -99,7 +100,9 @@ func (d *decoder) eventStatus(e *event, m *message) (problem string) {
 		return ""
 	}
 	d.events.Edit(e.urn)
-	e.Stage, e.Score, e.Changed = next, string(score), stampOf(m)
+	e.Stage = next
+	e.Score = string(score)
+	e.Changed = stampOf(m)
 	d.spread(e)
 	return ""
 }
@@ -117,7 +120,8 @@ func (d *decoder) spread(e *event) {
 			d.setPhase(k, handedOver)
 		}
 		c := d.change(k)
-		c.InPlay, c.Details = feed.Some(e.Stage == inPlay), details
+		c.InPlay = feed.Some(e.Stage == inPlay)
+		c.Details = details
 	}
 }
 

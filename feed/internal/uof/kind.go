@@ -36,7 +36,8 @@ const recoveriesPerSecond = 10
 var languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
 
 func connect(cfg adapter.Config) (adapter.Live, error) {
-	o, hostPrefix := cfg.Options, ""
+	o := cfg.Options
+	hostPrefix := ""
 	if o.Choice("environment", "production", "integration") == "integration" {
 		hostPrefix = "stg"
 	}

@@ -12,8 +12,8 @@ func TestMistakesInOptionsAreNamedWithoutTheToken(t *testing.T) {
 	for _, c := range []struct{ target, key, value, want string }{
 		{broker, "access_token", "", "access_token: is missing"},
 		{broker, "api_url", "", "api_url: is needed with a target"},
-		{broker, "producers", "live", "no producer's number"},
-		{broker, "language", "English", "no code such as en"},
+		{broker, "producers", "live", "not a producer's number"},
+		{broker, "language", "English", "not a code such as en"},
 		{"amqps://" + token + "@127.0.0.1:1", "node_id", "1", "only the broker's host and port"},
 		{"https://127.0.0.1:1", "node_id", "1", "one of amqps, amqp"},
 	} {

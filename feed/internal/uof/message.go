@@ -59,7 +59,8 @@ type parser struct {
 // parse reads a whole message. After an error it holds what came before it.
 func (p *parser) parse(data []byte) error {
 	p.message = message{markets: p.markets[:0], outcomes: p.outcomes[:0]}
-	if p.scanner.Reset(data); !p.scanner.Next() {
+	p.scanner.Reset(data)
+	if !p.scanner.Next() {
 		return p.scanner.Err()
 	}
 	if err := p.readRoot(); err != nil {
@@ -78,9 +79,12 @@ func (p *parser) parse(data []byte) error {
 			marketDepth = s.Depth
 			p.readMarket()
 		case string(s.Name) == "sport_event_status":
-			p.eventStatus, p.homeScore, p.awayScore = p.attribute("status"), p.attribute("home_score"), p.attribute("away_score")
+			p.eventStatus = p.attribute("status")
+			p.homeScore = p.attribute("home_score")
+			p.awayScore = p.attribute("away_score")
 		case string(s.Name) == "odds":
-			p.hasOdds, p.hasBettingStatus = true, p.attribute("betting_status") != nil
+			p.hasOdds = true
+			p.hasBettingStatus = p.attribute("betting_status") != nil
 		case string(s.Name) == "clock":
 			p.clock = p.attribute("match_time")
 		}
@@ -161,7 +165,8 @@ func (p *parser) readInMarket(w *wireMarket) {
 		}
 		return
 	}
-	p.outcomes, w.end = append(p.outcomes, wireOutcome{}), w.end+1
+	p.outcomes = append(p.outcomes, wireOutcome{})
+	w.end = w.end + 1
 	o := &p.outcomes[w.end-1]
 	for _, a := range p.scanner.Attributes {
 		switch string(a.Name) {
@@ -200,7 +205,8 @@ func validID(id []byte) bool { return len(id) > 0 && len(id) <= maxIDBytes }
 func integer[T string | []byte](text T) (n int64, ok bool) {
 	sign := int64(1)
 	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
+		sign = -1
+		text = text[1:]
 	}
 	if len(text) == 0 || len(text) > 18 {
 		return 0, false

@@ -60,8 +60,10 @@ func (n *marketNamer) lack(kind, id string) {
 // describe adds to c all that is known of a market but its prices and results, and
 // asks for what is missing.
 func (d *decoder) describe(c *feed.MarketChange, k *market) {
-	n, r := d.marketNamer(k.id), d.records.Get(k.id)
-	e, f := d.events.Get(n.urn), n.fixture
+	n := d.marketNamer(k.id)
+	r := d.records.Get(k.id)
+	e := d.events.Get(n.urn)
+	f := n.fixture
 	sport := cmp.Or(e.Sport, f.Sport)
 	_, number, _ := splitID(k.id)
 	kind, line := marketType(sport, number, n.specifiers)
@@ -76,7 +78,8 @@ func (d *decoder) describe(c *feed.MarketChange, k *market) {
 	for _, id := range r.Outcomes {
 		if name := n.outcome(id); name != "" {
 			s := c.AddSelection()
-			s.ID, s.Name = append(s.ID, id...), feed.Some(name)
+			s.ID = append(s.ID, id...)
+			s.Name = feed.Some(name)
 		}
 	}
 	if slices.Equal(r.Lacks, n.lacks) {

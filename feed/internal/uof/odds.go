@@ -55,10 +55,15 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 	if k == nil {
 		return
 	}
-	was, priced := k.Phase, w.end > w.first
-	k.Phase, k.At = d.limitPhase(e, k, m, said, priced), m.timestamp
+	was := k.Phase
+	priced := w.end > w.first
+	k.Phase = d.limitPhase(e, k, m, said, priced)
+	k.At = m.timestamp
 	c := d.change(k)
-	c.Status, c.Roster, c.Invalid, c.Details = d.status(k), priced, problem, clock
+	c.Status = d.status(k)
+	c.Roster = priced
+	c.Invalid = problem
+	c.Details = clock
 	// A live stream's markets are cleared by joining it, and an Image would open them early.
 	c.Image = fresh && d.recorded
 	d.setDeadline(c, w, was, k.Phase)
@@ -75,7 +80,8 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 		d.restate(c, k, nil)
 	}
 	if fresh || grew {
-		if d.describe(c, k); clock != nil {
+		d.describe(c, k)
+		if clock != nil {
 			c.Details.Clock = clock.Clock
 		}
 	}
@@ -84,9 +90,12 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 // claim returns the market to edit, or nil if the sender has no say in it. It is fresh
 // if the engine will hold nothing for it.
 func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *market, fresh bool) {
-	switch k = d.find(m, w); {
+	k = d.find(m, w)
+	switch {
 	case k == nil:
-		if k, fresh = d.create(), true; k == nil {
+		k = d.create()
+		fresh = true
+		if k == nil {
 			return nil, false
 		}
 	case k.Phase == final, m.recovered() && d.records.Get(k.id).overtakes(m):
@@ -94,7 +103,8 @@ func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *mar
 	case k.Owner == m.product:
 	case d.takesOver(e, k, m, said):
 		d.setFaulty(k, false)
-		*k, fresh = market{id: k.id, Owner: m.product}, true
+		*k = market{id: k.id, Owner: m.product}
+		fresh = true
 		d.records.Edit(k.id).Outcomes = nil
 	default:
 		if said == final {
@@ -102,7 +112,8 @@ func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *mar
 		}
 		return nil, false
 	}
-	if d.markets.Edit(k.id).Round = d.sender.Round; (stamp{k.Owner, k.At}).overtakes(m) {
+	d.markets.Edit(k.id).Round = d.sender.Round
+	if (stamp{k.Owner, k.At}).overtakes(m) {
 		return nil, false
 	}
 	return k, fresh
@@ -155,7 +166,8 @@ func (d *decoder) setDeadline(c *feed.MarketChange, w *wireMarket, was, is phase
 		}
 	case w.nextBetstop != nil:
 		at, ok := integer(w.nextBetstop)
-		if c.Deadline = feed.Some(feed.Deadline{At: at, Then: feed.Suspends}); !ok {
+		c.Deadline = feed.Some(feed.Deadline{At: at, Then: feed.Suspends})
+		if !ok {
 			c.Invalid = fmt.Sprintf("next_betstop is %.40q, which is not a time", w.nextBetstop)
 		}
 	case w.end > w.first || is != was:
@@ -173,14 +185,16 @@ func (d *decoder) price(c *feed.MarketChange, k *market, outcomes []wireOutcome)
 	for i := range outcomes {
 		o := &outcomes[i]
 		added, usable := d.learn(k, r, o.id)
-		if grew = grew || added; !usable {
+		grew = grew || added
+		if !usable {
 			c.Invalid = fmt.Sprintf("the outcome %.40q has no usable ID, or is past the limit of %d", o.id, maxOutcomes)
 			continue
 		}
 		if r.decided(o.id) {
 			continue
 		}
-		price, err := odds.Price{}, error(nil)
+		price := odds.Price{}
+		err := error(nil)
 		if o.odds != nil {
 			price, err = odds.Parse(o.odds, odds.Decimal)
 		}
@@ -191,7 +205,8 @@ func (d *decoder) price(c *feed.MarketChange, k *market, outcomes []wireOutcome)
 			c.Invalid = fmt.Sprintf("outcome %q: active is %.40q, not 0 or 1", o.id, o.active)
 		}
 		s := c.AddSelection()
-		s.ID, s.Status = append(s.ID, o.id...), feed.Some(feed.SelectionSuspended)
+		s.ID = append(s.ID, o.id...)
+		s.Status = feed.Some(feed.SelectionSuspended)
 		s.Levels = append(s.Levels, feed.LevelChange{Op: feed.Clear}, feed.LevelChange{Price: price})
 		if offered && !price.IsZero() {
 			s.Status.Value = feed.SelectionActive
@@ -204,7 +219,8 @@ func (d *decoder) price(c *feed.MarketChange, k *market, outcomes []wireOutcome)
 func (d *decoder) setPhase(k *market, p phase) {
 	d.markets.Edit(k.id).Phase = p
 	c := d.change(k)
-	if c.Status = p.status(); p == handedOver {
+	c.Status = p.status()
+	if p == handedOver {
 		c.Deadline = d.handoverDeadline()
 	}
 }

@@ -53,8 +53,10 @@ func (d *decoder) openLink(settings url.Values, list []byte) error {
 		return err
 	}
 	a := d.accounts.Edit("")
-	a.AliveMS, a.PaceMS = number(settings, "alive_ms"), number(settings, "pace_ms")
-	a.PerProducer, a.LinkedAt = settings.Get("quota") == quotaPerProducer, d.now
+	a.AliveMS = number(settings, "alive_ms")
+	a.PaceMS = number(settings, "pace_ms")
+	a.PerProducer = settings.Get("quota") == quotaPerProducer
+	a.LinkedAt = d.now
 	followed := settings["producer"]
 	for stream := range d.producers.Keys() {
 		if p := d.producers.Get(stream); !slices.Contains(followed, stream) {
@@ -69,7 +71,8 @@ func (d *decoder) openLink(settings url.Values, list []byte) error {
 		if p := d.addProducer(o); p != nil {
 			// Per link, because the engine drops a stream that is down and has no markets.
 			d.numbered(feed.Begin, p)
-			p.Up, p.Request = false, recovery{}
+			p.Up = false
+			p.Request = recovery{}
 		}
 	}
 	d.askAgain()
@@ -87,7 +90,9 @@ func (d *decoder) addProducer(o offer) *producer {
 		return nil
 	}
 	p := d.producers.Edit(stream)
-	p.stream, p.ID, p.WindowMS = stream, o.ID, o.WindowMinutes*minuteMS
+	p.stream = stream
+	p.ID = o.ID
+	p.WindowMS = o.WindowMinutes * minuteMS
 	p.Prematch = o.Scope == "prematch"
 	return p
 }
@@ -119,7 +124,11 @@ func (d *decoder) Disconnect(string) {
 	}
 	for stream := range d.producers.Keys() {
 		p := d.producers.Edit(stream)
-		p.Up, p.Request, p.HeardAt, p.AliveAt, p.Subscribed = false, recovery{}, 0, 0, false
+		p.Up = false
+		p.Request = recovery{}
+		p.HeardAt = 0
+		p.AliveAt = 0
+		p.Subscribed = false
 	}
 }
 
@@ -134,7 +143,8 @@ func (d *decoder) hear(m *message) {
 			d.sender = d.assumeProducer(m.product)
 		}
 	} else if p := d.sender; p != nil {
-		if d.watch(p); m.recovered() && m.requestID == p.Request.ID {
+		d.watch(p)
+		if m.recovered() && m.requestID == p.Request.ID {
 			d.producers.Edit(p.stream).Request.ProgressAt = d.now
 		}
 	}
@@ -161,7 +171,8 @@ func (d *decoder) takeDown(p *producer, why string) {
 		return
 	}
 	d.numbered(feed.Loss, p).Remark = "producer " + p.stream + " is down: " + why
-	p.Up, p.Request = false, recovery{}
+	p.Up = false
+	p.Request = recovery{}
 }
 
 // unreadable takes down the producer that a damaged message names, or else all.
@@ -199,7 +210,9 @@ func (d *decoder) alive(m *message) {
 		d.takeDown(p, "its recovery has stalled")
 	}
 	d.numbered(feed.Heartbeat, p).Time = m.timestamp
-	p.HeardAt, p.AliveAt, p.Subscribed = d.now, m.timestamp, subscribed
+	p.HeardAt = d.now
+	p.AliveAt = m.timestamp
+	p.Subscribed = subscribed
 	if p.Up {
 		p.Checkpoint = m.timestamp
 		d.repair(p)

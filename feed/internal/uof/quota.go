@@ -17,7 +17,8 @@ type spentText struct {
 
 // Spent implements feed.Spender.
 func (d *decoder) Spent() string {
-	a, known := d.accounts.Get(""), &d.spent
+	a := d.accounts.Get("")
+	known := &d.spent
 	if a != nil && (a.LastRequest != known.lastRequest || len(a.Spent) != known.count) {
 		text, _ := json.Marshal(spent{a.LastRequest, a.Spent}) // It has only numbers.
 		*known = spentText{a.LastRequest, len(a.Spent), string(text)}
@@ -30,6 +31,7 @@ func (d *decoder) Inherit(text string) error {
 	var s spent
 	err := json.Unmarshal([]byte(text), &s)
 	a := d.accounts.Edit("")
-	a.LastRequest, a.Spent = s.LastRequest, s.Spent
+	a.LastRequest = s.LastRequest
+	a.Spent = s.Spent
 	return err
 }

@@ -82,7 +82,8 @@ func (a *account) wait(p *producer, c class, now int64) (wait int64) {
 			if s.Class != c || a.PerProducer && s.Producer != p.ID {
 				continue
 			}
-			if newer++; newer == quota.requests {
+			newer++
+			if newer == quota.requests {
 				wait = max(wait, s.At+quota.windowMS+marginMS-now)
 			}
 		}
@@ -107,7 +108,8 @@ func (d *decoder) request(p *producer, c class, query url.Values) (id int64) {
 func (d *decoder) recover(p *producer) {
 	a := d.account()
 	after := p.Checkpoint - a.AliveMS // Odds are dated a little before they are sent.
-	age, c := p.AliveAt-after+marginMS, longOrFull
+	age := p.AliveAt - after + marginMS
+	c := longOrFull
 	full := p.Checkpoint == 0 || age > p.WindowMS || after > p.AliveAt
 	switch {
 	case full:
@@ -127,11 +129,13 @@ func (d *decoder) recover(p *producer) {
 		return
 	}
 	query := url.Values{}
-	if p.Round++; !full {
+	p.Round++
+	if !full {
 		query.Set("after", fmt.Sprint(after))
 	}
 	p.Request = recovery{ID: d.request(p, c, query), Full: full, Covers: p.AliveAt, ProgressAt: d.now}
-	p.AskedAt, p.Starved = d.now, false
+	p.AskedAt = d.now
+	p.Starved = false
 }
 
 // yields leaves the scarcest quota to the main producers, which have the lowest IDs,
@@ -187,13 +191,16 @@ func (d *decoder) snapshotComplete(m *message) {
 		return
 	}
 	e := d.delta()
-	e.Resumes, e.Rebuilt = true, true
+	e.Resumes = true
+	e.Rebuilt = true
 	if p.Request.Full {
 		d.closeMarkets(p, func(m *market) bool { return m.Round != p.Round })
 	} else if !d.recorded {
 		d.doubt(p)
 	}
-	p.Up, p.Checkpoint, p.Request = true, p.Request.Covers, recovery{}
+	p.Up = true
+	p.Checkpoint = p.Request.Covers
+	p.Request = recovery{}
 	if !d.recorded {
 		d.numbered(feed.Heartbeat, p).Time = m.timestamp // Its end, unlike its content, shows lateness.
 	}

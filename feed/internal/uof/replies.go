@@ -213,10 +213,12 @@ func (w *wireFixture) fixture() fixture {
 		f.Start = start.UnixMilli()
 	}
 	for _, c := range w.Competitors[:min(len(w.Competitors), maxOutcomes)] {
-		who, place := named{ID: c.ID, Name: clip(c.Name)}, len(f.Competitors)
+		who := named{ID: c.ID, Name: clip(c.Name)}
+		place := len(f.Competitors)
 		switch c.Qualifier {
 		case "home":
-			f.Home, place = who.Name, 0
+			f.Home = who.Name
+			place = 0
 		case "away":
 			f.Away = who.Name
 		}
@@ -259,7 +261,8 @@ func detect(head []byte) bool {
 
 func eventTime(data []byte) int64 {
 	var p parser
-	if p.scanner.Reset(data); p.scanner.Next() && isMessage(p.scanner.Name) && p.readRoot() == nil {
+	p.scanner.Reset(data)
+	if p.scanner.Next() && isMessage(p.scanner.Name) && p.readRoot() == nil {
 		return p.timestamp
 	}
 	return 0

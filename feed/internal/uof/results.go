@@ -59,9 +59,11 @@ func (r *record) settled() bool {
 func (d *decoder) result(m *message, routingKey string) {
 	for i := range m.markets {
 		w := &m.markets[i]
-		k, fresh := d.find(m, w), false
+		k := d.find(m, w)
+		fresh := false
 		if k == nil && d.sender != nil && (string(m.root) == "bet_settlement" || string(m.root) == "bet_cancel") && d.event(m, routingKey) != nil {
-			k, fresh = d.create(), true
+			k = d.create()
+			fresh = true
 		}
 		if k == nil {
 			continue
@@ -85,13 +87,16 @@ func (d *decoder) applyResult(m *message, w *wireMarket, k *market, fresh bool) 
 		if r.Settled.overtakes(m) || max(m.certainty, 1) < int64(r.Certainty) && (m.recovered() || m.product != r.Settled.By) {
 			return
 		}
-		undoes, problem = true, d.settle(m, w, k, r)
+		undoes = true
+		problem = d.settle(m, w, k, r)
 	case "rollback_bet_settlement":
 		if r.Settled.overtakes(m) {
 			return
 		}
 		undoes = r.Certainty != 0 || k.Phase == final
-		r.Results, r.Certainty, r.Settled = nil, 0, stampOf(m)
+		r.Results = nil
+		r.Certainty = 0
+		r.Settled = stampOf(m)
 	default:
 		undoes, problem = r.cancel(m)
 		undoes = undoes && (r.void() || k.Phase == final)
@@ -107,7 +112,10 @@ func (d *decoder) applyResult(m *message, w *wireMarket, k *market, fresh bool) 
 		k.Phase = suspended // Its prices are from before.
 	}
 	c := d.change(k)
-	if c.Status, c.Image, c.Invalid = d.status(k), fresh && d.recorded, problem; problem != "" {
+	c.Status = d.status(k)
+	c.Image = fresh && d.recorded
+	c.Invalid = problem
+	if problem != "" {
 		d.setFaulty(k, true)
 	}
 	if undoes {
@@ -117,14 +125,17 @@ func (d *decoder) applyResult(m *message, w *wireMarket, k *market, fresh bool) 
 }
 
 func (d *decoder) settle(m *message, w *wireMarket, k *market, r *record) (problem string) {
-	r.Results, r.Certainty, r.Settled = nil, int(min(max(m.certainty, 1), 2)), stampOf(m)
+	r.Results = nil
+	r.Certainty = int(min(max(m.certainty, 1), 2))
+	r.Settled = stampOf(m)
 	for _, o := range m.outcomesOf(w) {
 		x, err := readResult(&o)
 		if _, usable := d.learn(k, r, o.id); !usable || len(r.Results) == maxOutcomes {
 			problem = fmt.Sprintf("the outcome %.40q has no usable ID, or is past the limit of %d", o.id, maxOutcomes)
 			continue
 		}
-		if r.Results = append(r.Results, x); err != nil {
+		r.Results = append(r.Results, x)
+		if err != nil {
 			problem = fmt.Sprintf("outcome %q: %v", o.id, err)
 		}
 	}
@@ -190,11 +201,13 @@ func (d *decoder) restate(c *feed.MarketChange, k *market, others []string) {
 			x = result{Outcome: x.Outcome, Status: feed.SelectionVoid}
 		}
 		s := c.AddSelection()
-		s.ID, s.Status = append(s.ID, x.Outcome...), feed.Some(x.Status)
+		s.ID = append(s.ID, x.Outcome...)
+		s.Status = feed.Some(x.Status)
 		s.Settlement = &feed.Settlement{VoidFactor: feed.Some(x.Void), DeadHeatFactor: feed.Some(x.DeadHeat)}
 	}
 	for _, x := range r.Results {
-		if d.learn(k, r, []byte(x.Outcome)); x.Status != feed.SelectionSuspended || others != nil {
+		d.learn(k, r, []byte(x.Outcome))
+		if x.Status != feed.SelectionSuspended || others != nil {
 			put(x)
 		}
 	}

@@ -112,7 +112,8 @@ type index map[string]map[string]bool
 
 func (x index) put(key, id string, in bool) {
 	if !in {
-		if delete(x[key], id); len(x[key]) == 0 {
+		delete(x[key], id)
+		if len(x[key]) == 0 {
 			delete(x, key)
 		}
 		return
@@ -127,12 +128,19 @@ func (x index) sorted(key string) []string { return slices.Sorted(maps.Keys(x[ke
 
 func (s *state) init() {
 	m := &s.Memory
-	s.accounts, s.producers = adapter.NewTable[account](m, "account"), adapter.NewTable[producer](m, "producer")
-	s.markets, s.records = adapter.NewTable[market](m, "m"), adapter.NewTable[record](m, "record")
-	s.events, s.fixtures = adapter.NewTable[event](m, "event"), adapter.NewTable[fixture](m, "fixture")
-	s.descriptions, s.variants = adapter.NewTable[description](m, "description"), adapter.NewTable[description](m, "variant")
-	s.groups, s.profiles = adapter.NewTable[struct{}](m, "group"), adapter.NewTable[profile](m, "profile")
-	s.members, s.waiting, s.faulty = index{}, index{}, index{}
+	s.accounts = adapter.NewTable[account](m, "account")
+	s.producers = adapter.NewTable[producer](m, "producer")
+	s.markets = adapter.NewTable[market](m, "m")
+	s.records = adapter.NewTable[record](m, "record")
+	s.events = adapter.NewTable[event](m, "event")
+	s.fixtures = adapter.NewTable[fixture](m, "fixture")
+	s.descriptions = adapter.NewTable[description](m, "description")
+	s.variants = adapter.NewTable[description](m, "variant")
+	s.groups = adapter.NewTable[struct{}](m, "group")
+	s.profiles = adapter.NewTable[profile](m, "profile")
+	s.members = index{}
+	s.waiting = index{}
+	s.faulty = index{}
 
 	s.producers.Restored = func(stream string, p *producer) { p.stream = stream }
 	s.events.Restored = func(urn string, e *event) { e.urn = urn }
@@ -166,7 +174,8 @@ func (s *state) Forget(id string) {
 	s.markets.Delete(id)
 	s.records.Delete(id)
 	urn := eventOf(id)
-	if s.members.put(urn, id, false); s.members[urn] == nil {
+	s.members.put(urn, id, false)
+	if s.members[urn] == nil {
 		s.events.Delete(urn)
 		s.fixtures.Delete(urn)
 	}
@@ -202,7 +211,8 @@ func (d *decoder) find(m *message, w *wireMarket) *market {
 	d.key = append(append(append(d.key[:0], m.event...), '/'), w.id...)
 	separator := byte('/')
 	for _, pair := range d.specifiers {
-		d.key, separator = append(append(d.key, separator), pair...), '|'
+		d.key = append(append(d.key, separator), pair...)
+		separator = '|'
 	}
 	return d.markets.GetBytes(d.key)
 }
@@ -216,7 +226,8 @@ func (d *decoder) create() *market {
 	}
 	id := string(d.key)
 	m := d.markets.Edit(id)
-	m.id, m.Owner = id, d.sender.ID
+	m.id = id
+	m.Owner = d.sender.ID
 	d.records.Edit(id)
 	d.members.put(eventOf(id), id, true)
 	return m
@@ -224,7 +235,8 @@ func (d *decoder) create() *market {
 
 // learn notes an outcome. It reports whether that is new, and whether it can be used.
 func (d *decoder) learn(m *market, r *record, id []byte) (added, usable bool) {
-	low, high := 0, len(r.Outcomes)
+	low := 0
+	high := len(r.Outcomes)
 	for low < high {
 		if middle := (low + high) / 2; r.Outcomes[middle] < string(id) {
 			low = middle + 1

@@ -120,7 +120,8 @@ func addScores(first, second string) string {
 		if !homeOK || !awayOK {
 			return first
 		}
-		home, away = home+h, away+a
+		home = home + h
+		away = away + a
 	}
 	return fmt.Sprintf("%d:%d", home, away)
 }

@@ -41,7 +41,8 @@ const threeWay = "1"
 
 // marketType returns our name for a main market, and the provider's number for any other.
 func marketType(sport int64, number string, specifiers map[string]string) (kind, line string) {
-	handicap, total := decimal(specifiers["hcp"]), decimal(specifiers["total"])
+	handicap := decimal(specifiers["hcp"])
+	total := decimal(specifiers["total"])
 	switch main := mainMarkets[sports[sport]]; {
 	case (number == main.moneyline || number == threeWay) && len(specifiers) == 0:
 		number = "moneyline"

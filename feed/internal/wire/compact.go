@@ -20,10 +20,12 @@ type Compact struct {
 // Reset starts on data. A text of 65,535 bytes or more is a mismatch.
 func (c *Compact) Reset(data []byte) {
 	if len(data) >= nowhere {
-		c.at, c.end = nowhere, 0
+		c.at = nowhere
+		c.end = 0
 		return
 	}
-	c.at, c.end = 0, copy(c.data[:], data)
+	c.at = 0
+	c.end = copy(c.data[:], data)
 	c.data[c.end] = 0
 }
 
@@ -53,7 +55,8 @@ func (c *Compact) Want(text string) {
 // Text reads a string, and returns its content. Like all text from c, that is valid until Reset.
 func (c *Compact) Text() []byte {
 	c.Want(`"`)
-	start, end := c.at, plainEnd(c.data[:], c.at)
+	start := c.at
+	end := plainEnd(c.data[:], c.at)
 	c.at = end
 	c.Want(`"`)
 	return c.data[start:end]
@@ -73,7 +76,8 @@ func (c *Compact) Number() Value {
 
 // Digits reads a whole number of zero or more, and returns its text.
 func (c *Compact) Digits() []byte {
-	start, end := c.at, c.at
+	start := c.at
+	end := c.at
 	for c.data[uint16(end)]-'0' <= 9 {
 		end++
 	}

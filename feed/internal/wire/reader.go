@@ -42,7 +42,8 @@ func (r *Reader) Close() error {
 // Fail ends the reading with err, unless it is nil or an earlier one stands.
 func (r *Reader) Fail(err error) {
 	if r.err == nil && err != nil {
-		r.at, r.err = len(r.data), err
+		r.at = len(r.data)
+		r.err = err
 	}
 }
 
@@ -121,7 +122,8 @@ func (r *Reader) Value() Value {
 	case Bool, Null:
 		return r.token(kind, wordEnd(r.data, start))
 	case Array, Object:
-		if r.skipContainer(kind); r.err == nil {
+		r.skipContainer(kind)
+		if r.err == nil {
 			return Value{kind, r.data[start:r.at]}
 		}
 	default:
@@ -158,11 +160,13 @@ func (r *Reader) open(opening, closing byte) bool {
 		r.notOpening(opening)
 		return false
 	}
-	if r.advance(r.at + 1); r.peek() == closing {
+	r.advance(r.at + 1)
+	if r.peek() == closing {
 		r.advance(r.at + 1)
 		return false
 	}
-	if r.depth++; r.depth > maxDepth {
+	r.depth++
+	if r.depth > maxDepth {
 		r.Fail(fmt.Errorf("the JSON nests more than %d deep", maxDepth))
 		return false
 	}
@@ -184,7 +188,8 @@ func (r *Reader) separator(closing byte) bool {
 		r.unexpected("a comma or " + string(closing))
 		return false
 	}
-	if r.advance(r.at + 1); c == closing {
+	r.advance(r.at + 1)
+	if c == closing {
 		r.depth--
 	}
 	return c == ','

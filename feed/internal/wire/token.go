@@ -86,7 +86,9 @@ func numberEnd(data []byte, i int) int {
 		return 0
 	}
 	if end < len(data) && data[end] == '.' {
-		if i, end = end+1, digitsEnd(data, end+1); end == i {
+		i = end + 1
+		end = digitsEnd(data, end+1)
+		if end == i {
 			return 0
 		}
 	}

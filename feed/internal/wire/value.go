@@ -91,7 +91,8 @@ func (v Value) Amount() (odds.Amount, error) {
 // AppendSigned appends a number that may be negative, such as a handicap, in one
 // spelling: 1.50 and +1.5 are both 1.5, and -0 is 0.
 func (v Value) AppendSigned(dst []byte) ([]byte, error) {
-	text, negative := v.Text, len(v.Text) > 0 && v.Text[0] == '-'
+	text := v.Text
+	negative := len(v.Text) > 0 && v.Text[0] == '-'
 	if negative {
 		text = text[1:]
 	}

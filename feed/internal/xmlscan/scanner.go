@@ -40,7 +40,8 @@ type Scanner struct {
 func (s *Scanner) Reset(data []byte) {
 	*s = Scanner{data: data, Attributes: s.Attributes[:0], open: s.open[:0], resolved: s.resolved[:0]}
 	s.take("\xef\xbb\xbf")
-	if s.skipSpace(); s.take("<?xml") {
+	s.skipSpace()
+	if s.take("<?xml") {
 		s.declaration()
 	}
 }
@@ -51,7 +52,8 @@ func (s *Scanner) Err() error { return s.err }
 // Next moves to the next start tag, and reports whether there is one.
 func (s *Scanner) Next() bool {
 	for s.err == nil {
-		if s.skipSpace(); s.at == len(s.data) {
+		s.skipSpace()
+		if s.at == len(s.data) {
 			if len(s.open) > 0 || !s.rooted {
 				s.fail("")
 			}
@@ -100,7 +102,9 @@ func (s *Scanner) take(text string) bool {
 
 // skip passes the bytes of a class, and reports whether there were any.
 func (s *Scanner) skip(class uint8) bool {
-	data, start, i := s.data, s.at, s.at
+	data := s.data
+	start := s.at
+	i := s.at
 	for uint(i) < uint(len(data)) && classes[data[i]]&class != 0 {
 		i++
 	}
@@ -117,7 +121,8 @@ func (s *Scanner) name() []byte {
 			s.fail("a name")
 			return nil
 		}
-		if s.skip(namePart); prefixed || !s.takeByte(':') {
+		s.skip(namePart)
+		if prefixed || !s.takeByte(':') {
 			return s.data[start:s.at]
 		}
 	}
@@ -129,8 +134,10 @@ func (s *Scanner) startTag() {
 	} else if s.Depth == maxDepth {
 		s.fail("less nesting")
 	}
-	s.Name, s.rooted = s.name(), true
-	if s.attributes(); s.takeByte('>') {
+	s.Name = s.name()
+	s.rooted = true
+	s.attributes()
+	if s.takeByte('>') {
 		s.open = append(s.open, s.Name)
 	} else if !s.take("/>") {
 		s.fail("the end of a tag")
@@ -149,7 +156,8 @@ func (s *Scanner) attributes() {
 				s.fail("each attribute only once")
 			}
 		}
-		if s.skipSpace(); !s.takeByte('=') {
+		s.skipSpace()
+		if !s.takeByte('=') {
 			s.fail("an equals sign")
 		}
 		s.skipSpace()
@@ -164,7 +172,8 @@ func (s *Scanner) endTag() {
 		return
 	}
 	s.open = s.open[:last]
-	if s.skipSpace(); !s.takeByte('>') {
+	s.skipSpace()
+	if !s.takeByte('>') {
 		s.fail("the end of a tag")
 	}
 }
@@ -188,7 +197,8 @@ func (s *Scanner) declaration() {
 func (s *Scanner) commentOrData() {
 	switch {
 	case s.take("--"):
-		if s.passTo("--"); !s.takeByte('>') {
+		s.passTo("--")
+		if !s.takeByte('>') {
 			s.fail("the end of a comment")
 		}
 	case len(s.open) > 0 && s.take("[CDATA["):

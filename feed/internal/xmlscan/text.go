@@ -39,8 +39,10 @@ func (s *Scanner) value() []byte {
 		s.fail("a quoted value")
 		return nil
 	}
-	start, quote := s.at, s.data[s.at-1]
-	if s.skip(plain); s.takeByte(quote) {
+	start := s.at
+	quote := s.data[s.at-1]
+	s.skip(plain)
+	if s.takeByte(quote) {
 		return s.data[start : s.at-1]
 	}
 	first := len(s.resolved)
@@ -99,7 +101,8 @@ func (s *Scanner) reference() rune {
 	if digits, numeric := bytes.CutPrefix(name, []byte("#")); numeric {
 		base := 10
 		if hex, isHex := bytes.CutPrefix(digits, []byte("x")); isHex {
-			digits, base = hex, 16
+			digits = hex
+			base = 16
 		}
 		if n, err := strconv.ParseUint(string(digits), base, 31); err == nil {
 			r = rune(n)

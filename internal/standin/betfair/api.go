@@ -34,7 +34,8 @@ func respond[T any](w http.ResponseWriter, body T) {
 
 // admit returns a new session, or the code that refuses one.
 func (s *State) admit(r *http.Request) (token, code string) {
-	if code = s.LoginError; r.PostFormValue("username") != Username || r.PostFormValue("password") != Password {
+	code = s.LoginError
+	if r.PostFormValue("username") != Username || r.PostFormValue("password") != Password {
 		code = "INVALID_USERNAME_OR_PASSWORD"
 	}
 	if code != "" {
@@ -43,7 +44,8 @@ func (s *State) admit(r *http.Request) (token, code string) {
 	}
 	token = rand.Text() + "+/="
 	s.Logins++
-	s.Tokens, s.sessions[token] = append(s.Tokens, token), true
+	s.Tokens = append(s.Tokens, token)
+	s.sessions[token] = true
 	return token, ""
 }
 

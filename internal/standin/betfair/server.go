@@ -163,7 +163,8 @@ func (s *State) SetBack(market, runner int, level Level, spoil func(line []byte)
 	if r.Back[0] != level[0] {
 		cells = append(cells, Level{r.Back[0], 0})
 	}
-	r.Back, s.history = level, append(s.history, m.ID)
+	r.Back = level
+	s.history = append(s.history, m.ID)
 	for l := range s.links {
 		if l.wants(m) {
 			change := marketChange{ID: m.ID, Runners: []runnerChange{{ID: r.ID, Back: cells}}}
@@ -174,7 +175,8 @@ func (s *State) SetBack(market, runner int, level Level, spoil func(line []byte)
 
 // Add lists a market, and sends its image to each subscriber whose filter it matches.
 func (s *State) Add(m Market) {
-	s.Markets, s.history = append(s.Markets, m), append(s.history, m.ID)
+	s.Markets = append(s.Markets, m)
+	s.history = append(s.history, m.ID)
 	for l := range s.links {
 		if l.wants(&m) {
 			l.queue = append(l.queue, l.encode(s, changeMessage{Clock: s.clock(), Markets: []marketChange{m.image()}}))

@@ -30,7 +30,10 @@ func (s *Server) accept() {
 			return
 		}
 		l := &stream{conn: conn, queue: [][]byte{[]byte(`{"op":"connection","connectionId":"002-1"}`)}}
-		s.With(func(state *State) { state.links[l], state.Links = true, state.Links+1 })
+		s.With(func(state *State) {
+			state.links[l] = true
+			state.Links = state.Links + 1
+		})
 		s.running.Go(func() { s.read(l) })
 		s.running.Go(func() { s.write(l) })
 	}
@@ -68,16 +71,23 @@ func (l *stream) take(s *State) (lines [][]byte, closing bool) {
 	if sub := l.subscription; sub != nil && len(l.queue) == 0 && time.Since(l.sentAt).Milliseconds() >= int64(sub.HeartbeatMS) {
 		l.queue = append(l.queue, l.encode(s, changeMessage{Type: "HEARTBEAT", Clock: s.clock()}))
 	}
-	if lines, l.queue = l.queue, nil; len(lines) > 0 {
+	lines = l.queue
+	l.queue = nil
+	if len(lines) > 0 {
 		l.sentAt = time.Now()
 	}
 	return lines, l.closing
 }
 
-func (l *stream) cut() { l.queue, l.subscription, l.closing = nil, nil, true }
+func (l *stream) cut() {
+	l.queue = nil
+	l.subscription = nil
+	l.closing = true
+}
 
 func (l *stream) fail(id int32, code string) {
-	l.subscription, l.closing = nil, code != "SUBSCRIPTION_LIMIT_EXCEEDED"
+	l.subscription = nil
+	l.closing = code != "SUBSCRIPTION_LIMIT_EXCEEDED"
 	l.queue = append(l.queue, encode(status{Op: "status", ID: id, Code: "FAILURE", Error: code, Closed: l.closing}))
 }
 
@@ -88,7 +98,10 @@ func (l *stream) wants(m *Market) bool {
 func (s *State) clock() string { return "c" + strconv.Itoa(len(s.history)) }
 
 func (l *stream) encode(s *State, m changeMessage) []byte {
-	if m.Op, m.ID, m.Time = "mcm", l.subscription.ID, time.Now().UnixMilli(); s.Lagging {
+	m.Op = "mcm"
+	m.ID = l.subscription.ID
+	m.Time = time.Now().UnixMilli()
+	if s.Lagging {
 		m.Status = 503
 	}
 	return encode(m)
@@ -152,7 +165,9 @@ func (l *stream) subscribe(s *State, r *request) (code string) {
 		first.Type = "RESUB_DELTA"
 		markets = slices.DeleteFunc(markets, func(m Market) bool { return !slices.Contains(s.history[since:], m.ID) })
 	}
-	if first.HeartbeatMS, first.ConflateMS = r.HeartbeatMS, &r.ConflateMS; s.Delayed {
+	first.HeartbeatMS = r.HeartbeatMS
+	first.ConflateMS = &r.ConflateMS
+	if s.Delayed {
 		first.ConflateMS = new(180_000)
 	}
 	l.subscription = r
@@ -167,7 +182,8 @@ func (l *stream) sendSegments(s *State, m changeMessage, markets []Market) {
 		if !l.subscription.Segmented || i == len(markets)-1 {
 			continue
 		}
-		if m.Segment = "SEG"; i == 0 {
+		m.Segment = "SEG"
+		if i == 0 {
 			m.Segment = "SEG_START"
 		}
 		l.queue = append(l.queue, l.encode(s, m))

@@ -59,7 +59,8 @@ func (s *Server) snapshot(l *link, ticker string) {
 			for _, cents := range slices.Sorted(maps.Keys(bids)) {
 				levels = append(levels, []string{l.books.price(side, cents), fmt.Sprintf("%d.00", bids[cents])})
 			}
-			if slices.SortFunc(levels, slices.Compare); levels != nil {
+			slices.SortFunc(levels, slices.Compare)
+			if levels != nil {
 				msg[side+"_dollars_fp"] = levels
 			}
 		}
@@ -110,7 +111,9 @@ func (s *Server) Deactivate(ticker string, fate Fate) {
 // Activate reopens a market, and cancels its resting orders without a delta.
 func (s *Server) Activate(ticker string) {
 	s.announce(ticker, Delivered, object{"event_type": "activated"}, func(m *Market) {
-		m.Status, m.Yes, m.No = "active", map[int]int{}, map[int]int{}
+		m.Status = "active"
+		m.Yes = map[int]int{}
+		m.No = map[int]int{}
 	})
 }
 
@@ -122,7 +125,9 @@ func (s *Server) MoveClose(ticker string, at time.Time) {
 // Settle gives a market its result, "yes", "no" or "scalar", and makes it final.
 func (s *Server) Settle(ticker, result, value string) {
 	s.announce(ticker, Delivered, object{"event_type": "determined", "result": result, "settlement_value": value}, func(m *Market) {
-		m.Status, m.Result, m.Value = "determined", result, value
+		m.Status = "determined"
+		m.Result = result
+		m.Value = value
 	})
 	s.announce(ticker, Delivered, object{"event_type": "settled"}, func(m *Market) { m.Status = "finalized" })
 }

@@ -77,9 +77,11 @@ func (s *Server) getEvents(r *http.Request) (int, object) {
 			!slices.ContainsFunc(e.Markets, func(m *Market) bool { return m.status() == "active" })
 	})
 	part, cursor := page(r, open)
-	events, milestones := []object{}, []object{}
+	events := []object{}
+	milestones := []object{}
 	for _, e := range part {
-		if events = append(events, e.describe(r)); r.FormValue("with_milestones") == "true" {
+		events = append(events, e.describe(r))
+		if r.FormValue("with_milestones") == "true" {
 			milestones = e.milestones()
 		}
 	}

@@ -137,7 +137,8 @@ func (s *Server) Active() (markets []Market) {
 		for _, e := range s.events {
 			for _, m := range e.Markets {
 				if clone := *m; m.status() == "active" {
-					clone.Yes, clone.No = maps.Clone(m.Yes), maps.Clone(m.No)
+					clone.Yes = maps.Clone(m.Yes)
+					clone.No = maps.Clone(m.No)
 					markets = append(markets, clone)
 				}
 			}

@@ -81,7 +81,8 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) *link {
 
 // write leaves it to the reader to notice a broken link.
 func (s *Server) write(l *link, done <-chan struct{}) {
-	flush, pinged := time.NewTicker(flushEvery), time.Now()
+	flush := time.NewTicker(flushEvery)
+	pinged := time.Now()
 	defer flush.Stop()
 	for {
 		select {
@@ -93,7 +94,9 @@ func (s *Server) write(l *link, done <-chan struct{}) {
 		ping := false
 		s.locked(func() {
 			if !s.silent {
-				frames, l.outbox, ping = l.outbox, nil, time.Since(pinged) >= s.cfg.PingEvery
+				frames = l.outbox
+				l.outbox = nil
+				ping = time.Since(pinged) >= s.cfg.PingEvery
 			}
 		})
 		_ = l.conn.SetWriteDeadline(time.Now().Add(writeTimeout))

@@ -43,7 +43,8 @@ type Outcome struct {
 
 // view returns the part of e that q asks for, and how many market keys that has.
 func (e Event) view(q query) (view Event, keys int) {
-	view, found := e, map[string]bool{}
+	view = e
+	found := map[string]bool{}
 	view.Bookmakers = []Bookmaker{}
 	for _, b := range e.Bookmakers {
 		if len(q.bookmakers) > 0 && !slices.Contains(q.bookmakers, b.Key) {
@@ -55,10 +56,12 @@ func (e Event) view(q query) (view Event, keys int) {
 				m.LastUpdate = time.Now().UTC().Truncate(time.Second)
 			}
 			if key := strings.TrimSuffix(m.Key, "_lay"); slices.Contains(q.markets, key) {
-				markets, found[key] = append(markets, m), true
+				markets = append(markets, m)
+				found[key] = true
 			}
 		}
-		if b.Markets = markets; markets != nil {
+		b.Markets = markets
+		if markets != nil {
 			view.Bookmakers = append(view.Bookmakers, b)
 		}
 	}

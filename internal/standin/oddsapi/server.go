@@ -112,7 +112,8 @@ func (s *State) answer(r *http.Request, handle func(*State, *http.Request) answe
 }
 
 func (s *State) send(w http.ResponseWriter, a answer) {
-	if s.Used += a.cost; a.status != http.StatusOK {
+	s.Used += a.cost
+	if a.status != http.StatusOK {
 		s.Refusals++
 	}
 	if a.cost > 0 {
@@ -121,7 +122,9 @@ func (s *State) send(w http.ResponseWriter, a answer) {
 			w.Header().Set("Content-Length", strconv.Itoa(len(a.body)))
 		}
 		if s.Cut || s.Garble {
-			a.body, s.Cut, s.Garble = a.body[:len(a.body)/2], false, false
+			a.body = a.body[:len(a.body)/2]
+			s.Cut = false
+			s.Garble = false
 		}
 	}
 	w.Header().Set("X-Requests-Used", strconv.Itoa(s.Used))
@@ -142,7 +145,8 @@ func listSports(*State, *http.Request) answer {
 func listEvents(s *State, r *http.Request) answer {
 	events := []Event{}
 	for _, e := range s.Events {
-		if e.Bookmakers = nil; e.Sport == r.PathValue("sport") {
+		e.Bookmakers = nil
+		if e.Sport == r.PathValue("sport") {
 			events = append(events, e)
 		}
 	}
@@ -188,11 +192,13 @@ func sportOdds(s *State, r *http.Request) answer {
 	if code != "" {
 		return refusal(http.StatusUnprocessableEntity, code)
 	}
-	events, cost := []Event{}, 0
+	events := []Event{}
+	cost := 0
 	for _, e := range s.Events {
 		if e.Sport == r.PathValue("sport") {
 			view, _ := e.view(q)
-			events, cost = append(events, view), len(q.markets)*q.regions
+			events = append(events, view)
+			cost = len(q.markets) * q.regions
 		}
 	}
 	return reply(cost, events)

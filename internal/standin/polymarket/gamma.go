@@ -97,9 +97,11 @@ func passes(query url.Values, filter string, values ...string) bool {
 
 func (s *Server) listEvents(query url.Values) (found []json.RawMessage) {
 	for _, e := range s.events {
-		event, closed := e.describe(), true
+		event := e.describe()
+		closed := true
 		for _, m := range e.Markets {
-			if closed = closed && m.Closed; !m.Unlisted {
+			closed = closed && m.Closed
+			if !m.Unlisted {
 				event.Markets = append(event.Markets, m.describe())
 			}
 		}
@@ -142,7 +144,8 @@ func (m *Market) describe() gammaMarket {
 		Active: true, Closed: m.Closed, AcceptingOrders: !m.Paused && !m.Closed, EnableOrderBook: true,
 	}
 	if m.Payouts != nil {
-		market.OutcomePrices, market.Resolution = string(encode(m.Payouts)), "resolved"
+		market.OutcomePrices = string(encode(m.Payouts))
+		market.Resolution = "resolved"
 	}
 	return market
 }

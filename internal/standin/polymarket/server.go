@@ -147,7 +147,8 @@ func (s *Server) Tradable() (markets []Market) {
 			for _, m := range e.Markets {
 				if !m.Paused && !m.Closed && !m.Unlisted && !m.Bookless {
 					clone := *m
-					clone.Bids, clone.Asks = maps.Clone(m.Bids), maps.Clone(m.Asks)
+					clone.Bids = maps.Clone(m.Bids)
+					clone.Asks = maps.Clone(m.Asks)
 					markets = append(markets, clone)
 				}
 			}

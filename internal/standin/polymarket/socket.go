@@ -47,7 +47,8 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		if conn, err := new(websocket.Upgrader).Upgrade(w, r, nil); err == nil {
-			l.conn, s.links[l] = conn, true
+			l.conn = conn
+			s.links[l] = true
 			s.counts.Links++
 		}
 	})
@@ -80,7 +81,8 @@ func (s *Server) answer(l *link, message []byte) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(message))
 	decoder.DisallowUnknownFields()
-	valid, first := decoder.Decode(&request) == nil && len(request.Assets) > 0, l.tokens == nil
+	valid := decoder.Decode(&request) == nil && len(request.Assets) > 0
+	first := l.tokens == nil
 	switch {
 	case valid && first && request.Type == "market":
 		l.tokens = map[string]bool{}
@@ -156,7 +158,8 @@ func (s *Server) position(m *Market) string {
 func (s *Server) SetBid(m *Market, price, size int, fate Fate) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if m.Bids[price] = size; size == 0 {
+	m.Bids[price] = size
+	if size == 0 {
 		delete(m.Bids, price)
 	}
 	m.seq++

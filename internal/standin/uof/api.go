@@ -70,7 +70,8 @@ func (p *Provider) routes() http.Handler {
 }
 
 func (p *Provider) recoverEvent(r *http.Request) (int, string) {
-	query, status := r.URL.Query(), http.StatusNotFound
+	query := r.URL.Query()
+	status := http.StatusNotFound
 	for _, m := range p.markets {
 		if m.producer == Live && m.settlement == "" && r.PathValue("urn") == fmt.Sprint("sr:match:", m.match) {
 			p.publish(m.key("odds_change", cmp.Or(query.Get("node_id"), "-")), m.oddsChange(fmt.Sprintf(" request_id=%q", query.Get("request_id"))))
@@ -86,7 +87,8 @@ func (p *Provider) guard(r *http.Request, isNames bool, answer func(*http.Reques
 	defer p.mu.Unlock()
 	switch given := r.Header.Get("x-access-token"); {
 	case given != p.Token || p.refusal == WrongToken:
-		status, body = http.StatusForbidden, `<response response_code="FORBIDDEN"><message>Invalid token `+given+`</message></response>`
+		status = http.StatusForbidden
+		body = `<response response_code="FORBIDDEN"><message>Invalid token ` + given + `</message></response>`
 	case p.refusal == RateLimited:
 		status = http.StatusTooManyRequests
 	case p.refusal == RecoveryFailing && r.Method == http.MethodPost:
@@ -111,7 +113,8 @@ func (p *Provider) recover(producer int, r *http.Request) (int, string) {
 		p.t.Errorf("a malformed recovery request: %s", r.URL)
 		return http.StatusBadRequest, ""
 	}
-	asked, used := Recovery{Producer: producer, After: after}, 0
+	asked := Recovery{Producer: producer, After: after}
+	used := 0
 	if age >= 24*time.Hour {
 		asked.class = 2
 	} else if age >= 30*time.Minute {
@@ -126,7 +129,8 @@ func (p *Provider) recover(producer int, r *http.Request) (int, string) {
 		p.t.Errorf("a recovery request beyond the quota: %s", r.URL)
 		return http.StatusTooManyRequests, ""
 	}
-	if p.recoveries = append(p.recoveries, asked); p.refusal != RecoveryHanging {
+	p.recoveries = append(p.recoveries, asked)
+	if p.refusal != RecoveryHanging {
 		p.replay(asked, fmt.Sprintf(` request_id="%d"`, id), cmp.Or(query.Get("node_id"), "-"))
 	}
 	return http.StatusAccepted, `<response response_code="ACCEPTED"/>`

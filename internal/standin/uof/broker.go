@@ -42,7 +42,8 @@ func StartBroker(t testing.TB, accounts int) *Broker {
 	// Debian's script on the PATH switches to the system's user and folders.
 	server := testenv.Program(t, "/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server")
 	epmd := testenv.Program(t, "epmd")
-	dir, ports := t.TempDir(), []string{testenv.Port(t), testenv.Port(t), testenv.Port(t)}
+	dir := t.TempDir()
+	ports := []string{testenv.Port(t), testenv.Port(t), testenv.Port(t)}
 	b := &Broker{address: "127.0.0.1:" + ports[0], accounts: accounts}
 	for name, content := range map[string]string{
 		"definitions.json": definitions(t, accounts),
@@ -110,7 +111,10 @@ func spawn(t testing.TB, dir string, env []string, program string, args ...strin
 	ctx, kill := context.WithCancel(context.Background())
 	gone := make(chan struct{})
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, output, output
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.Stdout = output
+	cmd.Stderr = output
 	dieWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		kill()
@@ -120,7 +124,10 @@ func spawn(t testing.TB, dir string, env []string, program string, args ...strin
 		_ = cmd.Wait() // It ends by being killed.
 		close(gone)
 	}()
-	t.Cleanup(func() { kill(); <-gone })
+	t.Cleanup(func() {
+		kill()
+		<-gone
+	})
 	return gone
 }
 

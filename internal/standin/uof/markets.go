@@ -95,7 +95,8 @@ func (p *Provider) Change(fate Fate) {
 	defer p.mu.Unlock()
 	m := p.markets[0]
 	m.hundredths[p.changes%len(m.outcomes)]++
-	p.changes, m.changedAt = p.changes+1, now()
+	p.changes = p.changes + 1
+	m.changedAt = now()
 	switch message := m.oddsChange(""); fate {
 	case Lost:
 		p.cut()
@@ -128,7 +129,9 @@ func (p *Provider) HandOver() {
 	defer p.mu.Unlock()
 	m := p.markets[2]
 	before := *m
-	m.producer, m.hundredths, m.changedAt = Live, []int{155, 390, 680}, now()
+	m.producer = Live
+	m.hundredths = []int{155, 390, 680}
+	m.changedAt = now()
 	p.send(m, "odds_change", m.oddsChange(""))
 	p.send(&before, "odds_change", before.message("odds_change", "", `<odds><market id="1" status="-2"/></odds>`))
 }

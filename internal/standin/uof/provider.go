@@ -91,7 +91,8 @@ func (b *Broker) Start(t testing.TB) *Provider {
 	check(t, os.WriteFile(p.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: api.Certificate().Raw}), 0o600))
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: api.TLS.Certificates})
 	check(t, err)
-	p.APIURL, p.BrokerURL = api.URL+"/v1", "amqps://"+listener.Addr().String()
+	p.APIURL = api.URL + "/v1"
+	p.BrokerURL = "amqps://" + listener.Addr().String()
 
 	var accepting sync.WaitGroup
 	accepting.Go(func() { p.accept(listener) })

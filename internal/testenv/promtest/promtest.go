@@ -28,13 +28,15 @@ type Server struct{ url string }
 func Start(t testing.TB, config string) Server {
 	t.Helper()
 	program := testenv.Program(t, "prometheus")
-	dir, address := t.TempDir(), "127.0.0.1:"+testenv.Port(t)
+	dir := t.TempDir()
+	address := "127.0.0.1:" + testenv.Port(t)
 	if err := os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), program, "--config.file=prometheus.yml", "--storage.tsdb.path=data",
 		"--web.listen-address="+address, "--log.level=warn")
-	cmd.Dir, cmd.Stderr = dir, t.Output()
+	cmd.Dir = dir
+	cmd.Stderr = t.Output()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -39,12 +39,18 @@ func (f *Fold) Restore(base []byte) error {
 		return nil
 	}
 	r := pack.NewReader(base)
-	if f.through, f.streamKey = r.Uint(), r.Text(); f.streamKey == "" {
+	f.through = r.Uint()
+	f.streamKey = r.Text()
+	if f.streamKey == "" {
 		return r.Err()
 	}
 	f.synced = r.Uint()
-	f.own.Status, f.own.Reasons, f.off = readStatus(&r), market.Reasons(r.Uint()), r.Bool()
-	f.now, f.opening, f.closing = readPoint(&r), readPoint(&r), readPoint(&r)
+	f.own.Status = readStatus(&r)
+	f.own.Reasons = market.Reasons(r.Uint())
+	f.off = r.Bool()
+	f.now = readPoint(&r)
+	f.opening = readPoint(&r)
+	f.closing = readPoint(&r)
 	for range f.now.Selections {
 		f.names = append(f.names, r.Text())
 	}
@@ -57,7 +63,8 @@ func (f *Fold) Restore(base []byte) error {
 	if r.Err() != nil {
 		return r.Err()
 	}
-	f.live, f.own.InPlay = true, f.now.InPlay
+	f.live = true
+	f.own.InPlay = f.now.InPlay
 	f.Page.name(f.now.Selections, f.names)
 	f.Page.add(&f.now)
 	return f.join(f.streamKey, f.through)

@@ -46,8 +46,10 @@ func (f *Fold) Add(row []byte) error {
 		if err != nil {
 			return err
 		}
-		if f.through = r.revision; len(f.later) > 0 && f.later[0].Revision == r.revision {
-			f.stream, f.later = f.later[0], f.later[1:]
+		f.through = r.revision
+		if len(f.later) > 0 && f.later[0].Revision == r.revision {
+			f.stream = f.later[0]
+			f.later = f.later[1:]
 		}
 		f.show(r.revision, r.time, moved)
 	}
@@ -57,7 +59,8 @@ func (f *Fold) Add(row []byte) error {
 // Advance follows the market's stream up to a position.
 func (f *Fold) Advance(position uint64) {
 	for len(f.later) > 0 && f.later[0].Revision <= position {
-		f.stream, f.later = f.later[0], f.later[1:]
+		f.stream = f.later[0]
+		f.later = f.later[1:]
 		f.show(f.stream.Revision, f.stream.IngestTime, false)
 	}
 	f.through = max(f.through, position)
@@ -66,13 +69,18 @@ func (f *Fold) Advance(position uint64) {
 // apply reports whether the record changes more than the market's state.
 func (f *Fold) apply(r *records) (moved bool, err error) {
 	if r.kind == record.QuoteRemoved {
-		if f.live = false; f.own.Status != market.Closed {
-			f.own.Status, f.own.Reasons = market.Closed, market.ReasonAbsent
+		f.live = false
+		if f.own.Status != market.Closed {
+			f.own.Status = market.Closed
+			f.own.Reasons = market.ReasonAbsent
 		}
 		return false, nil
 	}
-	f.own.Status, f.own.Reasons = market.Status(r.Byte()), market.Reasons(r.Uint())
-	if f.own.InPlay, f.synced = r.Bool(), r.Uint(); f.own.Status > market.Closed {
+	f.own.Status = market.Status(r.Byte())
+	f.own.Reasons = market.Reasons(r.Uint())
+	f.own.InPlay = r.Bool()
+	f.synced = r.Uint()
+	if f.own.Status > market.Closed {
 		r.Fail(pack.ErrDamaged)
 	}
 	if r.kind == record.QuoteReplaced {
@@ -85,13 +93,16 @@ func (f *Fold) apply(r *records) (moved bool, err error) {
 		}
 		was := &f.now.Selections[i]
 		is := readPrices(&r.Reader, was.ID)
-		moved, *was = moved || is != *was, is
+		moved = moved || is != *was
+		*was = is
 	}
 	return moved, r.Err()
 }
 
 func (f *Fold) replace(r *records) (moved bool, err error) {
-	key, source, line := Key(Streams, r.Text()), r.Text(), r.Text()
+	key := Key(Streams, r.Text())
+	source := r.Text()
+	line := r.Text()
 	sport := ""
 	if r.hasSport {
 		sport = r.Text()
@@ -107,7 +118,10 @@ func (f *Fold) replace(r *records) (moved bool, err error) {
 		return false, r.Err()
 	}
 	moved = source != f.now.Source || line != f.now.Line || sport != f.now.Sport || !slices.Equal(selections, f.now.Selections)
-	f.live, f.now.Source, f.now.Line, f.now.Selections = true, source, line, selections
+	f.live = true
+	f.now.Source = source
+	f.now.Line = line
+	f.now.Selections = selections
 	f.now.Sport = sport
 	f.Page.name(selections, f.names)
 	if key == f.streamKey {
@@ -142,8 +156,11 @@ func (f *Fold) show(revision uint64, time int64, moved bool) {
 		return
 	}
 	// A clock that was set back must not put points out of order.
-	p.Revision, p.Time = revision, max(p.Time, time)
-	p.Status, p.Reasons, p.InPlay = state.Status, state.Reasons, state.InPlay
+	p.Revision = revision
+	p.Time = max(p.Time, time)
+	p.Status = state.Status
+	p.Reasons = state.Reasons
+	p.InPlay = state.InPlay
 	f.off = f.off || p.InPlay || p.Status == market.Closed
 	if p.Status == market.Open && slices.ContainsFunc(p.Selections, isPriced) {
 		if f.opening.Revision == 0 {

@@ -55,14 +55,16 @@ func (p *Page) name(selections []market.BestPrices, names []string) {
 		if at, ok := p.named[s.ID]; ok {
 			p.names[at].Name = names[i]
 		} else if p.wants(s.ID) {
-			p.named[s.ID], p.names = len(p.names), append(p.names, market.SelectionName{ID: s.ID, Name: names[i]})
+			p.named[s.ID] = len(p.names)
+			p.names = append(p.names, market.SelectionName{ID: s.ID, Name: names[i]})
 		}
 	}
 }
 
 // narrow copies a point with only the selections wanted.
 func (p *Page) narrow(dst, src *market.Point) {
-	if copyPoint(dst, src); len(p.wanted) > 0 {
+	copyPoint(dst, src)
+	if len(p.wanted) > 0 {
 		dst.Selections = slices.DeleteFunc(dst.Selections, func(s market.BestPrices) bool { return !p.wanted[s.ID] })
 	}
 }
@@ -71,7 +73,9 @@ func (p *Page) add(point *market.Point) {
 	if p == nil || p.full || p.query.To != 0 && point.Time > p.query.To {
 		return
 	}
-	next, held, every := &p.scratch, &p.held, p.query.EveryMS
+	next := &p.scratch
+	held := &p.held
+	every := p.query.EveryMS
 	p.narrow(next, point)
 	turning := held.Revision == 0 || !sameButForPrices(next, held)
 	if !turning && slices.Equal(next.Selections, held.Selections) {
@@ -84,7 +88,8 @@ func (p *Page) add(point *market.Point) {
 	case every <= 0 || p.turning || held.Time/every != next.Time/every || held.Time < p.query.From:
 		p.keep(held)
 	}
-	p.held, p.scratch, p.turning = p.scratch, p.held, turning
+	p.held, p.scratch = p.scratch, p.held
+	p.turning = turning
 }
 
 func sameButForPrices(a, b *market.Point) bool {
@@ -103,11 +108,14 @@ func (p *Page) keep(point *market.Point) {
 		if p.full = !p.query.Newest; p.full {
 			return
 		}
-		room, p.previous, p.points = p.previous, p.points[0], p.points[1:]
+		room = p.previous
+		p.previous = p.points[0]
+		p.points = p.points[1:]
 		p.prices -= len(p.previous.Selections)
 	}
 	copyPoint(&room, point)
-	p.points, p.prices = append(p.points, room), p.prices+len(point.Selections)
+	p.points = append(p.points, room)
+	p.prices = p.prices + len(point.Selections)
 }
 
 // History ends a fold that has a Page.

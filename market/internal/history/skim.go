@@ -13,7 +13,10 @@ type skimmer struct {
 	damaged bool
 }
 
-func (in *skimmer) fail() { in.rest, in.damaged = nil, true }
+func (in *skimmer) fail() {
+	in.rest = nil
+	in.damaged = true
+}
 
 func (in *skimmer) uint() uint64 {
 	n, size := binary.Uvarint(in.rest)
@@ -43,11 +46,13 @@ func (in *skimmer) text() []byte {
 
 // numbers returns the next n varints, still packed. A flag or a status passes for one.
 func (in *skimmer) numbers(n int) []byte {
-	rest, end := in.rest, 0
+	rest := in.rest
+	end := 0
 	for ; n > 0 && end < len(rest); end++ {
 		n -= int(^rest[end] >> 7)
 	}
-	if in.rest = rest[end:]; n > 0 {
+	in.rest = rest[end:]
+	if n > 0 {
 		in.fail()
 	}
 	return rest[:end]
@@ -73,7 +78,8 @@ func (in *skimmer) price() []byte {
 // ingestTime reads what follows the revision in a stamp.
 func (in *skimmer) ingestTime() int64 {
 	in.numbers(2)
-	event, delay := in.uint(), in.uint()
+	event := in.uint()
+	delay := in.uint()
 	return (int64(event>>1) ^ -int64(event&1)) + (int64(delay>>1) ^ -int64(delay&1))
 }
 

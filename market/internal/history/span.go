@@ -106,7 +106,8 @@ func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
 	if s.Only != "" && prefix == Markets && string(id) != s.Only {
 		return nil
 	}
-	revision, time := in.uint(), int64(0)
+	revision := in.uint()
+	time := int64(0)
 	if kind != record.QuoteRemoved {
 		time = in.ingestTime()
 	} else if time, err = s.TimeOf(revision); err != nil {
@@ -118,7 +119,9 @@ func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
 		tag |= withSport
 	}
 	records := pack.Int(pack.Uint(append(row.Records, tag), revision-row.revision), time-row.time)
-	row.Records, row.revision, row.time = in.appendBody(records, kind), revision, time
+	row.Records = in.appendBody(records, kind)
+	row.revision = revision
+	row.time = time
 	return nil
 }
 
@@ -127,14 +130,16 @@ func (s *Span) row(prefix string, id []byte) *Row {
 	i, ok := s.index[string(s.key)]
 	if !ok {
 		if s.index == nil {
-			s.index, s.rows = make(map[string]int, s.Expect), make([]Row, 0, s.Expect)
+			s.index = make(map[string]int, s.Expect)
+			s.rows = make([]Row, 0, s.Expect)
 		}
 		const firstBytes = 48
 		if len(s.spare) == 0 {
 			s.spare = make([]byte, 256*firstBytes)
 		}
 		i = len(s.rows)
-		s.rows, s.spare = append(s.rows, Row{Key: string(s.key), Records: s.spare[:0:firstBytes]}), s.spare[firstBytes:]
+		s.rows = append(s.rows, Row{Key: string(s.key), Records: s.spare[:0:firstBytes]})
+		s.spare = s.spare[firstBytes:]
 		s.index[s.rows[i].Key] = i
 	}
 	return &s.rows[i]

@@ -16,7 +16,8 @@ func (t *Timeline) Add(row []byte) error {
 	r := records{Reader: pack.NewReader(row)}
 	for r.next() {
 		s := record.Stream{Reasons: market.Reasons(r.Uint()), Lost: market.Reasons(r.Uint()), LostAt: r.Uint()}
-		s.Revision, s.IngestTime = r.revision, r.time
+		s.Revision = r.revision
+		s.IngestTime = r.time
 		if len(*t) == 0 || s.Revision > (*t)[len(*t)-1].Revision {
 			*t = append(*t, s)
 		}

@@ -119,7 +119,10 @@ func (r *Rig) Ask(price string) *market.Verdict {
 	const id = "acme:m1"
 	verdict := new(market.Verdict)
 	check := market.Check{Market: id, Selection: "h", Price: price, Revision: r.Quotes()[id].Revision}
-	r.Check(check, func(v market.Verdict, err error) { r.Must(err); *verdict = v })
+	r.Check(check, func(v market.Verdict, err error) {
+		r.Must(err)
+		*verdict = v
+	})
 	return verdict
 }
 
@@ -128,7 +131,9 @@ func (r *Rig) Quotes() map[string]market.Quote {
 	r.T.Helper()
 	packed, _, err := r.AppendOutbox(nil, 0, r.Watermark(), 1<<30)
 	r.Must(err)
-	streams, own, streamOf := map[string]record.Stream{}, map[string]market.Quote{}, map[string]string{}
+	streams := map[string]record.Stream{}
+	own := map[string]market.Quote{}
+	streamOf := map[string]string{}
 	r.EachUpdate(packed, func(u *record.Update) {
 		switch u.Kind {
 		case record.StreamChanged:
@@ -175,7 +180,8 @@ func (r *Rig) Play(provider *simfeed.Feed, rng *rand.Rand) {
 	r.Now = r.Now.Add(time.Duration(rng.IntN(400)) * time.Millisecond)
 	var lines []byte
 	if len(r.Requests) > 0 {
-		lines, r.Requests = provider.AppendSnapshot(lines, r.Now), nil
+		lines = provider.AppendSnapshot(lines, r.Now)
+		r.Requests = nil
 	}
 	for range 1 + rng.IntN(8) {
 		lines = provider.AppendDelta(lines, r.Now)

@@ -95,7 +95,8 @@ func save(dump io.Reader, dir string, describe func(*Manifest) error, above uint
 	if describe != nil {
 		_ = os.Remove(filepath.Join(dir, manifestFile))
 	}
-	if err = errors.Join(err, os.RemoveAll(final+partialSuffix)); missing != nil {
+	err = errors.Join(err, os.RemoveAll(final+partialSuffix))
+	if missing != nil {
 		_ = os.Remove(dir)
 	}
 	return nil, err

@@ -23,7 +23,8 @@ const tableBytes = 32 << 20
 // with no log and no compaction.
 func build(dir string, rows *dumpReader, m *Manifest) error {
 	settings := options(vfs.Default, nil, slog.Default())
-	settings.DisableWAL, settings.MemTableSize = true, 1<<20
+	settings.DisableWAL = true
+	settings.MemTableSize = 1 << 20
 	settings.EnsureDefaults()
 	db, err := pebble.Open(dir, settings)
 	if err != nil {

@@ -45,10 +45,12 @@ func (s *Store) BeginCheckpoint(position uint64, overlay map[string][]byte) *Cop
 
 // Step writes one chunk, and reports whether that was the last.
 func (c *Copy) Step() (done bool, err error) {
-	c.chunk, done = c.chunk[:0], true
+	c.chunk = c.chunk[:0]
+	done = true
 	err = scan(c.state, c.next, []byte{statePrefix + 1}, func(key, value []byte) error {
 		if len(c.chunk) >= chunkBytes {
-			c.next, done = append([]byte{statePrefix}, key...), false
+			c.next = append([]byte{statePrefix}, key...)
+			done = false
 			return ErrStop
 		}
 		for len(c.overlayKeys) > 0 && c.overlayKeys[0] <= string(key) {
@@ -108,11 +110,13 @@ func (v *View) Checkpoints(durable uint64, visit Commits) error {
 
 // Restore visits a checkpoint's rows in the order of their keys.
 func (v *View) Restore(position uint64, wantChunks uint32, visit func(key, value []byte) error) error {
-	start, chunks := positionedKey(chunkPrefix, position), uint32(0)
+	start := positionedKey(chunkPrefix, position)
+	chunks := uint32(0)
 	err := scan(v.rows, start, past(start), func(_, chunk []byte) (err error) {
 		chunks++
 		for r := pack.NewReader(chunk); len(r.Rest()) > 0 && err == nil; {
-			key, value := r.Bytes(), r.Bytes()
+			key := r.Bytes()
+			value := r.Bytes()
 			if err = r.Err(); err == nil {
 				err = visit(key, value)
 			}

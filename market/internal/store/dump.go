@@ -147,8 +147,10 @@ func (d *dumpReader) text(buffer []byte, maxBytes uint64) ([]byte, error) {
 		return nil, pack.ErrDamaged
 	}
 	for buffer = buffer[:0]; left > 0 && err == nil; {
-		had, more := len(buffer), int(min(left, 1<<20))
-		buffer, left = slices.Grow(buffer, more)[:had+more], left-uint64(more)
+		had := len(buffer)
+		more := int(min(left, 1<<20))
+		buffer = slices.Grow(buffer, more)[:had+more]
+		left = left - uint64(more)
 		_, err = io.ReadFull(d.in, buffer[had:])
 	}
 	return buffer, err

@@ -76,7 +76,8 @@ func (w *HistoryWriter) PutProgress(p HistoryProgress) error {
 
 // PutBase sets a base, or deletes it if that is nil.
 func (w *HistoryWriter) PutBase(key string, base []byte) error {
-	if w.key = append(append(w.key[:0], historyBasePrefix), key...); base == nil {
+	w.key = append(append(w.key[:0], historyBasePrefix), key...)
+	if base == nil {
 		return w.added(w.batch.Delete(w.key, nil))
 	}
 	return w.added(w.batch.Set(w.key, base, nil))

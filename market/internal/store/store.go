@@ -105,7 +105,8 @@ func (s *Store) load() error {
 		return err
 	}
 	floors, err := readFloors(s.db)
-	if s.outboxFloor.Store(floors.Outbox); err == nil {
+	s.outboxFloor.Store(floors.Outbox)
+	if err == nil {
 		s.era, err = s.Position()
 	}
 	return errors.Join(err, s.adopt())

@@ -89,7 +89,8 @@ func (s *Store) OutboxFloor() uint64 { return s.outboxFloor.Load() }
 func (s *Store) TrimAudit(keep int) error {
 	var end []byte
 	err := scanBack(s.db, []byte{auditPrefix}, []byte{auditPrefix + 1}, func(key, _ []byte) error {
-		if keep--; keep >= 0 {
+		keep--
+		if keep >= 0 {
 			return nil
 		}
 		end = positionedKey(auditPrefix, binary.BigEndian.Uint64(key)+1)

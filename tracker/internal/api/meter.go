@@ -24,7 +24,8 @@ func meter(mux *http.ServeMux, next http.Handler, registry prometheus.Registerer
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, pattern := mux.Handler(r)
-		route, began := cmp.Or(pattern, "other"), time.Now()
+		route := cmp.Or(pattern, "other")
+		began := time.Now()
 		status := http.StatusInternalServerError // It stays so after a panic.
 		defer func() {
 			// The series of errors starts at zero, so that the first one shows as a rise.

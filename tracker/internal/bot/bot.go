@@ -73,8 +73,14 @@ func run(ctx context.Context, cfg Config, now func() time.Time, logger *slog.Log
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return serve(ctx, listener, routes, logger) })
 	group.Go(func() error { return listening.Run(ctx, registry) })
-	group.Go(func() error { sending.Run(ctx, registry); return nil })
-	group.Go(func() error { upkeep(ctx, cfg, subs, logger); return nil })
+	group.Go(func() error {
+		sending.Run(ctx, registry)
+		return nil
+	})
+	group.Go(func() error {
+		upkeep(ctx, cfg, subs, logger)
+		return nil
+	})
 	if len(cfg.Kafka.Brokers) > 0 {
 		group.Go(func() error { return transport.Consume(ctx, cfg.Kafka, store, logger, registry) })
 	}

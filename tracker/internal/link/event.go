@@ -55,7 +55,9 @@ type Event struct {
 func (a Address) Stamp(e Event) Event {
 	sum := sha256.Sum256([]byte(a.URL))
 	e.ID = fmt.Sprintf("%s-%x-%s-%s", a.Kind, sum[:12], e.Type, e.ID)
-	e.Title, e.Author, e.Preview = Line(e.Title, MaxTitle), Line(e.Author, MaxAuthor), Line(e.Preview, MaxPreview)
+	e.Title = Line(e.Title, MaxTitle)
+	e.Author = Line(e.Author, MaxAuthor)
+	e.Preview = Line(e.Preview, MaxPreview)
 	e.CreatedAt = e.CreatedAt.UTC()
 	return e
 }

@@ -40,7 +40,8 @@ func ParseFilters(entries []string) (Filters, error) {
 
 func parseRule(entry string) (rule, error) {
 	field, value, _ := strings.Cut(entry, ":")
-	field, value = strings.ToLower(strings.TrimSpace(field)), strings.TrimSpace(value)
+	field = strings.ToLower(strings.TrimSpace(field))
+	value = strings.TrimSpace(value)
 	switch field {
 	case "user":
 		value = strings.TrimPrefix(value, "@")

@@ -31,7 +31,8 @@ func parseGateway(text string) (*url.URL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%.200q is not a gateway's URL, such as http://127.0.0.1:7410: %w", text, err)
 	}
-	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
+	u.Path = strings.TrimRight(u.Path, "/")
+	u.RawPath = strings.TrimRight(u.RawPath, "/")
 	return u, nil
 }
 

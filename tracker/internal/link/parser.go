@@ -102,7 +102,8 @@ var (
 
 func parseRepository(segments []string) (Address, error) {
 	if len(segments) >= 2 {
-		owner, name := strings.ToLower(segments[0]), strings.TrimSuffix(strings.ToLower(segments[1]), ".git")
+		owner := strings.ToLower(segments[0])
+		name := strings.TrimSuffix(strings.ToLower(segments[1]), ".git")
 		if repositoryName.MatchString(owner+"/"+name) && strings.Trim(name, ".") != "" &&
 			!strings.HasSuffix(name, ".git") && !slices.Contains(notOwners, owner) {
 			return Address{GitHub, gitHubPrefix + owner + "/" + name}, nil

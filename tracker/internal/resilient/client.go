@@ -58,7 +58,8 @@ func Reclassify(status func(sent int, body []byte) int) Option {
 // run out the caller gets the last reply or error. A request that ends in an
 // error loses all of its URL but the host, and cannot be sent again.
 func NewClient(name string, cfg Config, logger *slog.Logger, registry prometheus.Registerer, options ...Option) *http.Client {
-	metrics, labels := promauto.With(registry), prometheus.Labels{"client": name}
+	metrics := promauto.With(registry)
+	labels := prometheus.Labels{"client": name}
 	open := metrics.NewGauge(prometheus.GaugeOpts{
 		Name: "linktracker_http_client_circuit_open", ConstLabels: labels,
 		Help: "1 from when a client's circuit opens until a trial call closes it.",

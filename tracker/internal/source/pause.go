@@ -42,7 +42,8 @@ func (p *Pause) Extend(wait time.Duration, reason string) *Paused {
 	defer p.mu.Unlock()
 	now := time.Now()
 	if until := now.Add(min(max(wait, time.Second), longestPause)); until.After(p.until) {
-		p.until, p.reason = until, reason
+		p.until = until
+		p.reason = reason
 	}
 	return &Paused{p.reason, p.until.Sub(now)}
 }

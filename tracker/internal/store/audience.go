@@ -25,7 +25,8 @@ type Follower struct {
 
 // enqueue puts a poll's events in the outbox, for the chats that want them. The link is locked.
 func enqueue(ctx context.Context, q Queries, outcome Outcome) error {
-	claim, events := outcome.Claim, outcome.Events
+	claim := outcome.Claim
+	events := outcome.Events
 	reminding := len(events) == 0 && outcome.Reminder != nil
 	if reminding {
 		events = []link.Event{*outcome.Reminder}

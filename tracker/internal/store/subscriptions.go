@@ -49,7 +49,8 @@ func (s *Store) Track(ctx context.Context, chat int64, address link.Address, tag
 // Replace gives a tracked link other tags and filters.
 func (s *Store) Replace(ctx context.Context, chat int64, url string, tags []string, filters link.Filters) (Subscription, error) {
 	return s.editOne(ctx, chat, url, func(ctx context.Context, q Queries, sub *Subscription) error {
-		sub.Tags, sub.Filters = append([]string{}, tags...), filters.Strings()
+		sub.Tags = append([]string{}, tags...)
+		sub.Filters = filters.Strings()
 		return q.PutSubscription(ctx, chat, *sub)
 	})
 }

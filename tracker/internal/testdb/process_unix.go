@@ -12,7 +12,8 @@ const nobody = 65534
 
 // unprivileged gives cmd and its folder to nobody if the test runs as root, which PostgreSQL refuses.
 func unprivileged(cmd *exec.Cmd, dir string) error {
-	if cmd.Dir = dir; os.Geteuid() != 0 {
+	cmd.Dir = dir
+	if os.Geteuid() != 0 {
 		return nil
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}

@@ -15,7 +15,8 @@ import (
 func Redis(t testing.TB) (address string) {
 	t.Helper()
 	program := testenv.Program(t, "redis-server", "valkey-server")
-	port, dir := testenv.Port(t), t.TempDir()
+	port := testenv.Port(t)
+	dir := t.TempDir()
 	address = "127.0.0.1:" + port
 	s := supervised(dir, program, "--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "")
 	if err := s.start(func(ctx context.Context) error { return ping(ctx, address) }); err != nil {

@@ -52,14 +52,16 @@ func NewSender(cfg Config, logger *slog.Logger, registry prometheus.Registerer) 
 		if err != nil {
 			return nil, fmt.Errorf("bot-url: %w", err)
 		}
-		f.ways, f.closers = append(f.ways, way{httpSender{client}, HTTP}), append(f.closers, doer.CloseIdleConnections)
+		f.ways = append(f.ways, way{httpSender{client}, HTTP})
+		f.closers = append(f.closers, doer.CloseIdleConnections)
 	}
 	if len(cfg.Kafka.Brokers) > 0 {
 		client, err := cfg.Kafka.connect()
 		if err != nil {
 			return nil, fmt.Errorf("kafka: %w", err)
 		}
-		f.ways, f.closers = append(f.ways, way{kafkaSender{client, cfg.Kafka}, Kafka}), append(f.closers, client.Close)
+		f.ways = append(f.ways, way{kafkaSender{client, cfg.Kafka}, Kafka})
+		f.closers = append(f.closers, client.Close)
 	}
 	if f.ways[0].kind != cfg.First {
 		slices.Reverse(f.ways)

@@ -42,7 +42,8 @@ func write(ctx context.Context, client *kgo.Client, timeout time.Duration, recor
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
-		attempt, done := record, make(chan error, 1)
+		attempt := record
+		done := make(chan error, 1)
 		client.Produce(ctx, &attempt, func(_ *kgo.Record, err error) { done <- err })
 		var err error
 		select {

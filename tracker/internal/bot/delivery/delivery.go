@@ -37,7 +37,8 @@ type Loop struct {
 // Run delivers until ctx ends, and then lets the messages on their way finish.
 func (l *Loop) Run(ctx context.Context, registry prometheus.Registerer) {
 	l.measure(promauto.With(registry))
-	busy, done := map[int64]bool{}, make(chan int64, l.Config.Workers)
+	busy := map[int64]bool{}
+	done := make(chan int64, l.Config.Workers)
 	for ctx.Err() == nil {
 		select {
 		case <-time.After(l.dispatch(ctx, busy, done)):

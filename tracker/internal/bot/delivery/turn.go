@@ -55,7 +55,8 @@ func (l *Loop) due(n notice.Notice, settings subscriptions.Settings) time.Time {
 
 func (l *Loop) notify(ctx context.Context, chat int64, backlog state.Backlog, settings subscriptions.Settings) error {
 	reader := notice.Reader{Language: words.LanguageOf(settings.Language), Zone: settings.Zone}
-	notices, mode := backlog.Notices, "instant"
+	notices := backlog.Notices
+	mode := "instant"
 	var heading words.HTML
 	if settings.Digest {
 		mode = "digest"

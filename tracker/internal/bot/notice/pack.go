@@ -47,7 +47,8 @@ func (r Reader) Pack(heading words.HTML, notices []Notice) (message words.HTML, 
 			if longer += r.write(notices[i]); !longer.Fits() && len(taken) > 0 {
 				return message, taken
 			}
-			message, taken = longer, append(taken, i)
+			message = longer
+			taken = append(taken, i)
 		}
 	}
 	return message, taken

@@ -54,8 +54,10 @@ type Backlog struct {
 func (s *Store) Backlog(ctx context.Context, chat int64) (Backlog, error) {
 	// A Redis that is out of memory refuses any transaction, and could then never be drained.
 	pipe := s.redis.Pipeline()
-	rest, continued := pipe.PTTL(ctx, s.key("rest", chat)), pipe.Exists(ctx, s.key("continued", chat))
-	replies, notices := pipe.LRange(ctx, s.key("replies", chat), 0, 0), pipe.ZRange(ctx, s.key("notices", chat), 0, window-1)
+	rest := pipe.PTTL(ctx, s.key("rest", chat))
+	continued := pipe.Exists(ctx, s.key("continued", chat))
+	replies := pipe.LRange(ctx, s.key("replies", chat), 0, 0)
+	notices := pipe.ZRange(ctx, s.key("notices", chat), 0, window-1)
 	skipped := pipe.Get(ctx, s.key("skipped", chat))
 	if _, err := pipe.Exec(ctx); unlessMissing(err) != nil {
 		return Backlog{}, err

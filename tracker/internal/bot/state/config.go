@@ -67,6 +67,8 @@ func (c Config) options() (*redis.Options, error) {
 		options.Password = c.Password
 	}
 	timeout := time.Duration(c.Timeout)
-	options.DialTimeout, options.ReadTimeout, options.WriteTimeout = timeout, timeout, timeout
+	options.DialTimeout = timeout
+	options.ReadTimeout = timeout
+	options.WriteTimeout = timeout
 	return options, nil
 }

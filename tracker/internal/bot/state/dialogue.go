@@ -74,7 +74,8 @@ wake(chat)`)
 // all or nothing. An answer that Telegram repeats is thus never taken for the
 // answer to the next question. A chat that writes is no longer blocked.
 func (s *Store) Commit(ctx context.Context, o Outcome) (err error) {
-	ttl, dialogue := time.Duration(s.cfg.DialogueTTL), []byte{}
+	ttl := time.Duration(s.cfg.DialogueTTL)
+	dialogue := []byte{}
 	if o.Dialogue.Step != "" {
 		o.Dialogue.Expires = s.now().Add(ttl)
 		if dialogue, err = json.Marshal(o.Dialogue); err != nil {

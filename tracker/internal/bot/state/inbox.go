@@ -39,7 +39,8 @@ do return counts end`)
 // Accept queues an update for each of its chats that has not had that event,
 // under its present id or a former one. Without an event id, nothing is a repeat.
 func (s *Store) Accept(ctx context.Context, update botapi.LinkUpdate) error {
-	now, seen := s.now(), ""
+	now := s.now()
+	seen := ""
 	if update.EventID != "" {
 		sum := sha256.Sum256([]byte(update.EventID))
 		seen = fmt.Sprintf("%sseen:%x", s.cfg.Prefix, sum[:16])

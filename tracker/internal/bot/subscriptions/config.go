@@ -24,7 +24,8 @@ type Config struct {
 // Defaults gives up on a call sooner than usual, as a person is waiting.
 func Defaults() Config {
 	client := resilient.Defaults()
-	client.Timeout, client.Retry.Attempts = config.Duration(5*time.Second), 2
+	client.Timeout = config.Duration(5 * time.Second)
+	client.Retry.Attempts = 2
 	return Config{URL: "http://127.0.0.1:8081", Client: client, CacheTTL: config.Duration(10 * time.Minute)}
 }
 

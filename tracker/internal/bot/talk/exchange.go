@@ -52,7 +52,8 @@ func (l *Loop) parse(text string) (name string, args []string, forUs bool) {
 }
 
 func (l *Loop) answer(ctx context.Context, update int64, m *tg.Incoming) error {
-	began, group := time.Now(), m.Chat.ID < 0
+	began := time.Now()
+	group := m.Chat.ID < 0
 	name, args, forUs := l.parse(m.Text)
 	if handled, err := l.Store.Handled(ctx, m.Chat.ID, update); err != nil || handled || !forUs {
 		return err
@@ -66,14 +67,16 @@ func (l *Loop) answer(ctx context.Context, update int64, m *tg.Incoming) error {
 	if err != nil {
 		l.Logger.Error("a user's request failed", "chat", x.chat, "command", label, "error", err)
 		l.failures.WithLabelValues(label).Inc()
-		x.reply, x.next = x.language.Say(words.Unavailable), x.was
+		x.reply = x.language.Say(words.Unavailable)
+		x.next = x.was
 	}
 	outcome := state.Outcome{Update: update, Chat: x.chat, User: m.From.ID, Dialogue: x.next}
 	parts := x.reply.Split()
 	for i, part := range parts {
 		reply := tg.Message{Text: part}
 		if group {
-			reply.ReplyTo, reply.Asks = m.ID, x.next.Step != "" && i == len(parts)-1
+			reply.ReplyTo = m.ID
+			reply.Asks = x.next.Step != "" && i == len(parts)-1
 		}
 		outcome.Replies = append(outcome.Replies, reply)
 	}

@@ -29,7 +29,8 @@ func (x *exchange) readSettings(args []string) (wanted scrapperapi.Settings, ok 
 		if mode, ok := modes[strings.ToLower(word)]; ok {
 			wanted.Mode = mode
 		} else if clock, ok := digest.ParseClock(word); ok && wanted.DigestTime == "" {
-			wanted.DigestTime, wanted.Mode = clock.String(), cmp.Or(wanted.Mode, scrapperapi.ModeDigest)
+			wanted.DigestTime = clock.String()
+			wanted.Mode = cmp.Or(wanted.Mode, scrapperapi.ModeDigest)
 		} else if zone, ok := digest.ParseZone(word); ok {
 			wanted.TimeZone = zone.String()
 		} else {
@@ -78,7 +79,9 @@ func (x *exchange) digestTime(ctx context.Context, args []string) error {
 // save changes only what was given.
 func (x *exchange) save(ctx context.Context, wanted scrapperapi.Settings) error {
 	settings, err := x.Subscriptions.Change(ctx, x.chat, func(s *scrapperapi.Settings) {
-		s.Mode, s.DigestTime, s.TimeZone = cmp.Or(wanted.Mode, s.Mode), cmp.Or(wanted.DigestTime, s.DigestTime), cmp.Or(wanted.TimeZone, s.TimeZone)
+		s.Mode = cmp.Or(wanted.Mode, s.Mode)
+		s.DigestTime = cmp.Or(wanted.DigestTime, s.DigestTime)
+		s.TimeZone = cmp.Or(wanted.TimeZone, s.TimeZone)
 	})
 	if err != nil {
 		return err

@@ -33,7 +33,9 @@ func (x *exchange) tags(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return x.showTags(ctx)
 	}
-	verb, rest, address := strings.ToLower(args[0]), args[1:], ""
+	verb := strings.ToLower(args[0])
+	rest := args[1:]
+	address := ""
 	if i := slices.IndexFunc(rest, x.isLink); i >= 0 {
 		address = rest[i]
 		rest = slices.Delete(rest, i, i+1)

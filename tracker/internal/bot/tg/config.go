@@ -56,7 +56,8 @@ func (c Config) Validate() error {
 var tokenForm = regexp.MustCompile(`^[0-9]{1,20}:[\w-]{8,200}$`)
 
 func (c Config) token(logger *slog.Logger) (string, error) {
-	token, from := os.Getenv(TokenVariable), TokenVariable
+	token := os.Getenv(TokenVariable)
+	from := TokenVariable
 	if c.TokenFile != "" {
 		saved, err := os.ReadFile(c.TokenFile)
 		if err != nil {

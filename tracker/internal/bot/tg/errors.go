@@ -60,9 +60,11 @@ func (c *Client) explain(err error) *Error {
 	moved, isMoved := errors.AsType[*bot.MigrateError](err)
 	switch {
 	case isLimited:
-		e.Cause, e.wait = Limited, time.Duration(min(max(limited.RetryAfter, 1), 86400))*time.Second
+		e.Cause = Limited
+		e.wait = time.Duration(min(max(limited.RetryAfter, 1), 86400)) * time.Second
 	case isMoved:
-		e.Cause, e.MovedTo = Moved, int64(moved.MigrateToChatID)
+		e.Cause = Moved
+		e.MovedTo = int64(moved.MigrateToChatID)
 	case errors.Is(err, bot.ErrorUnauthorized):
 		e.Cause = Unauthorized
 	case errors.Is(err, bot.ErrorForbidden), errors.Is(err, bot.ErrorBadRequest) && closedChat.MatchString(e.text):

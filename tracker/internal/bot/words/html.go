@@ -55,7 +55,8 @@ func (h HTML) Split() (messages []HTML) {
 	var current HTML
 	for line := range strings.Lines(string(h)) {
 		if current != "" && !(current + HTML(line)).Fits() {
-			messages, current = append(messages, current), ""
+			messages = append(messages, current)
+			current = ""
 		}
 		current += HTML(line)
 	}

@@ -87,7 +87,8 @@ func (r *Relay) settle(ctx context.Context, parcel store.Parcel, failure error) 
 		return r.store.Delivered(context.WithoutCancel(ctx), parcel)
 	case errors.Is(failure, transport.ErrRejected), errors.Is(failure, store.ErrDamaged):
 		r.rejected.Inc()
-		parcel.Rejected, delay = true, time.Duration(r.cfg.RetryRejected)
+		parcel.Rejected = true
+		delay = time.Duration(r.cfg.RetryRejected)
 		r.logger.Error("an update is kept aside", "row", parcel.ID, "link", parcel.LinkID, "retry", delay, "error", failure)
 	case ctx.Err() == nil:
 		r.failed.Inc()

@@ -49,7 +49,10 @@ func (l *lane) judge(claim store.Claim, result source.Result, now time.Time) sto
 	switch {
 	case result.Err == nil:
 		l.metrics.ok.Inc()
-		outcome.Cursor, outcome.Events, outcome.Reminder, outcome.Failures = result.Cursor, result.Events, result.Reminder, 0
+		outcome.Cursor = result.Cursor
+		outcome.Events = result.Events
+		outcome.Reminder = result.Reminder
+		outcome.Failures = 0
 		outcome.Delay = l.nextPoll(now, result.Wait)
 	case isPaused(result):
 		l.metrics.paused.Inc()

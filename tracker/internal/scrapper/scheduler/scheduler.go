@@ -98,7 +98,8 @@ func (l *lane) take(ctx context.Context) (job func()) {
 	}
 	return func() {
 		results := l.poll(ctx, deadline, claims)
-		outcomes, now := make([]store.Outcome, len(claims)), time.Now()
+		outcomes := make([]store.Outcome, len(claims))
+		now := time.Now()
 		for i, claim := range claims {
 			if results[i].Err != nil && ctx.Err() != nil {
 				outcomes[i] = store.Outcome{Claim: claim, Failures: claim.Failures} // The shutdown is no fault of the link's.

@@ -64,7 +64,8 @@ func (l *limits) observe(r reply) error {
 	if err == nil {
 		l.setQuota(remaining)
 	}
-	spent, asked := err == nil && remaining == 0, httpretry.RetryAfter(r.header)
+	spent := err == nil && remaining == 0
+	asked := httpretry.RetryAfter(r.header)
 	refused := r.status == http.StatusTooManyRequests ||
 		r.status == http.StatusForbidden && (spent || asked > 0 || namesLimit.MatchString(r.message))
 	if r.status < http.StatusBadRequest {

@@ -82,10 +82,13 @@ func (s *Source) poll(ctx context.Context, w source.Watch) source.Result {
 	fresh, err := s.advance(ctx, name, &st)
 	if errors.Is(err, errGone) {
 		// Another repository may take the name.
-		st.MovedTo, st.ETag, st.Backlog = "", "", nil
+		st.MovedTo = ""
+		st.ETag = ""
+		st.Backlog = nil
 		events := st.Lost(w.Address, name)
 		result := source.Found(st, events)
-		result.Reminder, result.Wait = st.Reminder(w.Address, name), goneWait
+		result.Reminder = st.Reminder(w.Address, name)
+		result.Wait = goneWait
 		return result
 	}
 	if err != nil {
@@ -119,7 +122,8 @@ func (s *Source) advance(ctx context.Context, name string, st *state) ([]issue, 
 		return nil, nil
 	}
 	before := st.Newest
-	st.ETag, st.Newest = first.etag, newest(before, first.issues)
+	st.ETag = first.etag
+	st.Newest = newest(before, first.issues)
 	if before == nil {
 		return nil, nil
 	}
@@ -142,7 +146,8 @@ func (s *Source) gather(ctx context.Context, p page, span backlog, st *state) (f
 			return fresh, nil
 		}
 		if pages == maxPages {
-			if span.Next = p.next; len(fresh) > 0 {
+			span.Next = p.next
+			if len(fresh) > 0 {
 				span.Before = fresh[len(fresh)-1].Number
 			}
 			st.Backlog = &span

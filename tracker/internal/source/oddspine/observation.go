@@ -68,7 +68,8 @@ func observe(q *market.Quote, date time.Time) observation {
 		for _, selection := range q.Selections {
 			if q.Usable(selection.ID, latest) && len(selection.Back) > 0 {
 				o := offer{selection.ID, name(selection), selection.Back[0].Price}
-				s.offers, s.details = append(s.offers, o), append(s.details, o.name+" "+o.price.String())
+				s.offers = append(s.offers, o)
+				s.details = append(s.details, o.name+" "+o.price.String())
 			}
 		}
 	}

@@ -61,12 +61,14 @@ func (r rules) advance(st *state, address link.Address, s observation) []link.Ev
 	st.trackOffers(s)
 	due, details := r.news(st, s)
 	if due != st.Pending {
-		st.Pending, st.Since = due, s.at
+		st.Pending = due
+		st.Since = s.at
 	}
 	if due == "" || s.at.Sub(st.Since) < r.debounce || due == link.TypePrice && s.at.Sub(st.PriceAlert) < r.cooldown {
 		return nil
 	}
-	st.Pending, st.Since = "", time.Time{}
+	st.Pending = ""
+	st.Since = time.Time{}
 	switch due {
 	case link.TypeGone:
 		st.Phase = missing
@@ -108,7 +110,8 @@ func (r rules) news(st *state, s observation) (eventType string, details []strin
 		return link.TypeReopened, s.details
 	}
 	for _, o := range r.moved(st, s) {
-		eventType, details = link.TypePrice, append(details, fmt.Sprintf("%s %s → %s", o.name, st.Prices[o.id], o.price))
+		eventType = link.TypePrice
+		details = append(details, fmt.Sprintf("%s %s → %s", o.name, st.Prices[o.id], o.price))
 	}
 	return eventType, details
 }
@@ -127,7 +130,9 @@ func exact(p odds.Price) *big.Rat {
 
 // adopt makes an observation the one that later ones are compared with.
 func (st *state) adopt(s observation) {
-	st.Phase, st.Prices, st.Result = s.phase, nil, ""
+	st.Phase = s.phase
+	st.Prices = nil
+	st.Result = ""
 	if s.phase == settled {
 		st.Result = digest(s.details)
 	}
@@ -141,7 +146,8 @@ func (st *state) trackOffers(s observation) {
 		return
 	}
 	if st.Prices == nil || st.Line != s.line {
-		st.Prices, st.Line = map[string]odds.Price{}, s.line
+		st.Prices = map[string]odds.Price{}
+		st.Line = s.line
 	}
 	maps.DeleteFunc(st.Prices, func(id string, _ odds.Price) bool { return s.quote.Selection(id) == nil })
 	for _, o := range s.offers {

@@ -65,7 +65,8 @@ func (r *round) list(ctx context.Context, m method, ids []int64, query url.Value
 			return err
 		}
 		for _, i := range reply.Items {
-			i.Body, reached = plain(i.Body), i.Created
+			i.Body = plain(i.Body)
+			reached = i.Created
 			take(i)
 		}
 		if !reply.HasMore {

@@ -80,7 +80,8 @@ func (r *round) readQuestions(ctx context.Context, threads []*thread) error {
 	questions, err := r.lookUp(ctx, questionsByID, byQuestion)
 	for _, question := range questions {
 		for _, t := range byQuestion[question.QuestionID] {
-			t.exists, t.Title = true, link.Line(plain(question.Title), link.MaxTitle)
+			t.exists = true
+			t.Title = link.Line(plain(question.Title), link.MaxTitle)
 			if t.silent {
 				t.From = r.horizon
 			}
@@ -91,7 +92,8 @@ func (r *round) readQuestions(ctx context.Context, threads []*thread) error {
 
 // readAnswers takes every answer for a baseline, since old ones get new comments.
 func (r *round) readAnswers(ctx context.Context, threads []*thread) error {
-	fresh, known := index{}, index{}
+	fresh := index{}
+	known := index{}
 	for _, t := range threads {
 		if t.silent {
 			fresh.add(t.Question, t)

@@ -94,7 +94,8 @@ func (t *thread) finish() source.Result {
 		title := cmp.Or(t.Title, t.address.URL)
 		events := t.Lost(t.address, title)
 		result := source.Found(t.state, events)
-		result.Reminder, result.Wait = t.Reminder(t.address, title), goneWait
+		result.Reminder = t.Reminder(t.address, title)
+		result.Wait = goneWait
 		return result
 	}
 	t.Seen()

@@ -10,7 +10,8 @@ import (
 func (s *Server) SetQuota(remaining int, resetIn time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.remaining, s.reset = remaining, time.Now().Add(resetIn)
+	s.remaining = remaining
+	s.reset = time.Now().Add(resetIn)
 }
 
 // SecondaryLimit refuses the next request with a 403 that shows quota left. It

@@ -91,7 +91,8 @@ func (s *Server) Rename(from, to string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := s.repositories[strings.ToLower(from)]
-	r.name, s.repositories[strings.ToLower(to)] = to, r
+	r.name = to
+	s.repositories[strings.ToLower(to)] = r
 }
 
 // Delete removes a repository under all its names.

@@ -18,7 +18,8 @@ var listRoute = regexp.MustCompile(`^/(?:repos/([^/]+/[^/]+)|repositories/(\d+))
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	if now := time.Now(); !now.Before(s.reset) {
-		s.remaining, s.reset = hourlyQuota, now.Add(time.Hour)
+		s.remaining = hourlyQuota
+		s.reset = now.Add(time.Hour)
 	}
 	status, body := s.answer(w.Header(), r)
 	if free := status == http.StatusNotModified && r.Header.Get("Authorization") != ""; !free {
@@ -86,7 +87,8 @@ func (s *Server) page(header http.Header, r *http.Request, repo *repository) []b
 	}
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	page, _ := strconv.Atoi(query.Get("page"))
-	size, page = min(cmp.Or(max(size, 0), 30), 100), max(page, 1)
+	size = min(cmp.Or(max(size, 0), 30), 100)
+	page = max(page, 1)
 	if page*size < len(items) {
 		query.Set("page", strconv.Itoa(page+1))
 		header.Set("Link", fmt.Sprintf(`<%s/repositories/%d/issues?%s>; rel="next"`, cmp.Or(s.linkRoot, "http://"+r.Host), repo.id, query.Encode()))

@@ -86,11 +86,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(r Request) (reply wrapper) {
 	now := time.Now()
 	if !now.Before(s.reset) {
-		s.remaining, s.reset = dailyQuota, now.Add(24*time.Hour)
+		s.remaining = dailyQuota
+		s.reset = now.Add(24 * time.Hour)
 	}
 	switch {
 	case len(s.failures) > 0:
-		reply, s.failures = s.failures[0], s.failures[1:]
+		reply = s.failures[0]
+		s.failures = s.failures[1:]
 		return reply
 	case keys[r.Method] == nil:
 		return failure(404, "no_method", "no method found with this name")
@@ -105,9 +107,11 @@ func (s *Server) answer(r Request) (reply wrapper) {
 	}
 	s.remaining--
 	reply = s.page(r)
-	reply.QuotaMax, reply.QuotaRemaining = dailyQuota, new(s.remaining)
+	reply.QuotaMax = dailyQuota
+	reply.QuotaRemaining = new(s.remaining)
 	if waiting := s.backoffs[r.Method]; len(waiting) > 0 {
-		reply.Backoff, s.backoffs[r.Method] = waiting[0], waiting[1:]
+		reply.Backoff = waiting[0]
+		s.backoffs[r.Method] = waiting[1:]
 		s.quietUntil[r.Method] = now.Add(time.Duration(reply.Backoff) * time.Second)
 	}
 	return reply
@@ -118,7 +122,9 @@ func (s *Server) page(r Request) wrapper {
 		n, _ := strconv.Atoi(r.Query.Get(name))
 		return max(n, 0)
 	}
-	site, from, key := strings.TrimSuffix(r.Query.Get("site"), ".com"), int64(number("fromdate")), keys[r.Method]
+	site := strings.TrimSuffix(r.Query.Get("site"), ".com")
+	from := int64(number("fromdate"))
+	key := keys[r.Method]
 	items := []item{}
 	for _, i := range s.items {
 		if i.site == site && i.Created >= from && slices.Contains(r.IDs, key(i)) {
@@ -132,6 +138,7 @@ func (s *Server) page(r Request) wrapper {
 	if r.Query.Get("order") != "asc" {
 		slices.Reverse(items)
 	}
-	size, page := min(cmp.Or(number("pagesize"), 30), 100), max(number("page"), 1)
+	size := min(cmp.Or(number("pagesize"), 30), 100)
+	page := max(number("page"), 1)
 	return wrapper{Items: items[min((page-1)*size, len(items)):min(page*size, len(items))], HasMore: new(page*size < len(items))}
 }

@@ -72,17 +72,26 @@ func New() *Server {
 
 // Ask adds a question, whose title is plain text.
 func (s *Server) Ask(site string, id int64, title string) {
-	s.add(site, Post{User: "asker"}, func(i *item, _ int64) { i.QuestionID, i.Title = id, html.EscapeString(title) })
+	s.add(site, Post{User: "asker"}, func(i *item, _ int64) {
+		i.QuestionID = id
+		i.Title = html.EscapeString(title)
+	})
 }
 
 // Answer adds an answer to a question, and returns its ID.
 func (s *Server) Answer(site string, question int64, p Post) int64 {
-	return s.add(site, p, func(i *item, id int64) { i.QuestionID, i.AnswerID = question, id })
+	return s.add(site, p, func(i *item, id int64) {
+		i.QuestionID = question
+		i.AnswerID = id
+	})
 }
 
 // Comment adds a comment on a question or an answer, and returns its ID.
 func (s *Server) Comment(site string, post int64, p Post) int64 {
-	return s.add(site, p, func(i *item, id int64) { i.PostID, i.CommentID = post, id })
+	return s.add(site, p, func(i *item, id int64) {
+		i.PostID = post
+		i.CommentID = id
+	})
 }
 
 func (s *Server) add(site string, p Post, place func(i *item, id int64)) int64 {
@@ -122,7 +131,8 @@ func (s *Server) Backoff(method string, seconds int) {
 func (s *Server) SetQuota(remaining int, resetIn time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.remaining, s.reset = remaining, time.Now().Add(resetIn)
+	s.remaining = remaining
+	s.reset = time.Now().Add(resetIn)
 }
 
 // Fail answers one more request with an error, such as 503 temporarily_unavailable.

@@ -48,7 +48,10 @@ func (c *Chat) Say(text string) { c.post(message{Text: text}) }
 func (c *Chat) post(m message) {
 	c.s.change(func() {
 		c.s.lastID++
-		m.ID, m.Date, m.From, m.Chat = c.s.lastID, time.Now().Unix(), c.from, chatOf(c.ID)
+		m.ID = c.s.lastID
+		m.Date = time.Now().Unix()
+		m.From = c.from
+		m.Chat = chatOf(c.ID)
 		c.s.push(update{Message: &m})
 	})
 }

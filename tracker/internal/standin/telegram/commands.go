@@ -38,7 +38,10 @@ func (s *Server) setCommands(r *http.Request) *refusal {
 // Commands waits for the menu of a language. The default menu's is "".
 func (s *Server) Commands(language string) (menu []Command) {
 	s.t.Helper()
-	if !s.wait(waitTimeout, nil, func() bool { menu = s.commands[language]; return menu != nil }) {
+	if !s.wait(waitTimeout, nil, func() bool {
+		menu = s.commands[language]
+		return menu != nil
+	}) {
 		s.t.Fatalf("the bot set no commands for the language %q", language)
 	}
 	return menu

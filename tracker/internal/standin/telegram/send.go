@@ -64,7 +64,8 @@ func readMessage(r *http.Request) (Message, *refusal) {
 		if parsed.entities > maxEntities {
 			return m, badRequest("ENTITIES_TOO_LONG")
 		}
-		m.Text, m.Links = parsed.text.String(), parsed.links
+		m.Text = parsed.text.String()
+		m.Links = parsed.links
 	default:
 		return m, badRequest("unsupported parse_mode")
 	}

@@ -130,7 +130,8 @@ func (s *Server) wait(limit time.Duration, cancelled <-chan struct{}, done func(
 	defer timer.Stop()
 	for {
 		s.mu.Lock()
-		ok, changed := done(), s.changed
+		ok := done()
+		changed := s.changed
 		s.mu.Unlock()
 		if ok {
 			return true

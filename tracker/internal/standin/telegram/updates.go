@@ -84,7 +84,8 @@ func (s *Server) getUpdates(r *http.Request) (json.RawMessage, *refusal) {
 	if poll == 0 {
 		return nil, &refusal{Code: http.StatusConflict, Description: "Conflict: can't use getUpdates method while webhook is active"}
 	}
-	batch, replaced := []update{}, false
+	batch := []update{}
+	replaced := false
 	s.wait(time.Duration(min(seconds, 50))*time.Second, r.Context().Done(), func() bool {
 		replaced = s.poll != poll
 		batch = append(batch, s.updates[:min(limit, len(s.updates))]...)

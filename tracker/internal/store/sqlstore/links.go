@@ -49,9 +49,17 @@ func (q queries) ClaimLinks(ctx context.Context, kind link.Kind, limit int, leas
 
 func (q queries) ReleaseLinks(ctx context.Context, outcomes []store.Outcome) error {
 	n := len(outcomes)
-	ids, cursors, began, failures, delays := make([]int64, n), make([][]byte, n), make([]time.Time, n), make([]int, n), make([]time.Duration, n)
+	ids := make([]int64, n)
+	cursors := make([][]byte, n)
+	began := make([]time.Time, n)
+	failures := make([]int, n)
+	delays := make([]time.Duration, n)
 	for i, o := range outcomes {
-		ids[i], cursors[i], began[i], failures[i], delays[i] = o.Claim.LinkID, o.Cursor, o.Claim.At, o.Failures, o.Delay
+		ids[i] = o.Claim.LinkID
+		cursors[i] = o.Cursor
+		began[i] = o.Claim.At
+		failures[i] = o.Failures
+		delays[i] = o.Delay
 	}
 	return q.exec(ctx, `
 		UPDATE links SET lease = lease + 1, due_at = now() + o.delay, failures = o.failures,
