@@ -90,7 +90,9 @@ func (j Journal) traceBack(ctx context.Context, position uint64, timeMS int64, s
 	for back := 0; ; back = 2*back + 1 {
 		w := j.walkUpTo(position, timeMS, sel)
 		i := max(len(all)-len(w.ahead)-1-back, 0)
-		if w.start, w.ahead = all[i], all[i+1:]; sel.Market == "" {
+		w.start = all[i]
+		w.ahead = all[i+1:]
+		if sel.Market == "" {
 			w.after = position - 1
 		} else {
 			w.after = w.start.Position
@@ -114,8 +116,11 @@ func (t *tracer) whole() bool {
 
 // conclude returns the inputs by position, and notes what they leave out.
 func (t *tracer) conclude() map[uint64]Role {
-	roles, note := map[uint64]Role{}, func(text string) { t.report.Notes = append(t.report.Notes, text) }
-	causes, earliest, omitted := t.released, t.upTo, 0
+	roles := map[uint64]Role{}
+	note := func(text string) { t.report.Notes = append(t.report.Notes, text) }
+	causes := t.released
+	earliest := t.upTo
+	omitted := 0
 	if len(t.chains) > 0 {
 		causes = nil
 	}

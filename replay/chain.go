@@ -67,7 +67,8 @@ func (t *tracer) applySnapshot(parts []message, last message) {
 		touches []touch
 	)
 	for _, part := range parts {
-		links, touches = append(links, link{position: part.position, role: Part}), append(touches, part.touches...)
+		links = append(links, link{position: part.position, role: Part})
+		touches = append(touches, part.touches...)
 	}
 	links = append(links, link{position: last.position, role: Base})
 	t.released = append(t.released, links...)
@@ -85,7 +86,9 @@ func (touch touch) rebase(links []link) {
 		}
 	}
 	c.whole = c.whole || !touch.leavesSome || touch.describes || len(standing) > 0
-	c.base, c.since, c.omitted = slices.Concat(standing[max(len(standing)-maxDescriptions, 0):], links), c.since[:0], 0
+	c.base = slices.Concat(standing[max(len(standing)-maxDescriptions, 0):], links)
+	c.since = c.since[:0]
+	c.omitted = 0
 }
 
 func (c *chain) add(l link) {
@@ -93,7 +96,8 @@ func (c *chain) add(l link) {
 		return
 	}
 	if c.since = append(c.since, l); len(c.since) > maxChanges {
-		c.since, c.omitted = c.since[1:], c.omitted+1
+		c.since = c.since[1:]
+		c.omitted = c.omitted + 1
 	}
 }
 
@@ -109,7 +113,9 @@ func (t *tracer) review() {
 				continue
 			}
 			if c.source != q.Source {
-				c.source, c.since, c.omitted = q.Source, nil, 0
+				c.source = q.Source
+				c.since = nil
+				c.omitted = 0
 			}
 			c.add(link{position: q.Revision, role: Change})
 		}
@@ -119,7 +125,10 @@ func (t *tracer) review() {
 	}
 	for _, c := range t.chains {
 		if t.served().FeedOf(c.market) == "" {
-			c.base, c.since, c.omitted, c.whole = nil, nil, 0, true
+			c.base = nil
+			c.since = nil
+			c.omitted = 0
+			c.whole = true
 		}
 	}
 }

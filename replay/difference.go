@@ -56,7 +56,9 @@ func (d Difference) about(u *record.Update) Difference {
 		d.Stream = u.Stream.ID
 		d.Feed, _, _ = strings.Cut(d.Stream, "/")
 	default:
-		if d.Market, d.Feed = u.Quote.Market, u.Quote.Feed; d.Feed == "" && !market.IsCanonical(d.Market) {
+		d.Market = u.Quote.Market
+		d.Feed = u.Quote.Feed
+		if d.Feed == "" && !market.IsCanonical(d.Market) {
 			d.Feed, _ = normalizer.SplitMarketID(d.Market)
 		}
 	}
@@ -144,8 +146,12 @@ func overlay(u *record.Update, base *market.Quote) *market.Quote {
 	q.Stamp, q.State = u.Quote.Stamp, u.Quote.State
 	for _, i := range u.Changed {
 		if i < len(q.Selections) {
-			s, next := &q.Selections[i], &u.Quote.Selections[i]
-			s.Status, s.Back, s.Lay, s.Figures = next.Status, next.Back, next.Lay, next.Figures
+			s := &q.Selections[i]
+			next := &u.Quote.Selections[i]
+			s.Status = next.Status
+			s.Back = next.Back
+			s.Lay = next.Lay
+			s.Figures = next.Figures
 		}
 	}
 	return q

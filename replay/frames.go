@@ -16,7 +16,8 @@ func (j Journal) Frames(ctx context.Context, sel Selection, emit func(*record.Fr
 		return Report{}, err
 	}
 	f := &framer{walk: j.walk(s, sel), emit: emit, shown: map[string]bool{}}
-	f.beforeStep, f.afterStep = f.open, f.add
+	f.beforeStep = f.open
+	f.afterStep = f.add
 	err = f.runOnSelection(ctx)
 	return f.report, err
 }
@@ -34,9 +35,11 @@ func (f *framer) open(in *engine.Input) error {
 	if f.opened || in.Position <= f.after {
 		return nil
 	}
-	f.opened, f.frame = true, record.Frame{Position: in.Position - 1, Time: in.Time, Opening: true, Feeds: f.feeds()}
+	f.opened = true
+	f.frame = record.Frame{Position: in.Position - 1, Time: in.Time, Opening: true, Feeds: f.feeds()}
 	for u := range f.served().state() {
-		if f.pack(u); len(f.frame.Updates) >= pageBytes {
+		f.pack(u)
+		if len(f.frame.Updates) >= pageBytes {
 			if err := f.emit(&f.frame); err != nil {
 				return err
 			}

@@ -144,7 +144,9 @@ func (j Journal) intervalOf(sel *Selection) (s interval, err error) {
 	case s.after > 0:
 		s.notes = []string{"Retention has trimmed the journal up to " + timeText(span.FirstTime) + "."}
 	}
-	if s.upTo, s.endTime = span.Last, span.LastTime; err == nil && sel.To != (Mark{}) {
+	s.upTo = span.Last
+	s.endTime = span.LastTime
+	if err == nil && sel.To != (Mark{}) {
 		s.upTo, s.endTime, err = j.locate(sel.To)
 		s.endTime = min(s.endTime, span.LastTime)
 	}

@@ -123,7 +123,8 @@ func (s *sink) Deliver(p *feed.Payload) error {
 		return nil
 	}
 	for q := range s.engine.Revised() {
-		if s.emitted, s.stopped = true, s.emit(q, at); s.stopped != nil {
+		s.emitted = true
+		if s.stopped = s.emit(q, at); s.stopped != nil {
 			break
 		}
 	}
@@ -131,7 +132,10 @@ func (s *sink) Deliver(p *feed.Payload) error {
 }
 
 func (s *sink) step(kind engine.InputKind, p *feed.Payload) *engine.Output {
-	s.input.Kind, s.input.Position, s.input.Time, s.input.Payload = kind, s.position, p.Time, *p
+	s.input.Kind = kind
+	s.input.Position = s.position
+	s.input.Time = p.Time
+	s.input.Payload = *p
 	return s.engine.Step(&s.input)
 }
 

@@ -18,7 +18,10 @@ type outbox struct {
 	rebuilt  []byte
 }
 
-func (o *outbox) reset(updates []byte) { o.rest, o.unpacked = updates, nil }
+func (o *outbox) reset(updates []byte) {
+	o.rest = updates
+	o.unpacked = nil
+}
 
 // match takes the updates that the input at a position made.
 func (o *outbox) match(position uint64, updates []record.Update, found func(Difference, *record.Update)) {
@@ -38,7 +41,8 @@ func (o *outbox) match(position uint64, updates []record.Update, found func(Diff
 	for i := range updates {
 		u := &updates[i]
 		packed, there := stored[subject(u)]
-		if delete(stored, subject(u)); !there {
+		delete(stored, subject(u))
+		if !there {
 			found(differ("update", nothing, kindOf(u)).about(u), u)
 		} else if o.rebuilt = u.Pack(o.rebuilt[:0]); !bytes.Equal(packed, o.rebuilt) {
 			found(compareUpdates(o.read(packed), u), u)
@@ -59,7 +63,8 @@ func (o *outbox) unpack(found func(Difference, *record.Update)) {
 		}
 		o.unpacked[u.Revision()][subject(u)] = u.Pack(nil)
 	}
-	if o.rest = nil; o.reader.Err() != nil {
+	o.rest = nil
+	if o.reader.Err() != nil {
 		found(differ("updates", o.reader.Err().Error(), "readable"), nil)
 	}
 }

@@ -74,7 +74,8 @@ func (j Journal) At(ctx context.Context, at Mark, sel Selection, emit func(*mark
 	}
 	slices.SortFunc(quotes, func(a, b market.Quote) int { return cmp.Compare(a.Market, b.Market) })
 	for i := range quotes {
-		q, why := &quotes[i], Unusable("")
+		q := &quotes[i]
+		why := Unusable("")
 		q.ExpiresAt = bootMS + min(w.engine.ValidUntil(q.Feed), ranUntil+record.ValidityMS-bootMS)
 		switch {
 		case ranUntil < timeMS:

@@ -74,30 +74,35 @@ const (
 )
 
 // cover adds an input to the report, and to the range that is unverified for a reason, if there is one.
-func (r *Report) cover(in *engine.Input, unverifiedReason Reason, version int) {
-	if r.Inputs++; r.From == 0 {
+func (r *Report) cover(in *engine.Input, why Reason, version int) {
+	r.Inputs++
+	if r.From == 0 {
 		r.From, r.FromTime = in.Position, in.Time
 	}
 	previous := r.To
-	if r.To, r.ToTime = in.Position, in.Time; unverifiedReason == "" {
+	r.To = in.Position
+	r.ToTime = in.Time
+	if why == "" {
 		return
 	}
 	n := len(r.Unverified)
-	if n == 0 || n < maxUnverified && !r.Unverified[n-1].continues(previous, unverifiedReason, version) {
-		r.Unverified, n = append(r.Unverified, Unverified{From: in.Position, Why: unverifiedReason, Version: version}), n+1
+	if n == 0 || n < maxUnverified && !r.Unverified[n-1].continues(previous, why, version) {
+		r.Unverified = append(r.Unverified, Unverified{From: in.Position, Why: why, Version: version})
+		n = n + 1
 	}
 	r.Unverified[n-1].To = in.Position
 	r.Unverified[n-1].Inputs++
 }
 
-func (u *Unverified) continues(previous uint64, unverifiedReason Reason, version int) bool {
-	return u.To == previous && u.Why == unverifiedReason && u.Version == version
+func (u *Unverified) continues(previous uint64, why Reason, version int) bool {
+	return u.To == previous && u.Why == why && u.Version == version
 }
 
 func (r *Report) add(d Difference, apart bool) {
 	if n := len(r.Unverified); apart && n > 0 {
 		u := &r.Unverified[n-1]
-		if u.Differences++; u.First == nil {
+		u.Differences++
+		if u.First == nil {
 			u.First = &d
 		}
 	} else if r.Differences++; len(r.Named) < maxNamed {
@@ -110,7 +115,8 @@ type affected struct{ streams, markets map[string]bool }
 
 func (s *affected) add(d *Difference, u *record.Update) {
 	if s.streams == nil {
-		s.streams, s.markets = map[string]bool{}, map[string]bool{}
+		s.streams = map[string]bool{}
+		s.markets = map[string]bool{}
 	}
 	switch {
 	case len(s.streams)+len(s.markets) >= maxAffected:

@@ -64,7 +64,8 @@ func (w *walk) compareState(ctx context.Context, in string, saved rows) (compare
 		return true, nil
 	}
 	// The state leaves out of some rows what a restart discards.
-	partial, seed := map[string]bool{}, maphash.MakeSeed()
+	partial := map[string]bool{}
+	seed := maphash.MakeSeed()
 	if in == "state" {
 		err = w.engine.Supplement(func(key, _ []byte) error { partial[string(key)] = true; return nil })
 	}
@@ -95,14 +96,16 @@ func (w *walk) fingerprint(ctx context.Context, e *engine.Engine, seed maphash.S
 
 // comparePublished returns the markets that differ.
 func (w *walk) comparePublished(in string, stored *engine.Engine) (named map[string]bool) {
-	named, theirs := map[string]bool{}, map[string][]byte{}
+	named = map[string]bool{}
+	theirs := map[string][]byte{}
 	found := func(d Difference, u *record.Update) { named[d.Market] = true; w.found(in, d, u) }
 	for u := range published(stored) {
 		theirs[subject(u)] = u.Pack(nil)
 	}
 	for u := range published(w.engine) {
 		packed, there := theirs[subject(u)]
-		if delete(theirs, subject(u)); !there {
+		delete(theirs, subject(u))
+		if !there {
 			found(differ("entry", nothing, kindOf(u)).about(u), u)
 		} else if !bytes.Equal(packed, u.Pack(nil)) {
 			found(compareUpdates(w.outbox.read(packed), u), u)

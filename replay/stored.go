@@ -116,7 +116,8 @@ func (s *stored) replace(m *storedMarket, e *record.Entry) {
 	}
 	m.record = record.New(e)
 	u := s.buffer.Decode(m.record)
-	m.feed, m.source = u.Quote.Feed, u.Quote.Source
+	m.feed = u.Quote.Feed
+	m.source = u.Quote.Source
 	m.stream = s.stream(u.StreamID)
 	m.stream.members[m] = true
 }

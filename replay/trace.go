@@ -64,7 +64,8 @@ func newTracer(w *walk, markets []string) *tracer {
 		decoder, err := plain(kind, recorded)
 		return observedDecoder{decoder, &t.envelopes}, err
 	}
-	w.onStart, w.afterStep = t.begin, t.follow
+	w.onStart = t.begin
+	w.afterStep = t.follow
 	return t
 }
 

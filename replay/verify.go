@@ -103,13 +103,16 @@ func (w *walk) foundInOutbox(d Difference, u *record.Update) {
 }
 
 func (w *walk) found(in string, d Difference, u *record.Update) {
-	d.In, d.Position, d.Time = in, cmp.Or(d.Position, w.position), w.time
+	d.In = in
+	d.Position = cmp.Or(d.Position, w.position)
+	d.Time = w.time
 	// No version's rules excuse a hole in the journal.
 	apart := w.foreign() && in != "journal"
 	if d.Position <= w.after || !w.sel.concerns(&d) {
 		return
 	}
-	if w.report.add(d, apart); !apart && in != "check" {
+	w.report.add(d, apart)
+	if !apart && in != "check" {
 		w.affected.add(&d, u)
 	}
 }

@@ -196,7 +196,8 @@ func (w *walk) spend(ctx context.Context, bytes int) error {
 	if w.unreported += bytes; w.unreported < progressBytes {
 		return nil
 	}
-	if w.unreported = 0; w.Progress != nil {
+	w.unreported = 0
+	if w.Progress != nil {
 		w.Progress(Progress{w.done, w.share()})
 	}
 	return ctx.Err()
@@ -206,7 +207,8 @@ func (w *walk) spend(ctx context.Context, bytes int) error {
 // Time alone would count the hours for which the service was down.
 func (w *walk) share() float64 {
 	left := sort.Search(len(w.ahead), func(i int) bool { return w.ahead[i].Position >= w.upTo })
-	from, to := cmp.Or(w.segmentTime, w.start.Time), w.endTime
+	from := cmp.Or(w.segmentTime, w.start.Time)
+	to := w.endTime
 	if left > 0 {
 		to = w.ahead[0].Time
 	}
@@ -221,7 +223,9 @@ func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 		}
 	}
 	expected := w.position + 1
-	w.position, w.time, w.uptime = in.Position, in.Time, in.Uptime
+	w.position = in.Position
+	w.time = in.Time
+	w.uptime = in.Uptime
 	if in.Kind == engine.Start && in.Settings != nil {
 		w.version = in.Settings.Version
 		w.inherited = w.foreign()
@@ -233,7 +237,8 @@ func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 	}
 	within := in.Position > w.after
 	if within {
-		if w.report.cover(in, w.unverifiedReason(c.Trimmed), w.version); w.digest != nil {
+		w.report.cover(in, w.unverifiedReason(c.Trimmed), w.version)
+		if w.digest != nil {
 			w.digest.Write(packed)
 		}
 	}
@@ -262,7 +267,8 @@ func (w *walk) step(in *engine.Input, packed []byte, c *archive.Commit) error {
 			w.count(&out.Updates[i], !c.Trimmed)
 		}
 	}
-	if w.done++; w.done%saveInputs == 0 {
+	w.done++
+	if w.done%saveInputs == 0 {
 		if err := w.engine.Save(func(_, _ []byte) error { return nil }); err != nil {
 			return err
 		}

@@ -71,7 +71,8 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 	var err error
 	if len(o.legs) > 0 {
 		legs, legsErr := o.readLegs(args)
-		o.check, err = market.Check{Ref: o.check.Ref, Legs: legs}, legsErr
+		o.check = market.Check{Ref: o.check.Ref, Legs: legs}
+		err = legsErr
 	} else {
 		err = o.read(args)
 	}
@@ -137,7 +138,8 @@ func (o *checkOptions) read(args []string) (err error) {
 	}
 	for _, field := range []*string{&c.Market, &c.Selection, &c.Price} {
 		if *field == "" && len(args) > 0 {
-			*field, args = args[0], args[1:]
+			*field = args[0]
+			args = args[1:]
 		}
 	}
 	if len(args) > 0 {
@@ -156,7 +158,8 @@ func (o *checkOptions) read(args []string) (err error) {
 	probe := *c
 	if probe.Price == "" {
 		// It will be looked up, so any valid one can stand in for it.
-		probe.Price, probe.Format = "2", odds.Decimal
+		probe.Price = "2"
+		probe.Format = odds.Decimal
 	}
 	return probe.Validate()
 }

@@ -30,7 +30,8 @@ func (o *checkOptions) readLegs(args []string) (legs []market.Check, err error) 
 }
 
 func describeMultiple(c *market.Check, v market.Verdict) (lines []string) {
-	if lines = []string{"accepted: every leg"}; !v.Accepted {
+	lines = []string{"accepted: every leg"}
+	if !v.Accepted {
 		lines[0] = "rejected: " + string(v.Reason)
 	}
 	for i := range min(len(c.Legs), len(v.Legs)) {

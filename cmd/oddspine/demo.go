@@ -67,7 +67,8 @@ func (d *demo) run(cmd *cobra.Command) error {
 	defer func() { _ = os.RemoveAll(scratch) }() // The system clears it in the end.
 
 	cfg := node.Defaults()
-	cfg.Data, cfg.Failover.Quiet = scratch, config.Duration(demoQuiet)
+	cfg.Data = scratch
+	cfg.Failover.Quiet = config.Duration(demoQuiet)
 	var listeners [2]net.Listener
 	for i, name := range []string{demoFirst, demoSecond} {
 		if listeners[i], err = new(net.ListenConfig).Listen(cmd.Context(), "tcp", "127.0.0.1:0"); err != nil {
@@ -125,7 +126,8 @@ func newDemoProviders(world simfeed.Config, logger *slog.Logger) (first, second 
 	if err != nil {
 		return nil, nil, err
 	}
-	world.Provider, world.Seed = demoSecond, world.Seed+1
+	world.Provider = demoSecond
+	world.Seed = world.Seed + 1
 	second, err = first.Rival(simfeed.ServerConfig{
 		World: world, Rate: demoRate, OnFault: report(demoSecond),
 		Faults: simfeed.Faults{Drop: onceEvery(2 * time.Minute), Repeat: onceEvery(time.Minute)},
@@ -149,7 +151,8 @@ func (d *demo) stageOutages(ctx context.Context, provider *simfeed.Server, logge
 			continue
 		}
 		logger.Info(fmt.Sprintf("the simulated provider %s goes down for %s, while %s carries on", demoFirst, length, demoSecond))
-		if provider.Outage(length); passes(length) && provider.Condition() != simfeed.Killed {
+		provider.Outage(length)
+		if passes(length) && provider.Condition() != simfeed.Killed {
 			logger.Info(fmt.Sprintf("the simulated provider %s is back", demoFirst))
 		}
 	}

@@ -92,7 +92,8 @@ func (f *exportFlags) run(cmd *cobra.Command, fill func(*export.Writer) error) e
 			return errNothingExported
 		case errors.Is(err, providers.ErrDamaged) && x.Written() > 0:
 			// One bad file among thousands is no reason to throw the rest away.
-			damage, err = err, nil
+			damage = err
+			err = nil
 		}
 		return err
 	})

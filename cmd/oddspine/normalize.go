@@ -51,7 +51,9 @@ A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input
 			return errors.Join(output.check(cmd), checkNormalizeFlags(&job))
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			job.Recording.Paths, job.Recording.Stdin, job.Depth = paths, cmd.InOrStdin(), output.Depth
+			job.Recording.Paths = paths
+			job.Recording.Stdin = cmd.InOrStdin()
+			job.Depth = output.Depth
 			err := normalize(cmd, job, &output)
 			if errors.Is(err, fs.ErrNotExist) {
 				return badinput.Mark(err)
@@ -102,7 +104,8 @@ func normalize(cmd *cobra.Command, job replay.Normalizer, output *exportFlags) e
 	defer meter.Close()
 	warnings := 0
 	warn := func(text string) {
-		if warnings++; warnings <= maxWarnings {
+		warnings++
+		if warnings <= maxWarnings {
 			meter.Println(text)
 		}
 	}

@@ -104,9 +104,15 @@ func (o *replayOptions) check(cmd *cobra.Command) error {
 	if err := cmp.Or(o.export.check(cmd), o.play.check()); err != nil {
 		return err
 	}
-	r, e := &o.order, &o.export.Options
-	r.Output, r.Format, r.Depth, r.Types = e.Output, e.Format, e.Depth, e.Types
-	r.EveryMS, r.Fill, r.LastPrePlay = e.Every.Milliseconds(), e.Fill, e.LastPrePlay
+	r := &o.order
+	e := &o.export.Options
+	r.Output = e.Output
+	r.Format = e.Format
+	r.Depth = e.Depth
+	r.Types = e.Types
+	r.EveryMS = e.Every.Milliseconds()
+	r.Fill = e.Fill
+	r.LastPrePlay = e.LastPrePlay
 	for _, lead := range e.BeforeStart {
 		r.BeforeStartMS = append(r.BeforeStartMS, lead.Milliseconds())
 	}
@@ -193,7 +199,8 @@ func (o *replayOptions) askStore(cmd *cobra.Command, read func(io.Reader) error,
 		show(p)
 	}}, out)
 	out.CloseWithError(err)
-	job.Ended, job.Progress.Share = time.Now().UnixMilli(), 1
+	job.Ended = time.Now().UnixMilli()
+	job.Progress.Share = 1
 	if err = cmp.Or(<-reading, err); err != nil && cmd.Context().Err() != nil {
 		err = errors.New("the replay was interrupted")
 	}

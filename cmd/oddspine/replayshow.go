@@ -91,7 +91,8 @@ func describeRevision(q *market.Quote, format odds.Format) string {
 	}
 	text := fmt.Sprintf("%s  %d  %s  %s", replayTime(q.IngestTime), q.Revision, q.Market, stateOfQuote(q))
 	for _, s := range q.Selections {
-		if text += "  " + s.ID + " " + best(s.Back); len(s.Lay) > 0 {
+		text += "  " + s.ID + " " + best(s.Back)
+		if len(s.Lay) > 0 {
 			text += "|" + best(s.Lay)
 		}
 		if s.Status != market.SelectionActive {
@@ -104,7 +105,8 @@ func describeRevision(q *market.Quote, format odds.Format) string {
 func describeWholeQuote(q *market.Quote, verdict string, format odds.Format) string {
 	ladder := func(side string, levels []market.Level) (text string) {
 		for _, level := range levels {
-			if text += " " + level.Price.Text(format); level.Size.String() != "" {
+			text += " " + level.Price.Text(format)
+			if level.Size.String() != "" {
 				text += " (" + level.Size.String() + ")"
 			}
 		}
@@ -118,7 +120,8 @@ func describeWholeQuote(q *market.Quote, verdict string, format odds.Format) str
 		"  " + strings.Trim(q.Event.Name+", "+q.Name, ", "),
 		fmt.Sprintf("  revision %d of %s, from %s at epoch %d, seq %d", q.Revision, replayTime(q.IngestTime), cmp.Or(q.Source, q.Feed), q.Epoch, q.Seq),
 	}
-	names, width := make([]string, len(q.Selections)), 0
+	names := make([]string, len(q.Selections))
+	width := 0
 	for i, s := range q.Selections {
 		names[i] = strings.TrimSpace(s.ID + " " + s.Name)
 		width = max(width, len([]rune(names[i])))
@@ -157,7 +160,8 @@ func describeEntry(e *replay.Entry) string {
 	case e.Command != nil:
 		body = inJSON(e.Command)
 	case e.DataBase64 != nil || strings.ContainsFunc(body, steers) || strings.HasPrefix(body, "#") || strings.Contains(body, "\n#"):
-		heading, body = heading+"  (quoted)", strconv.Quote(body+string(e.DataBase64))
+		heading = heading + "  (quoted)"
+		body = strconv.Quote(body + string(e.DataBase64))
 	}
 	if body != "" {
 		body += "\n"
@@ -176,7 +180,8 @@ func describeRecord(e *replay.Entry) string {
 	lines := []string{"asked: " + inJSON(e.Check)}
 	if legs := e.Check.Legs; len(legs) > 0 && len(legs) == len(e.Verdict.Legs) {
 		checks, verdicts = legs, e.Verdict.Legs
-		if lines = append(lines, "rejected as a whole: "+string(e.Verdict.Reason)); e.Verdict.Accepted {
+		lines = append(lines, "rejected as a whole: "+string(e.Verdict.Reason))
+		if e.Verdict.Accepted {
 			lines[1] = "accepted as a whole"
 		}
 	}

@@ -47,7 +47,8 @@ func newServeCommand() *cobra.Command {
 func serveOrStandBy(ctx context.Context, cfg node.Config, logger *slog.Logger) error {
 	for {
 		err := serve(ctx, cfg, logger, func(*node.Node) {})
-		handedOff, fenced := errors.Is(err, node.ErrHandedOff), errors.Is(err, relay.ErrFenced)
+		handedOff := errors.Is(err, node.ErrHandedOff)
+		fenced := errors.Is(err, relay.ErrFenced)
 		switch again := cfg.OrStandby == config.On && (handedOff || fenced) || cfg.Role == node.RoleStandby && fenced; {
 		case again && ctx.Err() == nil:
 			logger.Warn("starting again as a standby", "cause", err)

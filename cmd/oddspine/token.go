@@ -22,7 +22,8 @@ func newTokenCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	var rights auth.Rights
-	ttl, flags := config.Duration(time.Hour), cmd.Flags()
+	ttl := config.Duration(time.Hour)
+	flags := cmd.Flags()
 	file := flags.String("config", "", "the service's YAML `file`, with auth.jwt.secret")
 	flags.StringVar(&rights.Subject, "subject", operator(), "`name` of the holder")
 	flags.StringSliceVar(&rights.Feeds, "feeds", nil, "`feeds` that it may see (default: all)")

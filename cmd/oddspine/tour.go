@@ -42,14 +42,17 @@ func awaitExample(ctx context.Context, n *node.Node) *market.Quote {
 }
 
 func (d *demo) printTour(w io.Writer, n *node.Node, cfg *node.Config, example *market.Quote) {
-	program, url, ops := "oddspine", "", ""
+	program := "oddspine"
+	url := ""
+	ops := ""
 	if self, _ := os.Executable(); strings.Contains(self, "go-build") {
 		program = "go run ./cmd/oddspine"
 	} else if len(os.Args) > 0 {
 		program = os.Args[0]
 	}
 	if defaults := node.Defaults(); n.URL() != "http://"+defaults.Listen || n.OpsURL() != "http://"+defaults.OpsListen {
-		url, ops = " --url "+n.URL(), " --ops "+n.OpsURL()
+		url = " --url " + n.URL()
+		ops = " --ops " + n.OpsURL()
 	}
 	fmt.Fprintf(w, `
 Oddspine is serving simulated football odds from %[5]s and %[6]s. In a browser:
@@ -67,9 +70,11 @@ The console has buttons that break a provider. In another terminal:
 
 	outcome := "Its markets are suspended until it is back in sync."
 	if cfg.Matching.Enabled != config.Off {
-		quote, event := "'"+n.URL()+"/v1/markets?canonical=true&limit=1'", "'"+n.URL()+"/v1/events?limit=1'"
+		quote := "'" + n.URL() + "/v1/markets?canonical=true&limit=1'"
+		event := "'" + n.URL() + "/v1/events?limit=1'"
 		if example != nil {
-			quote, event = n.URL()+"/v1/markets/"+example.Canonical, n.URL()+"/v1/events/"+example.Event.ID
+			quote = n.URL() + "/v1/markets/" + example.Canonical
+			event = n.URL() + "/v1/events/" + example.Event.ID
 		}
 		fmt.Fprintf(w, `
 They spell teams differently. A canonical market joins the two, and follows one at a time:

@@ -254,7 +254,8 @@ func (t *linkReporter) report(e client.Event) {
 	switch {
 	case e.Kind == client.Synced:
 		clear(t.reported)
-		if note = "connected to " + e.Gateway; e.Replay {
+		note = "connected to " + e.Gateway
+		if e.Replay {
 			note += ", which plays a replay"
 		}
 	case e.Kind == client.Disconnected && !t.reported[e.Err.Error()] && len(t.reported) < maxCauses:

@@ -96,8 +96,10 @@ func take(ctx context.Context, cfg Config, tail log.Tail, lostTerm uint64) (*Rel
 	if err != nil {
 		return nil, err
 	}
-	old, store := tail.Lease, cfg.Shard.StoreID()
-	floor, hasPredecessor := max(old.Term, last.Position, lostTerm), lostTerm != 0 || old.Term != 0 && old.Store != store
+	old := tail.Lease
+	store := cfg.Shard.StoreID()
+	floor := max(old.Term, last.Position, lostTerm)
+	hasPredecessor := lostTerm != 0 || old.Term != 0 && old.Store != store
 	if hasPredecessor {
 		floor = positionAbove(floor, lostTerm == 0 && old.State != log.Held, cfg.Now())
 	}

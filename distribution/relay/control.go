@@ -55,7 +55,9 @@ func (r *Relay) publishControl(ctx context.Context, upTo uint64) error {
 			return err
 		}
 	}
-	c.sent, c.changeBytes, c.changes = upTo, c.changeBytes+len(rows), c.changes+1
+	c.sent = upTo
+	c.changeBytes = c.changeBytes + len(rows)
+	c.changes = c.changes + 1
 	r.cfg.Shard.Control.SetLogged(c.sent)
 	return nil
 }

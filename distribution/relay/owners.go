@@ -20,6 +20,8 @@ type Ownership struct {
 	LastBeat int64 `json:"last_beat"`
 }
 
+var leaseNames = map[log.LeaseState]string{log.Held: "held", log.Stopped: "stopped", log.Released: "released"}
+
 // Owners describes every shard on a NATS.
 func Owners(ctx context.Context, conn *nats.Conn) ([]Ownership, error) {
 	names, err := within(ctx, callTimeout, func(ctx context.Context) ([]string, error) { return log.Shards(ctx, conn) })
@@ -40,8 +42,10 @@ func ownerOf(ctx context.Context, conn *nats.Conn, name string) (Ownership, erro
 	if err != nil {
 		return o, err
 	}
-	o.Owner, o.Term = tail.Lease.Owner, tail.Lease.Term
-	if o.Lease = map[log.LeaseState]string{log.Held: "held", log.Stopped: "stopped", log.Released: "released"}[tail.Lease.State]; o.Term == 0 {
+	o.Owner = tail.Lease.Owner
+	o.Term = tail.Lease.Term
+	o.Lease = leaseNames[tail.Lease.State]
+	if o.Term == 0 {
 		o.Lease = "none"
 	}
 	last, err := stream.Last(ctx)

@@ -146,7 +146,9 @@ func (r *Relay) publishNext(ctx context.Context) (worked bool, err error) {
 		}
 		r.trimmer.note(r.sequence, len(message), now)
 	}
-	if r.sent, r.sentAt = record.Position, now; record.Position == mark.Position {
+	r.sent = record.Position
+	r.sentAt = now
+	if record.Position == mark.Position {
 		r.caughtUpAt = now
 	}
 	r.noteProgress()
@@ -171,7 +173,8 @@ func (r *Relay) append(ctx context.Context, topic log.Topic, message []byte) err
 		r.leaseEnds.Store(nil)
 		return errUnknownMessages
 	}
-	if r.sequence = sequence; !now.Before(r.muteUntil) {
+	r.sequence = sequence
+	if !now.Before(r.muteUntil) {
 		r.leaseEnds.Store(new(now.Add(leaseFor)))
 	}
 	r.metrics.bytes.Add(float64(len(message)))

@@ -57,8 +57,11 @@ func (r *Relay) recover(ctx context.Context) error {
 		r.leaseEnds.Store(nil)
 		r.muteUntil = until // Only now is it certain that no other writer is acknowledged.
 	}
-	r.fence, r.sequence, r.needsRecovery = tail.Fence, tail.Sequence, false
-	r.control.base, r.control.needsBase = nil, true
+	r.fence = tail.Fence
+	r.sequence = tail.Sequence
+	r.needsRecovery = false
+	r.control.base = nil
+	r.control.needsBase = true
 	r.skipTrimmed()
 	return nil
 }
@@ -100,7 +103,8 @@ func (r *Relay) resetAfterLoss() {
 		r.cfg.Logger.Warn(errLostMessages.Error() + ": writing the lease and the control state again")
 	}
 	r.leaseEnds.Store(nil)
-	r.muteUntil, r.control = r.cfg.Now().Add(muteFor), control{}
+	r.muteUntil = r.cfg.Now().Add(muteFor)
+	r.control = control{}
 	r.trimmer.forget()
 	r.cfg.Shard.Control.SetLogged(0)
 }
@@ -112,6 +116,7 @@ func (r *Relay) skipTrimmed() {
 	if _, _, err := r.cfg.Shard.AppendOutbox(nil, r.sent, mark, 1); errors.Is(err, archive.ErrTrimmed) {
 		r.cfg.Logger.Warn("the outbox no longer holds what the log lacks: skipping to its head", "from", r.sent, "to", mark.Position)
 		r.metrics.skips.Inc()
-		r.sent, r.sentAt = mark.Position, time.Time{}
+		r.sent = mark.Position
+		r.sentAt = time.Time{}
 	}
 }

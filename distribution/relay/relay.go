@@ -119,7 +119,8 @@ func (r *Relay) Close() {
 // Leads reports whether no standby can have taken over yet, and is safe for concurrent use. It asks
 // both clocks, since the monotonic one stops while a machine sleeps and the other can be set back.
 func (r *Relay) Leads() bool {
-	ends, now := r.leaseEnds.Load(), r.cfg.Now()
+	ends := r.leaseEnds.Load()
+	now := r.cfg.Now()
 	return ends != nil && now.Before(*ends) && now.Round(0).Before(ends.Round(0))
 }
 

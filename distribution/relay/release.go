@@ -18,14 +18,16 @@ func (r *Relay) Release(ctx context.Context, handoff bool) error {
 	r.Close()
 	r.muteUntil = r.cfg.Now().Add(time.Hour) // No acknowledgement gives the lease back.
 	given := r.lease
-	if given.State = log.Stopped; handoff {
+	given.State = log.Stopped
+	if handoff {
 		given.State = log.Released
 	}
 	for attempted := false; ; {
 		worked, err := r.publish(ctx) // The shard has stopped, so its watermark is bound to age.
 		if err == nil && !worked {
 			_, err = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, given, r.fence) })
-			attempted, r.needsRecovery = true, true
+			attempted = true
+			r.needsRecovery = true
 		}
 		switch {
 		case err == nil && worked:
@@ -60,7 +62,8 @@ func Handoff(ctx context.Context, conn *nats.Conn, name, by string) (HandedOff, 
 		return HandedOff{}, err
 	}
 	first, err := within(ctx, 5*callTimeout, stream.Tail)
-	result, old := HandedOff{Shard: name, From: first.Lease.Owner}, first.Lease
+	result := HandedOff{Shard: name, From: first.Lease.Owner}
+	old := first.Lease
 	switch {
 	case err != nil:
 		return result, err
@@ -77,11 +80,13 @@ func Handoff(ctx context.Context, conn *nats.Conn, name, by string) (HandedOff, 
 	var w watch
 	for {
 		tail, err := within(ctx, callTimeout, stream.Tail)
-		lapsed, lease := w.lapsed(tail, err, time.Now()), tail.Lease
+		lapsed := w.lapsed(tail, err, time.Now())
+		lease := tail.Lease
 		if err == nil && lease.Term != 0 && (lease.State == log.Released || lease.Store != old.Store) {
 			return result, nil
 		}
-		if result.Lapsed = lapsed; lease.Term != 0 && (lapsed || lease.State == log.Stopped) {
+		result.Lapsed = lapsed
+		if lease.Term != 0 && (lapsed || lease.State == log.Stopped) {
 			lease.State = log.Released
 			// The next look shows whether it was stored.
 			_, _ = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return stream.TakeLease(ctx, lease, tail.Sequence) })

@@ -68,7 +68,8 @@ func (s *Standby) Wait(ctx context.Context) (*Relay, error) {
 		case err == nil && s.known:
 			failures = 0
 		default:
-			if failures++; failures == quietPolls && err != nil {
+			failures++
+			if failures == quietPolls && err != nil {
 				s.cfg.Logger.Warn("the standby cannot use the log; still trying", "cause", err)
 			} else if failures == quietPolls {
 				s.cfg.Logger.Warn("the shard has had no writer yet: a standby waits for one with --role all or writer")
@@ -85,7 +86,8 @@ func (s *Standby) Wait(ctx context.Context) (*Relay, error) {
 // Step looks at the log once. It returns a Relay if it has taken over.
 func (s *Standby) Step(ctx context.Context) (r *Relay, err error) {
 	tail, err := within(ctx, callTimeout, s.cfg.Log.Tail)
-	lapsed, lease := s.watch.lapsed(tail, err, s.cfg.Now()), tail.Lease
+	lapsed := s.watch.lapsed(tail, err, s.cfg.Now())
+	lease := tail.Lease
 	s.known = s.known || lease.Term != 0
 	// Our own store's lease is ours at once, unless we gave it up: then the others come first.
 	free := lease.State != log.Held

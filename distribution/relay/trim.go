@@ -41,7 +41,9 @@ func (t *trimmer) note(sequence uint64, bytes int, now time.Time) {
 	if t.first != 0 && t.first < sequence {
 		t.ask(log.Records, t.first)
 	}
-	t.first, t.began, t.bytes = sequence, now, bytes
+	t.first = sequence
+	t.began = now
+	t.bytes = bytes
 }
 
 // trim removes a topic's messages below a sequence.
@@ -59,7 +61,8 @@ func (t *trimmer) ask(topic log.Topic, below uint64) {
 
 // forget follows a rewind, after which what was due to go could be the sequences of a new base.
 func (t *trimmer) forget() {
-	for t.first = 0; ; {
+	t.first = 0
+	for {
 		select {
 		case <-t.due:
 		default:

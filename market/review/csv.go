@@ -114,7 +114,8 @@ func readRulings(table *sheet.Table, known *index) (Receipt, error) {
 		}
 		first, repeated := ruled[pairOf(d.Source, d.Target)]
 		if !repeated {
-			ruled[pairOf(d.Source, d.Target)], receipt.Decisions = earlier{d.Ruling, row.Line}, append(receipt.Decisions, d)
+			ruled[pairOf(d.Source, d.Target)] = earlier{d.Ruling, row.Line}
+			receipt.Decisions = append(receipt.Decisions, d)
 		} else if first.ruling != d.Ruling {
 			return fmt.Errorf("this pair is %s here, but %s on line %d", d.Ruling, first.ruling, first.line)
 		}
@@ -128,7 +129,8 @@ func readRulings(table *sheet.Table, known *index) (Receipt, error) {
 
 // rulingOf reads a row's ruling, given its suggestion and what is known of the pair now.
 func rulingOf(text, suggestion string, orientation normalizer.Ruling) (normalizer.Ruling, error) {
-	ruling, suggested := rulingWords[strings.ToLower(text)], rulingWords[strings.ToLower(suggestion)]
+	ruling := rulingWords[strings.ToLower(text)]
+	suggested := rulingWords[strings.ToLower(suggestion)]
 	switch {
 	case ruling == "":
 		return "", fmt.Errorf("unknown ruling %.40q: write yes, no, same, swapped, different or undecided", text)

@@ -33,7 +33,8 @@ func newIndex(m *engine.Mappings) *index {
 	}
 	for i := range m.Suggestions {
 		waiting := &m.Suggestions[i]
-		s.byID[waiting.ID], s.suggested[pairOf(waiting.Source.Key, waiting.Target.Key)] = waiting, waiting.Ruling
+		s.byID[waiting.ID] = waiting
+		s.suggested[pairOf(waiting.Source.Key, waiting.Target.Key)] = waiting.Ruling
 	}
 	return s
 }

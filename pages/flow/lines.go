@@ -79,7 +79,8 @@ func (r *lineReader) line() (message, error) {
 		// Files that were joined may have a mark on any line.
 		m.data = bytes.TrimSpace(bytes.TrimPrefix(m.data, []byte(byteOrderMark)))
 		if m.tooLong || len(m.data) > maxMessageBytes {
-			m.data, m.tooLong = nil, true
+			m.data = nil
+			m.tooLong = true
 		}
 		return m, nil
 	}

@@ -20,7 +20,8 @@ const (
 
 // options fix the store's memory: memtables, indexes and filters all come out of the cache.
 func options(files vfs.FS, c Config) *pebble.Options {
-	log, cacheBytes := pebbleLogger{c.Logger}, int64(cmp.Or(c.CacheMiB, DefaultCacheMiB))<<20
+	log := pebbleLogger{c.Logger}
+	cacheBytes := int64(cmp.Or(c.CacheMiB, DefaultCacheMiB)) << 20
 	o := &pebble.Options{
 		FS: files, Logger: log, EventListener: &pebble.EventListener{BackgroundError: log.backgroundError},
 		// Named, so that a newer Pebble does not change the files by itself.

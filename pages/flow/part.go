@@ -35,7 +35,8 @@ const nobody = -1
 
 // worker says which of the part's workers merges url. Stores and crawlers depend on the hash.
 func (p *Part) worker(url string, workers int) int {
-	hash, parts := crc32.ChecksumIEEE([]byte(url)), p.others+1
+	hash := crc32.ChecksumIEEE([]byte(url))
+	parts := p.others + 1
 	if hash%parts != p.index {
 		return nobody
 	}

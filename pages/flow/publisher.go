@@ -52,7 +52,8 @@ func (p *publisher) send(records []pages.Page) error {
 	storedAt := map[string]uint64{}
 	for len(records) > 0 {
 		var wave []*nats.Msg
-		inWave, size := map[string]bool{}, 0
+		inWave := map[string]bool{}
+		size := 0
 		for _, record := range records {
 			if inWave[record.URL] || len(wave) == maxWaveMessages || size >= maxWaveBytes {
 				break
@@ -60,7 +61,8 @@ func (p *publisher) send(records []pages.Page) error {
 			data := appendJSON(nil, record)
 			identity := fmt.Appendf(nil, "%s %d %d %d %s", p.state, storedAt[record.URL], record.FirstSeenAt, record.SeenAt, record.URL)
 			wave = append(wave, identified(p.subjects.To, data, identity))
-			inWave[record.URL], size = true, size+len(data)
+			inWave[record.URL] = true
+			size = size + len(data)
 		}
 		sequences, err := p.publish(wave)
 		if err != nil {
@@ -106,7 +108,8 @@ func identified(subject string, data, identity []byte) *nats.Msg {
 // publish keeps trying until JetStream has stored the whole wave, or never can. It returns each
 // message's sequence in the stream.
 func (p *publisher) publish(wave []*nats.Msg) ([]uint64, error) {
-	subject, sequences := wave[0].Subject, make([]uint64, len(wave))
+	subject := wave[0].Subject
+	sequences := make([]uint64, len(wave))
 	for try := 1; ; try++ {
 		switch err := p.attempt(wave, sequences); {
 		case err == nil:

@@ -46,7 +46,8 @@ func (r *rowReader) page(url string) pages.Page {
 func (r *rowReader) number() uint64 {
 	n, size := binary.Uvarint(r.rest)
 	if size <= 0 {
-		r.rest, r.err = nil, errDamagedRow
+		r.rest = nil
+		r.err = errDamagedRow
 		return 0
 	}
 	r.rest = r.rest[size:]
@@ -56,7 +57,8 @@ func (r *rowReader) number() uint64 {
 func (r *rowReader) text() string {
 	size := r.number()
 	if size > uint64(len(r.rest)) {
-		r.rest, r.err = nil, errDamagedRow
+		r.rest = nil
+		r.err = errDamagedRow
 		return ""
 	}
 	text := string(r.rest[:size])

@@ -155,7 +155,10 @@ func (s *store) read(key string, use func(*rowReader)) error {
 func (s *store) identity() string { return s.id }
 
 func (s *store) get(url string) (merged pages.Page, found bool, err error) {
-	err = s.read(pagePrefix+url, func(r *rowReader) { merged, found = r.page(url), true })
+	err = s.read(pagePrefix+url, func(r *rowReader) {
+		merged = r.page(url)
+		found = true
+	})
 	return merged, found, err
 }
 

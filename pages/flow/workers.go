@@ -46,7 +46,8 @@ func (f *flow) decodeAll(batch []message) []sighting {
 // in the input's order. It leaves the state as it was.
 func (f *flow) mergeSome(sightings []sighting) (records []pages.Page, count int, err error) {
 	results := make([]*pages.Page, len(sightings))
-	reached, errs := make([]int, f.workers), make([]error, f.workers)
+	reached := make([]int, f.workers)
+	errs := make([]error, f.workers)
 	f.eachWorker(func(worker int) { reached[worker], errs[worker] = f.mergeShare(worker, sightings, results) })
 	if err := errors.Join(errs...); err != nil {
 		return nil, 0, err
@@ -63,7 +64,9 @@ func (f *flow) mergeSome(sightings []sighting) (records []pages.Page, count int,
 
 // mergeShare fills in one worker's results, up to the index that it returns.
 func (f *flow) mergeShare(worker int, sightings []sighting, results []*pages.Page) (reached int, err error) {
-	ingestor, loaded, room := pages.NewIngestor(), map[string]bool{}, maxCommitBytes/f.workers
+	ingestor := pages.NewIngestor()
+	loaded := map[string]bool{}
+	room := maxCommitBytes / f.workers
 	for i, s := range sightings {
 		if s.worker != worker {
 			continue

@@ -52,7 +52,8 @@ func newTable(e Options) *table {
 }
 
 func (t *table) setMarket(s *sample) []cell {
-	c, q := t.market.reset(), s.quote
+	c := t.market.reset()
+	q := s.quote
 	c.integer("time", timeCell, s.time)
 	c.text("sample", s.label)
 	c.text("market", q.Market)
@@ -123,7 +124,10 @@ func (c *cells) next(name string, kind cellKind) *cell {
 		c.all = append(c.all, cell{})
 	}
 	next := &c.all[len(c.all)-1]
-	next.name, next.kind, next.text, next.integer = name, kind, next.text[:0], 0
+	next.name = name
+	next.kind = kind
+	next.text = next.text[:0]
+	next.integer = 0
 	return next
 }
 

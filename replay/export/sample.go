@@ -65,7 +65,8 @@ func seconds(d time.Duration) string {
 // advance is told the time and file of every quote, before add.
 func (s *sampler) advance(now int64, file string) error {
 	if file != s.file {
-		s.file, s.horizon = file, new(int64)
+		s.file = file
+		s.horizon = new(int64)
 	}
 	*s.horizon = max(*s.horizon, now)
 	for len(s.closed) > 0 {
@@ -78,7 +79,8 @@ func (s *sampler) advance(now int64, file string) error {
 				return err
 			}
 		}
-		s.closed[0], s.closed = nil, s.closed[1:]
+		s.closed[0] = nil
+		s.closed = s.closed[1:]
 	}
 	return nil
 }

@@ -36,7 +36,8 @@ func (k *kept) set(s *sample) {
 	k.sample = sample{q, s.origin, s.time, s.label}
 	selections := slices.Grow(q.Selections[:0], len(s.quote.Selections))[:len(s.quote.Selections)]
 	*q = *s.quote
-	q.Selections, q.Cancels = selections, slices.Clone(q.Cancels)
+	q.Selections = selections
+	q.Cancels = slices.Clone(q.Cancels)
 	for i, from := range s.quote.Selections {
 		from.Back, from.Lay = append(selections[i].Back[:0], from.Back...), append(selections[i].Lay[:0], from.Lay...)
 		selections[i] = from
@@ -80,7 +81,8 @@ func (t *track) stoodUntil(end int64) error {
 }
 
 func (t *track) tickUntil(end int64) error {
-	q, from := t.now.quote, t.now.time
+	q := t.now.quote
+	from := t.now.time
 	if len(t.leads) > 0 {
 		if q.Event.Start == 0 || isOff(q) {
 			return nil
@@ -108,7 +110,8 @@ func (t *track) finish() error {
 	if t.lastPrePlay && isOpenPrePlay(t.now.quote) {
 		t.prePlay = t.now
 	}
-	if t.prePlay.label = "last_pre_play"; !isOff(t.now.quote) {
+	t.prePlay.label = "last_pre_play"
+	if !isOff(t.now.quote) {
 		t.prePlay.label = "last_seen"
 	}
 	waiting := append(slices.Clip(t.beforeStart), t.prePlay)

@@ -204,7 +204,10 @@ func (r *Runner) run(job *Job, out *io.PipeWriter) (err error) {
 	if err == nil && job.status.Request.Resync {
 		resyncs = r.resync(job, outcome.Report.Streams)
 	}
-	r.locked(func() { job.status.Outcome, job.status.Resyncs = outcome, resyncs })
+	r.locked(func() {
+		job.status.Outcome = outcome
+		job.status.Resyncs = resyncs
+	})
 	return err
 }
 
@@ -221,7 +224,8 @@ func (r *Runner) resync(job *Job, streams []string) (asked []Resync) {
 		feedName, stream, _ := strings.Cut(id, "/")
 		position, err := r.shard.Order(ctx, feedName, engine.Command{By: job.status.Request.By, Resync: &engine.Resync{Stream: stream}})
 		cancel()
-		if asked = append(asked, Resync{Stream: id, Position: position}); err != nil {
+		asked = append(asked, Resync{Stream: id, Position: position})
+		if err != nil {
 			asked[len(asked)-1].Error = err.Error()
 		}
 	}
@@ -233,11 +237,14 @@ func (r *Runner) finish(job *Job, out *io.PipeWriter, err error) {
 		job.status.Ended = r.now().UnixMilli()
 		switch {
 		case err == nil:
-			job.status.State, job.status.Progress.Share = Done, 1
+			job.status.State = Done
+			job.status.Progress.Share = 1
 		case job.ctx.Err() != nil:
-			job.status.State, job.status.Error = Cancelled, context.Cause(job.ctx).Error()
+			job.status.State = Cancelled
+			job.status.Error = context.Cause(job.ctx).Error()
 		default:
-			job.status.State, job.status.Error = Failed, err.Error()
+			job.status.State = Failed
+			job.status.Error = err.Error()
 		}
 	})
 	close(job.done)

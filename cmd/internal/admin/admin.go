@@ -81,7 +81,8 @@ func Handler(cfg Config) http.Handler {
 	r.handle("POST /admin/handoff", command(cfg.handoff))
 	cfg.routeHolds(r)
 	cfg.routeFeeds(r)
-	if cfg.routeConsole(r); cfg.Shard == nil {
+	cfg.routeConsole(r)
+	if cfg.Shard == nil {
 		cfg.routeWithoutWriter(r)
 		return httpx.WithProblems(mux)
 	}
@@ -134,7 +135,9 @@ func (c Config) status(w http.ResponseWriter, r *http.Request) {
 	if c.Clustered {
 		status.Shards, _ = relay.Owners(r.Context(), c.NATS) // The rest matters most when NATS is down.
 	}
-	if status.Feeds, status.Holds = []engine.FeedStatus{}, []market.Hold{}; c.Shard != nil {
+	status.Feeds = []engine.FeedStatus{}
+	status.Holds = []market.Hold{}
+	if c.Shard != nil {
 		status.Status, err = c.Shard.Monitor.Status(r.Context())
 		status.Storage = c.Shard.Maintainer.Storage()
 	}

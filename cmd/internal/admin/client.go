@@ -132,7 +132,8 @@ func callAndWait[T any](ctx context.Context, c *Client, q query) (result T, err 
 func (c *Client) send(ctx context.Context, q query) (*http.Response, error) {
 	address := c.base.JoinPath("admin", q.route)
 	address.RawQuery = q.parameters.Encode()
-	body, contentType := q.file, "text/csv"
+	body := q.file
+	contentType := "text/csv"
 	if q.order != nil {
 		var err error
 		if body, err = json.Marshal(q.order); err != nil {

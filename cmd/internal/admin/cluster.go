@@ -64,8 +64,10 @@ func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command 
 			receipt, err := order()
 			mu.Lock()
 			defer mu.Unlock()
-			if all.add(name, receipt, err); name == c.Name {
-				all.Position, refusal = receipt.Position, err
+			all.add(name, receipt, err)
+			if name == c.Name {
+				all.Position = receipt.Position
+				refusal = err
 			}
 		})
 	}
@@ -78,7 +80,8 @@ func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command 
 			give(name, func() (shard.HoldReceipt, error) { return relay.OrderHold(ctx, c.NATS, name, command) })
 		}
 	}
-	if orders.Wait(); err != nil {
+	orders.Wait()
+	if err != nil {
 		all.add("*", shard.HoldReceipt{}, err)
 	}
 	slices.Sort(all.Confirmed)
@@ -102,7 +105,9 @@ func (c Config) shards(ctx context.Context) ([]string, error) {
 }
 
 func (r *HoldReceipt) add(name string, part shard.HoldReceipt, err error) {
-	r.Holds, r.Markets, r.Remaining = append(r.Holds, part.Holds...), r.Markets+part.Markets, append(r.Remaining, part.Remaining...)
+	r.Holds = append(r.Holds, part.Holds...)
+	r.Markets = r.Markets + part.Markets
+	r.Remaining = append(r.Remaining, part.Remaining...)
 	if err == nil || errors.Is(err, engine.ErrNoHold) {
 		r.Confirmed = append(r.Confirmed, name)
 	} else {

@@ -47,7 +47,8 @@ func (c Config) routeHolds(r router) {
 }
 
 func (c Config) orderHold(w http.ResponseWriter, r *http.Request, command engine.Command, mistake error) {
-	switch command.By = caller(r, command.By); {
+	command.By = caller(r, command.By)
+	switch {
 	case mistake != nil:
 		refuse(w, badinput.Mark(mistake))
 	case command.Hold != nil && command.Hold.Everything, command.Release != nil && command.Release.Everything:

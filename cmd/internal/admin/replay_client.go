@@ -39,14 +39,16 @@ func (c *Client) Replay(ctx context.Context, order jobs.Request, read func(io.Re
 	if err != nil {
 		return job, err
 	}
-	id, reading := job.ID, make(chan error, 1)
+	id := job.ID
+	reading := make(chan error, 1)
 	readCtx, stopReading := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReading()
 	watchCtx, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	go func() {
 		err := c.readResults(readCtx, &order, id, read)
-		if reading <- err; err != nil {
+		reading <- err
+		if err != nil {
 			stopWatching()
 		}
 	}()

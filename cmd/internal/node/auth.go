@@ -104,8 +104,11 @@ func (a *Auth) Open() (*auth.Config, error) {
 		if secret == "" && j.JWKS == "" {
 			return nil, errors.New("auth.jwt: give secret, secret_file or jwks")
 		}
-		opened.Secret, opened.JWKS, opened.JWKSRefresh = secret, j.JWKS, time.Duration(j.JWKSRefresh)
-		opened.Issuer, opened.Audience = j.Issuer, j.Audience
+		opened.Secret = secret
+		opened.JWKS = j.JWKS
+		opened.JWKSRefresh = time.Duration(j.JWKSRefresh)
+		opened.Issuer = j.Issuer
+		opened.Audience = j.Audience
 	}
 	if err := opened.Validate(); err != nil {
 		return nil, fmt.Errorf("auth: %w", err)

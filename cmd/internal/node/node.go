@@ -175,10 +175,16 @@ func (n *Node) startServers(ctx context.Context) (err error) {
 	if n.admin.NATS, err = n.connect(ctx, "admin"); err != nil {
 		return err
 	}
-	n.admin.Name, n.admin.Role, n.admin.Ready, n.admin.Metrics = n.cfg.Shard, n.role, n.ready, n.metrics
+	n.admin.Name = n.cfg.Shard
+	n.admin.Role = n.role
+	n.admin.Ready = n.ready
+	n.admin.Metrics = n.metrics
 	n.admin.Health = n.health
-	n.admin.Reload, n.admin.Demo, n.admin.Clustered = n.Reload, n.cfg.Demo, !n.embedded()
-	if n.routeAdmin(); n.gateway != nil {
+	n.admin.Reload = n.Reload
+	n.admin.Demo = n.cfg.Demo
+	n.admin.Clustered = !n.embedded()
+	n.routeAdmin()
+	if n.gateway != nil {
 		n.serve("public", n.public, n.gateway)
 	}
 	n.spawn(n.reportWrongTokens)

@@ -44,7 +44,8 @@ func (n *Node) reload(ctx context.Context, by string) (result admin.Reloaded, er
 	if err != nil {
 		return result, fmt.Errorf("the configuration stays as it was: %w", err)
 	}
-	result, applied := compareSources(nil, nil), []string{"auth"}
+	result = compareSources(nil, nil)
+	applied := []string{"auth"}
 	leading := n.adminRoutes.Load().leading
 	if leading {
 		if result, err = n.reloadFeeds(ctx, &file, by); err != nil {
@@ -54,7 +55,8 @@ func (n *Node) reload(ctx context.Context, by string) (result admin.Reloaded, er
 	if leading || !n.cfg.Role.writes() {
 		applied = append(applied, writersKeys...)
 	}
-	if result.NeedsRestart = differingKeys(&n.cfg, &file, applied); n.gateway != nil {
+	result.NeedsRestart = differingKeys(&n.cfg, &file, applied)
+	if n.gateway != nil {
 		err = n.gateway.SetAuth(auth)
 	}
 	if err == nil {
@@ -68,7 +70,9 @@ func (n *Node) reloadFeeds(ctx context.Context, file *Config, by string) (result
 		return result, shard.ErrClosed
 	}
 	cfg := n.cfg
-	cfg.Feeds, cfg.Matching, cfg.Failover = file.Feeds, file.Matching, file.Failover
+	cfg.Feeds = file.Feeds
+	cfg.Matching = file.Matching
+	cfg.Failover = file.Failover
 	sources, feedsErr := cfg.openFeeds(n.logger, n.sources)
 	matching, matchingErr := cfg.openMatching(n.logger)
 	if err := cmp.Or(feedsErr, matchingErr); err != nil {

@@ -103,5 +103,6 @@ func (r *Retention) applyToShard(cfg *shard.Config) {
 }
 
 func (r *Retention) applyToRelay(cfg *relay.Config) {
-	cfg.KeepFor, cfg.KeepBytes = time.Duration(r.Log.Age), int(r.Log.Size)
+	cfg.KeepFor = time.Duration(r.Log.Age)
+	cfg.KeepBytes = int(r.Log.Size)
 }

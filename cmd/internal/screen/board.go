@@ -74,7 +74,8 @@ func (b *Board) Apply(e client.Event, now time.Time) {
 		delete(b.markets, e.Market)
 		b.order = nil
 	case client.Synced, client.Disconnected:
-		if b.link = e; errors.Is(e.Err, client.ErrLostRevisions) {
+		b.link = e
+		if errors.Is(e.Err, client.ErrLostRevisions) {
 			b.losses++
 		}
 	case client.Expired:
@@ -87,7 +88,8 @@ func (b *Board) Apply(e client.Event, now time.Time) {
 func (b *Board) change(q *market.Quote, now time.Time) {
 	e := b.markets[q.Market]
 	if e == nil {
-		b.markets[q.Market], b.order = &entry{quote: q}, nil
+		b.markets[q.Market] = &entry{quote: q}
+		b.order = nil
 		return
 	}
 	if compare(e.quote, q) != 0 || e.quote.Canonical != q.Canonical {

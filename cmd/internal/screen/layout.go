@@ -91,7 +91,8 @@ func (b *Board) rows() (n int) {
 func (b *Board) table(width, skip, count int, now time.Time) []string {
 	shown := b.ordered()
 	for len(shown) > 0 && skip >= rowsOf(shown[0].quote) {
-		skip, shown = skip-rowsOf(shown[0].quote), shown[1:]
+		skip = skip - rowsOf(shown[0].quote)
+		shown = shown[1:]
 	}
 	// Each market has at least one row.
 	shown = shown[:min(len(shown), count)]
@@ -152,7 +153,8 @@ func (b *Board) headings(c *columns) string {
 				heading += fmt.Sprint(" ", level+1)
 			}
 			l.right(faint, heading, priceWidth)
-			if l.space(" "); c.sizes {
+			l.space(" ")
+			if c.sizes {
 				l.right(faint, "SIZE", sizeWidth)
 			}
 		}

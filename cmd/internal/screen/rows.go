@@ -36,7 +36,8 @@ func (b *Board) marketRow(c *columns, q *market.Quote) string {
 	}
 	tag, look := q.Market, faint
 	if q.Source != "" {
-		tag, look = "via "+q.Feed, cyan
+		tag = "via " + q.Feed
+		look = cyan
 	}
 	l := b.line(c.width)
 	if title != "" {
@@ -68,11 +69,13 @@ func joined(separator string, parts ...string) string {
 
 func (b *Board) selectionRow(c *columns, e *entry, i int, now time.Time) string {
 	// The prices shown are those that were judged, which may be newer than the events.
-	q, s := e.quote, &e.quote.Selections[i]
+	q := e.quote
+	s := &e.quote.Selections[i]
 	current, usable := b.judge(q.Market, s.ID)
 	if current != nil {
 		if judged := selectionAt(current, i, s.ID); judged != nil {
-			q, s = current, judged
+			q = current
+			s = judged
 		}
 	}
 	l := b.line(c.width)
@@ -120,7 +123,8 @@ func (b *Board) addLevels(l *line, c *columns, levels []market.Level, usable boo
 			look, mark = falling, "↓"
 		}
 		l.right(look, price, priceWidth)
-		if l.add(look, mark); c.sizes {
+		l.add(look, mark)
+		if c.sizes {
 			l.right(faint, size, sizeWidth)
 		}
 	}

@@ -48,7 +48,8 @@ func (b *Board) Show(terminal, keyboard *os.File, events iter.Seq[client.Event])
 	// The size is asked for at each draw, which follows a resize on any system.
 	tick := time.NewTicker(drawEvery)
 	defer tick.Stop()
-	incoming, s := relay(events, done), screen{out: terminal}
+	incoming := relay(events, done)
+	s := screen{out: terminal}
 	for {
 		select {
 		case e, more := <-incoming:
@@ -148,7 +149,8 @@ func (s *screen) draw(lines []string, width int) error {
 			fmt.Fprintf(&update, "\x1b[%dH\x1b[2K%s", i+1, text)
 		}
 	}
-	s.width, s.lines = width, lines
+	s.width = width
+	s.lines = lines
 	_, err := update.WriteTo(s.out)
 	return err
 }
