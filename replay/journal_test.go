@@ -216,6 +216,19 @@ func TestAnotherVersionsRangeIsReportedApart(t *testing.T) {
 	}
 }
 
+func TestAnotherVersionsOutboxThatLacksACommitIsADifference(t *testing.T) {
+	t.Parallel()
+	w := newWriter(t, shard.Retention{})
+	w.send(snapshotOf(0, "m1"))
+	changed := w.send(deltaOf(1, "m1", "3.25"))
+	w.stop()
+	w.tamper('j', fmt.Sprintf(`"version":%d`, engine.Version), `"version":0`)
+	w.tamper('o', "Leeds", "")
+	if r := w.verify(); r.Differences != 1 || r.Named[0].In != "outbox" || r.Named[0].Position != changed {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestATrimmedOutboxIsReportedApartAndTheStateStillCounts(t *testing.T) {
 	t.Parallel()
 	w := newWriter(t, archive.Retention{Outbox: archive.Limit{Age: time.Minute}})

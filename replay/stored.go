@@ -150,7 +150,7 @@ func (s *stored) FeedOf(marketID string) string {
 
 func (s *stored) Quotes() iter.Seq[*market.Quote] {
 	return func(yield func(*market.Quote) bool) {
-		for _, m := range s.inOrder(maps.Values(s.markets)) {
+		for _, m := range s.markets {
 			if !yield(s.served(m)) {
 				return
 			}

@@ -93,7 +93,7 @@ func (c Config) overview(w http.ResponseWriter, r *http.Request) {
 	count := len(seen.Holds)
 	slices.SortStableFunc(seen.Holds, func(a, b market.Hold) int { return width(b.Scope) - width(a.Scope) })
 	seen.Holds = seen.Holds[:min(count, overviewHolds)]
-	reply(w, overview{c.Name, c.Ready(), seen, count, c.Shard.Maintainer.Storage(), summarize(c.Reconciler.Recent()), c.Demo.state()}, err)
+	reply(w, overview{c.Name, c.Ready(), seen, count, c.Shard.Maintainer.Storage(), summarize(c.Reconciler), c.Demo.state()}, err)
 }
 
 func width(s market.Scope) int {
@@ -106,11 +106,11 @@ func width(s market.Scope) int {
 	return 0
 }
 
-func summarize(recent []reconciler.Reconciliation) *lastComparison {
-	if len(recent) == 0 {
+func summarize(r *reconciler.Reconciler) *lastComparison {
+	if r == nil || len(r.Recent()) == 0 {
 		return nil
 	}
-	run := &recent[0]
+	run := &r.Recent()[0]
 	unmended := slices.ContainsFunc(run.Gateways, func(g reconcile.Result) bool {
 		return cmp.Or(g.AfterFix, &g).Outcome != reconcile.Agreed
 	})
