@@ -19,8 +19,6 @@ const (
 	maxCutDownloads = 8
 	// markerTimeout is how long a request waits for the log to bring its marker.
 	markerTimeout = 5 * time.Second
-	// The pause between two looks for the marker grows between these.
-	firstLook, longestLook = 250 * time.Microsecond, 100 * time.Millisecond
 )
 
 // routeCuts adds routes that only read: cuts are made, and reloads ordered, by the log alone.
@@ -63,7 +61,7 @@ func (g *Gateway) serveCut(w http.ResponseWriter, r *http.Request, downloads cha
 		httpx.Problem(w, http.StatusBadRequest, fmt.Sprintf("invalid position %.40q: write a whole number", r.PathValue("position")))
 		return
 	}
-	cut, err := g.awaitCut(r.Context(), shard, position)
+	cut, err := awaitCut(r.Context(), shard, position)
 	if errors.Is(err, replica.ErrNotReached) {
 		unavailable(w, err.Error())
 		return
@@ -85,18 +83,13 @@ func (g *Gateway) serveCut(w http.ResponseWriter, r *http.Request, downloads cha
 	}
 }
 
-func (g *Gateway) awaitCut(ctx context.Context, shard *view.Shard, position uint64) (*replica.Cut, error) {
+func awaitCut(ctx context.Context, shard *view.Shard, position uint64) (cut *replica.Cut, err error) {
 	ctx, cancel := context.WithTimeout(ctx, markerTimeout)
 	defer cancel()
-	for pause := firstLook; ; pause = min(pause*3/2, longestLook) {
-		cut, err := shard.Cut(position)
-		if !errors.Is(err, replica.ErrNotReached) {
-			return cut, err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, err
-		}
-	}
+	// If time runs out, the last look says why there is no cut.
+	_ = poll(ctx, func() bool {
+		cut, err = shard.Cut(position)
+		return !errors.Is(err, replica.ErrNotReached)
+	})
+	return cut, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -62,18 +61,18 @@ var unknownMarket = market.Verdict{Reason: market.UnknownMarket}
 // confirm withholds a verdict on a market that had left the scope by the time that it was
 // judged. The writer can be ahead of the replica by a failover.
 func (g *Gateway) confirm(ctx context.Context, sighting view.Sighting, verdict market.Verdict) (market.Verdict, error) {
-	for pause := firstLook; ; pause = min(pause*3/2, longestLook) {
-		if stayed, known := sighting.Stayed(verdict.Revision); stayed {
-			return verdict, nil
-		} else if known {
-			return unknownMarket, nil
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return market.Verdict{}, errors.New("the gateway is too far behind the writer to apply the token's limits")
-		}
+	var stayed, known bool
+	err := poll(ctx, func() bool {
+		stayed, known = sighting.Stayed(verdict.Revision)
+		return known
+	})
+	switch {
+	case err != nil:
+		return market.Verdict{}, errors.New("the gateway is too far behind the writer to apply the token's limits")
+	case !stayed:
+		return unknownMarket, nil
 	}
+	return verdict, nil
 }
 
 // judge puts a check to the writer that owns its market. A multiple goes to each writer that

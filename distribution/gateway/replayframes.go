@@ -153,10 +153,7 @@ func (c *replayClock) await(ctx context.Context, frame *record.Frame) error {
 	const longestMS = 1e12 // It keeps a crawling speed within a Duration.
 	due := time.Duration(min(float64(frame.Time-c.firstMS)/c.speed, longestMS) * float64(time.Millisecond))
 	if wait := due - time.Since(c.began); wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		backoff.Sleep(ctx, wait)
 	}
 	return ctx.Err()
 }

@@ -37,17 +37,7 @@ func (g *Gateway) reachEnd(ctx context.Context, f *follower) error {
 	if err != nil || end.Term == 0 {
 		return err
 	}
-	if end.More {
-		end.Position = end.Prev // The rest of this record may never come.
-	}
-	for look := time.Tick(time.Millisecond); !f.Status().Reached(end.Term, end.Position); {
-		select {
-		case <-look:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
+	return poll(ctx, func() bool { return f.Status().Reached(end.Term, end.Whole()) })
 }
 
 func (g *Gateway) closeClients() {

@@ -70,8 +70,5 @@ func (p *Publisher) endOfLog(ctx context.Context) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	end, err := p.log.Last(ctx)
-	if end.More {
-		return end.Prev, err // The rest of this record may never come.
-	}
-	return end.Position, err
+	return end.Whole(), err
 }

@@ -80,6 +80,15 @@ type Message struct {
 	More bool
 }
 
+// Whole returns the position up to which a log that ends with the message has whole records.
+// The rest of one that goes on may never come.
+func (m Message) Whole() uint64 {
+	if m.More {
+		return m.Prev
+	}
+	return m.Position
+}
+
 // ParseMessage reads one of the messages that Record.Messages returns.
 func ParseMessage(data []byte) (Message, error) {
 	r := pack.NewReader(data)
