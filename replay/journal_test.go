@@ -218,7 +218,7 @@ func TestAnotherVersionsRangeIsReportedApart(t *testing.T) {
 
 func TestAnotherVersionsOutboxThatLacksACommitIsADifference(t *testing.T) {
 	t.Parallel()
-	w := newWriter(t, shard.Retention{})
+	w := newWriter(t, archive.Retention{})
 	w.send(snapshotOf(0, "m1"))
 	changed := w.send(deltaOf(1, "m1", "3.25"))
 	w.stop()

@@ -24,7 +24,7 @@ func TestReadySaysYesOnlyToAServiceThatIsReady(t *testing.T) {
 	for flags, want := range map[string]string{
 		plain.URL: "ready\n<nil>", plain.Listener.Addr().String(): "ready\n<nil>", secure.URL + " --insecure": "ready\n<nil>",
 		plain.URL + "/loading": "not ready: it is loading", plain.URL + "/other": "is that the operators' port",
-		secure.URL: "certificate", gone.URL: "no service answers", "ftp://127.0.0.1": "no HTTP address",
+		secure.URL: "certificate", gone.URL: "no service answers", "ftp://127.0.0.1": "invalid --ops address",
 	} {
 		out, err := runInProcess(t, strings.Fields("ready --ops "+flags)...)
 		if got := fmt.Sprint(out, err); !strings.Contains(got, want) {
