@@ -151,7 +151,7 @@ func TestOtherFailuresLoseNothing(t *testing.T) {
 		api.Fail(http.StatusForbidden, "Not for you")
 		f.WantError("status 403: Not for you", 0)
 		api.Fail(http.StatusOK, "an object")
-		f.WantError("no list of issues", 0)
+		f.WantError("not a list of issues", 0)
 		api.Fail(http.StatusBadGateway, "retried")
 		f.Want("issue|0|ghost|")
 	})
