@@ -97,7 +97,7 @@ func (c *chain) add(l link) {
 	}
 	if c.since = append(c.since, l); len(c.since) > maxChanges {
 		c.since = c.since[1:]
-		c.omitted = c.omitted + 1
+		c.omitted++
 	}
 }
 

@@ -88,7 +88,7 @@ func (r *Report) cover(in *engine.Input, why Reason, version int) {
 	n := len(r.Unverified)
 	if n == 0 || n < maxUnverified && !r.Unverified[n-1].continues(previous, why, version) {
 		r.Unverified = append(r.Unverified, Unverified{From: in.Position, Why: why, Version: version})
-		n = n + 1
+		n++
 	}
 	r.Unverified[n-1].To = in.Position
 	r.Unverified[n-1].Inputs++

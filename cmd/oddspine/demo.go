@@ -127,7 +127,7 @@ func newDemoProviders(world simfeed.Config, logger *slog.Logger) (first, second 
 		return nil, nil, err
 	}
 	world.Provider = demoSecond
-	world.Seed = world.Seed + 1
+	world.Seed++
 	second, err = first.Rival(simfeed.ServerConfig{
 		World: world, Rate: demoRate, OnFault: report(demoSecond),
 		Faults: simfeed.Faults{Drop: onceEvery(2 * time.Minute), Repeat: onceEvery(time.Minute)},

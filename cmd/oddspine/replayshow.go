@@ -160,7 +160,7 @@ func describeEntry(e *replay.Entry) string {
 	case e.Command != nil:
 		body = inJSON(e.Command)
 	case e.DataBase64 != nil || strings.ContainsFunc(body, steers) || strings.HasPrefix(body, "#") || strings.Contains(body, "\n#"):
-		heading = heading + "  (quoted)"
+		heading += "  (quoted)"
 		body = strconv.Quote(body + string(e.DataBase64))
 	}
 	if body != "" {

@@ -56,8 +56,8 @@ func (r *Relay) publishControl(ctx context.Context, upTo uint64) error {
 		}
 	}
 	c.sent = upTo
-	c.changeBytes = c.changeBytes + len(rows)
-	c.changes = c.changes + 1
+	c.changeBytes += len(rows)
+	c.changes++
 	r.cfg.Shard.Control.SetLogged(c.sent)
 	return nil
 }

@@ -44,7 +44,7 @@ func unzipOnce(zipped []byte, folder string) error {
 		return err
 	}
 	draft := fmt.Sprint(folder, ".", os.Getpid())
-	defer os.RemoveAll(draft)
+	defer func() { _ = os.RemoveAll(draft) }() // It is left only if another process was first.
 	if err := os.CopyFS(draft, files); err != nil {
 		return err
 	}

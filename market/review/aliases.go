@@ -81,7 +81,7 @@ func (r *aliasReader) read(row sheet.Row) error {
 		return fmt.Errorf("the alias %.80q has no name beside it", a.Others[0])
 	}
 	r.aliases = append(r.aliases, a)
-	r.count = r.count + len(a.Others)
+	r.count += len(a.Others)
 	for _, text := range append([]string{a.Name}, a.Others...) {
 		if err := r.define(a.Sport, text, meaning{a.Name, row.Line}); err != nil {
 			return err

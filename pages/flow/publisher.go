@@ -62,7 +62,7 @@ func (p *publisher) send(records []pages.Page) error {
 			identity := fmt.Appendf(nil, "%s %d %d %d %s", p.state, storedAt[record.URL], record.FirstSeenAt, record.SeenAt, record.URL)
 			wave = append(wave, identified(p.subjects.To, data, identity))
 			inWave[record.URL] = true
-			size = size + len(data)
+			size += len(data)
 		}
 		sequences, err := p.publish(wave)
 		if err != nil {

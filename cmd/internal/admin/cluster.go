@@ -106,7 +106,7 @@ func (c Config) shards(ctx context.Context) ([]string, error) {
 
 func (r *HoldReceipt) add(name string, part shard.HoldReceipt, err error) {
 	r.Holds = append(r.Holds, part.Holds...)
-	r.Markets = r.Markets + part.Markets
+	r.Markets += part.Markets
 	r.Remaining = append(r.Remaining, part.Remaining...)
 	if err == nil || errors.Is(err, engine.ErrNoHold) {
 		r.Confirmed = append(r.Confirmed, name)

@@ -91,7 +91,7 @@ func (b *Board) rows() (n int) {
 func (b *Board) table(width, skip, count int, now time.Time) []string {
 	shown := b.ordered()
 	for len(shown) > 0 && skip >= rowsOf(shown[0].quote) {
-		skip = skip - rowsOf(shown[0].quote)
+		skip -= rowsOf(shown[0].quote)
 		shown = shown[1:]
 	}
 	// Each market has at least one row.
