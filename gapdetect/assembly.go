@@ -66,7 +66,7 @@ func (p *Pending) assemble(e *feed.Envelope) (piece *feed.Envelope, first bool, 
 
 func (a *Assembly) add(e *feed.Envelope, sum uint64) (piece *feed.Envelope) {
 	a.Digests = append(a.Digests, sum)
-	a.Bytes = a.Bytes + sizeOf(e)
+	a.Bytes += sizeOf(e)
 	if e.Keyset.Set {
 		a.Keyset = e.Keyset
 	}
@@ -78,7 +78,7 @@ func (a *Assembly) add(e *feed.Envelope, sum uint64) (piece *feed.Envelope) {
 		return nil
 	}
 	piece = new(*e)
-	piece.Inputs = append(a.Inputs, e.Inputs...)
+	piece.Inputs = slices.Concat(a.Inputs, e.Inputs)
 	a.Inputs = nil
 	if len(a.Held) > 0 {
 		piece.Markets = slices.Concat(a.Held, e.Markets)

@@ -101,8 +101,8 @@ func (n number) lowestTerms() (num, den uint64) {
 	num = n.digits
 	den = powersOfTen[n.scale]
 	for fives := n.scale; fives > 0 && num%5 == 0; fives-- {
-		num = num / 5
-		den = den / 5
+		num /= 5
+		den /= 5
 	}
 	twos := min(bits.TrailingZeros64(num), n.scale)
 	return num >> twos, den >> twos

@@ -57,7 +57,7 @@ func (s *scanner) cell() (string, error) {
 		end += 2
 	}
 	s.rest = inside[end+1:]
-	s.line = s.line + strings.Count(inside[:end], "\n")
+	s.line += strings.Count(inside[:end], "\n")
 	if strings.TrimFunc(s.plain(), isBlank) != "" {
 		return "", errors.New(`text follows a closing quote: inside quotes, write a quote as ""`)
 	}

@@ -162,7 +162,7 @@ func (s *Server) run(ctx context.Context) {
 			owed += min(now.Sub(last), maxCatchUp).Seconds() * s.cfg.Rate
 			due := int(owed)
 			last = now
-			owed = owed - float64(due)
+			owed -= float64(due)
 			s.tick(due)
 		}
 	}

@@ -95,7 +95,7 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	tag := f.hash
 	if f.packed != nil && acceptsGzip(r) {
 		body = f.packed
-		tag = tag + "-gzip"
+		tag += "-gzip"
 		h.Set("Content-Encoding", "gzip")
 	}
 	h.Set("ETag", `"`+tag+`"`)

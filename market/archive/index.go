@@ -120,7 +120,7 @@ func (a *Archive) Unreadable(feedName string, below uint64, limit int) ([]Unread
 			if problem, listed := problems[in.Position]; listed {
 				in.Payload.Data = slices.Clone(in.Payload.Data)
 				inCommit = append(inCommit, Unreadable{*in, problem})
-				bytes = bytes + len(in.Payload.Data)
+				bytes += len(in.Payload.Data)
 			}
 		}); err != nil {
 			return nil, err

@@ -23,7 +23,7 @@ func (it *item) compress() {
 	buffer := encodeBuffers.Get().(*[]byte)
 	defer encodeBuffers.Put(buffer)
 	p := &it.input.Payload
-	*buffer = s2.Encode((*buffer)[:cap(*buffer)], p.Data)
+	*buffer = s2.Encode((*buffer)[:cap(*buffer)], p.Data) //nolint:staticcheck // Its successor would be another dependency.
 	it.rawBytes = len(p.Data)
 	p.Data = slices.Clone(*buffer)
 }

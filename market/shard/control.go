@@ -59,7 +59,7 @@ func (c *Control) committed(position uint64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.changes = append(c.changes, controlChange{position, c.batch})
-	c.bytes = c.bytes + len(c.batch)
+	c.bytes += len(c.batch)
 	c.batch = nil
 	if c.bytes > keptControlBytes {
 		c.forget(position)
@@ -70,7 +70,7 @@ func (c *Control) committed(position uint64) bool {
 func (c *Control) forget(upTo uint64) {
 	for len(c.changes) > 0 && c.changes[0].position <= upTo {
 		c.floor = c.changes[0].position
-		c.bytes = c.bytes - len(c.changes[0].rows)
+		c.bytes -= len(c.changes[0].rows)
 		c.changes[0] = controlChange{}
 		c.changes = c.changes[1:]
 	}

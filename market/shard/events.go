@@ -114,6 +114,6 @@ func (f *feedEvents) add(in *engine.Input, kind, detail string) {
 	event.Position = in.Position
 	event.Time = in.Time
 	event.Detail = detail
-	event.Count = event.Count + 1
+	event.Count++
 	f.last[kind] = lastEvent{last.id, in.Uptime}
 }

@@ -162,7 +162,7 @@ func (l *lane) append(it item, now moment) {
 		l.makeRoom()
 	}
 	l.items = append(l.items, it)
-	l.bytes = l.bytes + it.bytes()
+	l.bytes += it.bytes()
 	l.queue.signal()
 }
 

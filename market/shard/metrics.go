@@ -195,7 +195,7 @@ func (f *feedMetrics) log(in *engine.Input, notice feed.Notice) {
 	if w.unlogged > 0 {
 		logger = logger.With("not_logged", w.unlogged)
 	}
-	w.logged = w.logged + 1
+	w.logged++
 	w.unlogged = 0
 	logger.Warn(string(notice.Kind) + ": " + notice.Detail)
 }

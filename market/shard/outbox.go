@@ -48,7 +48,7 @@ func (u *outboxCache) read(after, durable uint64, visit store.Commits) (held boo
 	sent, bytes := 0, 0
 	for ; sent < len(u.rows) && u.rows[sent].position <= after; sent++ {
 		u.above = u.rows[sent].position
-		bytes = bytes + u.rows[sent].bytes
+		bytes += u.rows[sent].bytes
 	}
 	u.rows = slices.Delete(u.rows, 0, sent)
 	u.updates = append(u.updates[:0], u.updates[bytes:]...)

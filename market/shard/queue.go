@@ -115,7 +115,7 @@ func (q *queue) ask(feedName string, it item) {
 		default:
 			l = q.general
 		}
-		q.requests = q.requests + 1
+		q.requests++
 		err = nil
 		l.push(it)
 	}

@@ -196,7 +196,7 @@ func (d *Decoder) number(s *stream, name string) {
 	switch {
 	case m.changeType == image:
 		if s.Epoch == 0 || s.Interrupted {
-			s.Epoch = s.Epoch + 1
+			s.Epoch++
 			s.Seq = 0
 		}
 		s.Interrupted = false

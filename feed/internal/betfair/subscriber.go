@@ -123,7 +123,7 @@ func (s *subscriber) nextID(inSync bool) int {
 	if s.id != authenticationID && (s.waiting || now.Sub(s.progressAt) < settleTime || !pace.allow(now)) {
 		return 0
 	}
-	s.id = s.id + 1
+	s.id++
 	s.waiting = true
 	s.progressAt = now
 	return s.id

@@ -167,11 +167,11 @@ func (d *decoder) adopt(sid uint64) {
 // begin opens an epoch, unless one is open.
 func (d *decoder) begin() {
 	if s := d.stream; !s.Begun {
-		s.Epoch = s.Epoch + 1
+		s.Epoch++
 		s.Begun = true
 		s.Sid = 0
 		s.Seq = 0
-		s.Losses = s.Losses + 1
+		s.Losses++
 		d.numbered(feed.Begin, 0)
 	}
 }

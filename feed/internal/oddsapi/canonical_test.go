@@ -34,11 +34,11 @@ func (r *rig) pollUpdatedAt(d time.Duration) {
 	r.poll(strings.Replace(games(offer("h2h", "Owls 1.9", "Foxes 1.9")), "2026-08-08T12:00:00Z", updated, 1))
 }
 
-func (r *rig) wantCanonical(source string, status market.Status) {
+func (r *rig) wantCanonical(source string) {
 	r.t.Helper()
 	for q := range r.engine.Quotes() {
-		if q.Source != "" && (q.Source != source || q.Status != status) {
-			r.t.Errorf("%s is %s (%s) on %s, want %s on %s", q.Market, q.Status, q.Reasons, q.Source, status, source)
+		if q.Source != "" && (q.Source != source || q.Status != market.Open) {
+			r.t.Errorf("%s is %s (%s) on %s, want open on %s", q.Market, q.Status, q.Reasons, q.Source, source)
 		}
 	}
 }
@@ -56,17 +56,17 @@ func TestPlayByTheClockCountsOnlyForPricesConfirmedInPlay(t *testing.T) {
 			t.Errorf("a start that is merely due has put %s behind the play", q.Market)
 		}
 	}
-	r.wantCanonical(polled, market.Open)
+	r.wantCanonical(polled)
 
 	r.now += time.Minute.Milliseconds()
 	r.sendNative(`{"type":"delta","seq":2,"markets":[{"id":"m","in_play":true}]}`)
-	r.wantCanonical("n:m", market.Open)
+	r.wantCanonical("n:m")
 
 	r.now += time.Minute.Milliseconds()
 	r.pollUpdatedAt(start + 90*time.Second)
-	r.wantCanonical("n:m", market.Open)
+	r.wantCanonical("n:m")
 	r.pollUpdatedAt(start + 150*time.Second)
-	r.wantCanonical(polled, market.Open)
+	r.wantCanonical(polled)
 }
 
 func TestACanonicalLineIsOpenWhileAnyBookmakerOffersItBeforePlay(t *testing.T) {

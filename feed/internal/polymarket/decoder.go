@@ -105,7 +105,7 @@ func (d *decoder) readFrame() error {
 	s := d.streams.Edit(p.Stream)
 	if !s.Linked {
 		s.Linked = true
-		s.Epoch = s.Epoch + 1
+		s.Epoch++
 		s.Seq = 0
 		d.out.Add(feed.Begin, p.Stream).Epoch = s.Epoch
 	}

@@ -77,7 +77,7 @@ func (l *Lines) Next(p *feed.Payload) error {
 			p.Line = l.number + 1
 			return l.err
 		case l.skipping:
-			l.start = l.start + l.scanned
+			l.start += l.scanned
 			l.scanned = 0
 			l.read()
 		case unread-framingBytes > l.maxBytes:

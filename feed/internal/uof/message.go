@@ -166,7 +166,7 @@ func (p *parser) readInMarket(w *wireMarket) {
 		return
 	}
 	p.outcomes = append(p.outcomes, wireOutcome{})
-	w.end = w.end + 1
+	w.end++
 	o := &p.outcomes[w.end-1]
 	for _, a := range p.scanner.Attributes {
 		switch string(a.Name) {

@@ -120,8 +120,8 @@ func addScores(first, second string) string {
 		if !homeOK || !awayOK {
 			return first
 		}
-		home = home + h
-		away = away + a
+		home += h
+		away += a
 	}
 	return fmt.Sprintf("%d:%d", home, away)
 }

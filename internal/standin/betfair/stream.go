@@ -32,7 +32,7 @@ func (s *Server) accept() {
 		l := &stream{conn: conn, queue: [][]byte{[]byte(`{"op":"connection","connectionId":"002-1"}`)}}
 		s.With(func(state *State) {
 			state.links[l] = true
-			state.Links = state.Links + 1
+			state.Links++
 		})
 		s.running.Go(func() { s.read(l) })
 		s.running.Go(func() { s.write(l) })

@@ -95,7 +95,7 @@ func (p *Provider) Change(fate Fate) {
 	defer p.mu.Unlock()
 	m := p.markets[0]
 	m.hundredths[p.changes%len(m.outcomes)]++
-	p.changes = p.changes + 1
+	p.changes++
 	m.changedAt = now()
 	switch message := m.oddsChange(""); fate {
 	case Lost:

@@ -115,7 +115,7 @@ func (p *Page) keep(point *market.Point) {
 	}
 	copyPoint(&room, point)
 	p.points = append(p.points, room)
-	p.prices = p.prices + len(point.Selections)
+	p.prices += len(point.Selections)
 }
 
 // History ends a fold that has a Page.

@@ -150,7 +150,7 @@ func (d *dumpReader) text(buffer []byte, maxBytes uint64) ([]byte, error) {
 		had := len(buffer)
 		more := int(min(left, 1<<20))
 		buffer = slices.Grow(buffer, more)[:had+more]
-		left = left - uint64(more)
+		left -= uint64(more)
 		_, err = io.ReadFull(d.in, buffer[had:])
 	}
 	return buffer, err

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	checkout = "../../.."
+	checkout    = "../../.."
 	waitTimeout = 90 * time.Second
 )
 
