@@ -38,7 +38,7 @@ func runCentrifuge(tuned bool) error {
 		return err
 	}
 	reply := centrifuge.ConnectReply{Credentials: &centrifuge.Credentials{}}
-	sockets := centrifuge.WebsocketConfig{WriteTimeout: patience, PingPongConfig: centrifuge.PingPongConfig{PongTimeout: -1}}
+	sockets := centrifuge.WebsocketConfig{WriteTimeout: waitTimeout, PingPongConfig: centrifuge.PingPongConfig{PongTimeout: -1}}
 	publishers := 1
 	if tuned {
 		reply.WriteDelay, reply.WriteWithTimer, reply.MaxMessagesInFrame = 20*time.Millisecond, true, -1

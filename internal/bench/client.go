@@ -30,7 +30,7 @@ func (s *server) connect(r *rig, markets []int) (*client, error) {
 	return c, nil
 }
 
-var dialer = websocket.Dialer{HandshakeTimeout: patience, WriteBufferPool: new(sync.Pool)}
+var dialer = websocket.Dialer{HandshakeTimeout: waitTimeout, WriteBufferPool: new(sync.Pool)}
 
 func (s *server) dial(r *rig, request []byte) (*client, error) {
 	socket, response, err := dialer.DialContext(r.ctx, "ws://"+s.address+s.path, http.Header{})
@@ -85,7 +85,7 @@ func (c *client) read() error {
 
 // await reads until it has seen a token n times.
 func (c *client) await(token string, n int) error {
-	if err := c.socket.SetReadDeadline(time.Now().Add(patience)); err != nil {
+	if err := c.socket.SetReadDeadline(time.Now().Add(waitTimeout)); err != nil {
 		return err
 	}
 	for seen := 0; seen < n; c.text.Reset() {

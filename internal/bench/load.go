@@ -52,7 +52,7 @@ type schedule struct {
 }
 
 func newSchedule(first int, rate float64) *schedule {
-	return &schedule{start: time.Now(), first: first, rate: rate, delays: hdrhistogram.New(1, patience.Microseconds(), 3)}
+	return &schedule{start: time.Now(), first: first, rate: rate, delays: hdrhistogram.New(1, waitTimeout.Microseconds(), 3)}
 }
 
 func (s *schedule) due(n int) time.Time {
@@ -63,7 +63,7 @@ func (s *schedule) arrived(operations []int, at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, n := range operations {
-		_ = s.delays.RecordValue(min(at.Sub(s.due(n)), patience).Microseconds()) // It is within range.
+		_ = s.delays.RecordValue(min(at.Sub(s.due(n)), waitTimeout).Microseconds()) // It is within range.
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -35,12 +34,13 @@ var scenarios = []scenario{
 	{name: "idle", round: idle},
 	{name: "reconnect", round: reconnect},
 	{name: "million", round: million},
+	{name: "events", round: manyEvents},
 }
 
 // sizes says how much work each scenario does.
 type sizes struct {
 	subscribers, idlers, reconnecting int
-	markets, manyMarkets              int
+	markets, manyMarkets, manyEvents  int
 	// window is how many updates may be on their way: enough to keep the writer busy, and too few
 	// for a backlog that would suspend the markets.
 	window int
@@ -48,8 +48,8 @@ type sizes struct {
 }
 
 var (
-	full  = sizes{subscribers: 1000, idlers: 10_000, reconnecting: 5000, markets: 10_000, manyMarkets: 1_000_000, window: 16_000, period: 3 * time.Second}
-	short = sizes{subscribers: 200, idlers: 200, reconnecting: 100, markets: 500, manyMarkets: 6000, window: 640, period: 200 * time.Millisecond}
+	full  = sizes{subscribers: 1000, idlers: 10_000, reconnecting: 5000, markets: 10_000, manyMarkets: 1_000_000, manyEvents: 150_000, window: 16_000, period: 3 * time.Second}
+	short = sizes{subscribers: 200, idlers: 200, reconnecting: 100, markets: 500, manyMarkets: 6000, manyEvents: 1000, window: 640, period: 200 * time.Millisecond}
 )
 
 // checkout is the product's module, seen from this one.
@@ -76,6 +76,8 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	rounds := flags.Int("rounds", 3, "rounds of each scenario")
 	brief := flags.Bool("short", false, "do one tiny round of each, which shows only that it works")
 	binary := flags.String("oddspine", "", "the `binary` to measure (default: built from this checkout)")
+	release := flags.String("release", "", "the last release's `binary` (default: built from git)")
+	beside := flags.Bool("beside", false, "run the last release in turn with each round, and print its figures too")
 	chart := flags.String("chart", "", "draw the fan-out figures in this SVG `file`")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -95,21 +97,34 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }() // The system clears it in the end.
-	if *binary == "" {
-		*binary = filepath.Join(dir, "oddspine")
-		if said, err := exec.CommandContext(ctx, "go", "build", "-C", checkout, "-o", *binary, "./cmd/oddspine").CombinedOutput(); err != nil {
-			return fmt.Errorf("building oddspine: %w\n%s", err, said)
+	r := &rig{ctx: ctx, sizes: full, binary: *binary, release: *release, dir: dir, progress: progress}
+	if r.binary == "" {
+		r.binary = filepath.Join(dir, "oddspine")
+		if err := build(ctx, checkout, r.binary); err != nil {
+			return err
 		}
 	}
-	r := &rig{ctx: ctx, sizes: full, binary: *binary, dir: dir, progress: progress}
 	if *brief {
-		r.sizes, *rounds = short, 1
+		r.sizes = short
+		*rounds = 1
+	}
+	rigs := []*rig{r}
+	if *beside {
+		if err := r.buildRelease(); err != nil {
+			return err
+		}
+		rigs = append(rigs, new(*r))
+		rigs[1].binary = r.release
 	}
 	var failures error
 	for _, s := range chosen {
-		failures = errors.Join(failures, r.play(s, *rounds))
+		failures = errors.Join(failures, play(s, *rounds, rigs))
 	}
 	r.report.print(out)
+	if *beside {
+		fmt.Fprintln(out, "\nThe last release:")
+		rigs[1].report.print(out)
+	}
 	if *chart != "" && failures == nil {
 		return r.report.draw(*chart)
 	}

@@ -27,7 +27,7 @@ func million(r *rig) error {
 	r.report.add(work, "CPU µs an update", many)
 	r.report.judge(work, "CPU an update, ratio to few markets", many/few, atMost(2))
 
-	lapse, err := s.disturb(r)
+	lapse, err := s.disturb(r, func() error { return s.gapAndSnapshot(r) })
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func million(r *rig) error {
 	if err != nil {
 		return err
 	}
-	r.report.judge(work, "peak resident GB", peak/1e9, atMost(4))
+	r.report.judge(work, "peak resident GB", peak/1e9, atMost(1.5))
 
 	s.end(syscall.SIGTERM)
 	began := time.Now()
@@ -47,7 +47,7 @@ func million(r *rig) error {
 		return err
 	}
 	r.report.judge(work, "s from a restart to serving", time.Since(began).Seconds(), atMost(30))
-	if err := s.open(r); err != nil {
+	if err := s.openAll(r); err != nil {
 		return err
 	}
 	r.report.add(work, "s from a restart to open prices", time.Since(began).Seconds())
@@ -73,8 +73,8 @@ func (r *rig) updateCost(with setup, markets int) (*service, float64, error) {
 	return s, got.microsEach, err
 }
 
-// disturb puts the first feed through a gap and a snapshot, and returns how long the second was unusable meanwhile.
-func (s *service) disturb(r *rig) (time.Duration, error) {
+// disturb does some work on the first feed, and returns how long the second was unusable meanwhile.
+func (s *service) disturb(r *rig, work func() error) (time.Duration, error) {
 	c, err := s.dial(r, []byte(`{"op":"subscribe","id":"s","markets":["g:m0"]}`))
 	if err != nil {
 		return 0, err
@@ -92,7 +92,7 @@ func (s *service) disturb(r *rig) (time.Duration, error) {
 		return 0, err
 	}
 	done := make(chan error, 1)
-	go func() { done <- s.gapAndSnapshot(r) }()
+	go func() { done <- work() }()
 	var lapse time.Duration
 	for last := time.Now(); ; last = time.Now() {
 		time.Sleep(time.Millisecond)
@@ -106,8 +106,8 @@ func (s *service) disturb(r *rig) (time.Duration, error) {
 		case len(done) > 0:
 			return lapse, <-done
 		}
-		if lapse > patience {
-			return 0, fmt.Errorf("the other feed was unusable for %s", patience)
+		if lapse > waitTimeout {
+			return 0, fmt.Errorf("the other feed was unusable for %s", waitTimeout)
 		}
 	}
 }

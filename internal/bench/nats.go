@@ -34,14 +34,14 @@ func natsServer(b book, size int) *server {
 // runNATS serves plain subjects, with no JetStream, to WebSocket clients.
 func runNATS() error {
 	s, err := nats.NewServer(&nats.Options{
-		Host: "127.0.0.1", Port: nats.RANDOM_PORT, NoLog: true, NoSigs: true, WriteDeadline: patience,
+		Host: "127.0.0.1", Port: nats.RANDOM_PORT, NoLog: true, NoSigs: true, WriteDeadline: waitTimeout,
 		Websocket: nats.WebsocketOpts{Host: "127.0.0.1", Port: nats.RANDOM_PORT, NoTLS: true},
 	})
 	if err != nil {
 		return err
 	}
 	s.Start()
-	if !s.ReadyForConnections(patience) {
+	if !s.ReadyForConnections(waitTimeout) {
 		return errors.New("nats-server did not start")
 	}
 	fmt.Println("clients", strings.TrimPrefix(s.WebsocketURL(), "ws://"))

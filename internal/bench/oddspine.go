@@ -46,6 +46,15 @@ type setup struct {
 
 // serve starts a service, and waits for its markets to open.
 func (r *rig) serve(with setup, books ...book) (*service, error) {
+	s, err := r.configure(with, books...)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.openAll(r)
+}
+
+// configure starts a service whose feeds have sent nothing yet.
+func (r *rig) configure(with setup, books ...book) (*service, error) {
 	dir, err := os.MkdirTemp(r.dir, "data-")
 	if err != nil {
 		return nil, err
@@ -65,10 +74,7 @@ func (r *rig) serve(with setup, books ...book) (*service, error) {
 		return nil, err
 	}
 	s.server = server{provider: s.feeds[0], path: "/v1/stream?conflate=false", subscribe: subscribeOddspine, ack: `"type":"synced"`}
-	if err := s.start(r); err != nil {
-		return nil, err
-	}
-	return s, s.open(r)
+	return s, s.start(r)
 }
 
 func (s *service) start(r *rig) (err error) {
@@ -81,23 +87,34 @@ func (s *service) start(r *rig) (err error) {
 	return err
 }
 
-// open answers each feed's call with a snapshot.
-func (s *service) open(r *rig) error {
-	for i, feed := range s.feeds {
-		if err := feed.accept(r, s.listeners[i]); err != nil {
-			return err
-		}
-		if err := feed.snapshot(); err != nil {
-			return err
-		}
-		feed.keepAlive()
-	}
+func (s *service) openAll(r *rig) error {
 	for i := range s.feeds {
-		if err := s.await(r, i, `"status":"open"`); err != nil {
+		if err := s.open(r, i); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// open answers a feed's call with a snapshot, and waits for its markets to open.
+func (s *service) open(r *rig, i int) error {
+	feed := s.feeds[i]
+	if err := feed.accept(r, s.listeners[i]); err != nil {
+		return err
+	}
+	if err := feed.snapshot(); err != nil {
+		return err
+	}
+	feed.keepAlive()
+	return s.await(r, i, `"status":"open"`)
+}
+
+// reconcile compares the gateway with the writer, as the service does every five minutes.
+func (s *service) reconcile(r *rig) error {
+	return r.until("a reconciliation to agree", time.Second, func() (bool, error) {
+		// It fails while the one that follows a start is running.
+		return exec.CommandContext(r.ctx, r.binary, "reconcile", "--ops", s.ops).Run() == nil, nil
+	})
 }
 
 // await waits for the quote of a feed's last market to have some text.
@@ -118,7 +135,7 @@ func (s *service) settle(r *rig) error {
 	})
 }
 
-var api = &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+var api = &http.Client{Timeout: waitTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 
 func call(r *rig, method, url string, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(r.ctx, method, "http://"+url, bytes.NewReader(body))

@@ -23,7 +23,7 @@ type provider struct {
 
 // accept waits for the server to dial.
 func (p *provider) accept(r *rig, listener *net.TCPListener) error {
-	if err := listener.SetDeadline(time.Now().Add(patience)); err != nil {
+	if err := listener.SetDeadline(time.Now().Add(waitTimeout)); err != nil {
 		return err
 	}
 	link, err := listener.Accept()
@@ -42,7 +42,7 @@ func (p *provider) attach(r *rig, link net.Conn) {
 }
 
 func (p *provider) flush() error {
-	if err := p.link.SetWriteDeadline(time.Now().Add(patience)); err != nil {
+	if err := p.link.SetWriteDeadline(time.Now().Add(waitTimeout)); err != nil {
 		return err
 	}
 	_, err := p.link.Write(p.buf)

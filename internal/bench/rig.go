@@ -1,41 +1,69 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 )
 
-// patience bounds every wait.
-const patience = 3 * time.Minute
+// waitTimeout bounds every wait.
+const waitTimeout = 3 * time.Minute
+
+const lastRelease = "e0343b2"
 
 // A rig holds what the scenarios share, and ends whatever they start.
 type rig struct {
 	sizes
-	ctx      context.Context
-	binary   string
-	dir      string
-	progress io.Writer
-	report   report
-	cleanups []func()
+	ctx context.Context
+	// binary is the one measured. release is the last release's, or empty until it is needed.
+	binary, release string
+	dir             string
+	progress        io.Writer
+	report          report
+	cleanups        []func()
 }
 
-func (r *rig) play(s scenario, rounds int) error {
+// play gives each rig its turn in every round.
+func play(s scenario, rounds int, rigs []*rig) error {
 	for round := 1; round <= rounds; round++ {
-		if err := r.ctx.Err(); err != nil {
-			return err
-		}
-		fmt.Fprintf(r.progress, "%s: round %d of %d\n", s.name, round, rounds)
-		err := s.round(r)
-		r.clear()
-		if err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+		for _, r := range rigs {
+			fmt.Fprintf(r.progress, "%s: round %d of %d\n", s.name, round, rounds)
+			err := cmp.Or(r.ctx.Err(), s.round(r))
+			r.clear()
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
 		}
 	}
 	return nil
+}
+
+func build(ctx context.Context, source, binary string) error {
+	if said, err := exec.CommandContext(ctx, "go", "build", "-C", source, "-o", binary, "./cmd/oddspine").CombinedOutput(); err != nil {
+		return fmt.Errorf("building oddspine: %w\n%s", err, said)
+	}
+	return nil
+}
+
+// buildRelease takes the last release's source from git, unless there is a binary already.
+func (r *rig) buildRelease() error {
+	if r.release != "" {
+		return nil
+	}
+	source := filepath.Join(r.dir, "release")
+	for _, args := range [][]string{{"clone", "--quiet", "--shared", "--no-checkout", checkout, source}, {"-C", source, "checkout", "--quiet", lastRelease}} {
+		if said, err := exec.CommandContext(r.ctx, "git", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("checking out the last release: %w\n%s", err, said)
+		}
+	}
+	r.release = filepath.Join(source, "oddspine")
+	return build(r.ctx, source, r.release)
 }
 
 func (r *rig) onClear(cleanup func()) { r.cleanups = append(r.cleanups, cleanup) }
@@ -50,7 +78,7 @@ func (r *rig) clear() {
 
 // until polls for something to be done.
 func (r *rig) until(what string, every time.Duration, done func() (bool, error)) error {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(every) {
+	for deadline := time.Now().Add(waitTimeout); time.Now().Before(deadline); time.Sleep(every) {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
@@ -58,7 +86,7 @@ func (r *rig) until(what string, every time.Duration, done func() (bool, error))
 			return err
 		}
 	}
-	return fmt.Errorf("waited %s for %s", patience, what)
+	return fmt.Errorf("waited %s for %s", waitTimeout, what)
 }
 
 func (r *rig) listen() (*net.TCPListener, error) {

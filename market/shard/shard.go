@@ -130,7 +130,10 @@ func newShard(cfg Config, st *store.Store) (*Shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, st.State(s.engine.Restore)
+	if err := st.State(s.engine.Restore); err != nil {
+		return nil, err
+	}
+	return s, s.migrate()
 }
 
 // StoreID tells this shard's store from any other.

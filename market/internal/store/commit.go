@@ -51,6 +51,13 @@ func (s *Store) Commit(position uint64, inputs, updates []byte) error {
 	return err
 }
 
+// CommitState writes the state rows put so far by themselves. They must say what those that they replace did.
+func (s *Store) CommitState() error {
+	err := errors.Join(s.batch.Commit(pebble.Sync), s.batch.Close())
+	s.batch = s.db.NewBatch()
+	return err
+}
+
 func positionedKey(prefix byte, position uint64) []byte {
 	return binary.BigEndian.AppendUint64([]byte{prefix}, position)
 }
