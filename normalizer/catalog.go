@@ -54,7 +54,7 @@ type event struct {
 func NewCatalog(shard string, aliases []Alias) *Catalog {
 	c := &Catalog{
 		shard: shard, sources: map[string]*source{}, events: map[string]*event{},
-		index: index{}, decisions: decisions{}, unsaved: map[string]bool{},
+		index: index{map[term]*source{}, map[term]posting{}}, decisions: decisions{}, unsaved: map[string]bool{},
 	}
 	c.SetAliases(aliases)
 	return c

@@ -89,7 +89,12 @@ func (s *service) start(r *rig) (err error) {
 
 func (s *service) openAll(r *rig) error {
 	for i := range s.feeds {
-		if err := s.open(r, i); err != nil {
+		if err := s.answer(r, i); err != nil {
+			return err
+		}
+	}
+	for i := range s.feeds {
+		if err := s.await(r, i, `"status":"open"`); err != nil {
 			return err
 		}
 	}
@@ -98,6 +103,13 @@ func (s *service) openAll(r *rig) error {
 
 // open answers a feed's call with a snapshot, and waits for its markets to open.
 func (s *service) open(r *rig, i int) error {
+	if err := s.answer(r, i); err != nil {
+		return err
+	}
+	return s.await(r, i, `"status":"open"`)
+}
+
+func (s *service) answer(r *rig, i int) error {
 	feed := s.feeds[i]
 	if err := feed.accept(r, s.listeners[i]); err != nil {
 		return err
@@ -106,7 +118,7 @@ func (s *service) open(r *rig, i int) error {
 		return err
 	}
 	feed.keepAlive()
-	return s.await(r, i, `"status":"open"`)
+	return nil
 }
 
 // reconcile compares the gateway with the writer, as the service does every five minutes.

@@ -15,6 +15,8 @@ const slots, maxBytes = 1 << 14, 192
 var (
 	seed   = maphash.MakeSeed()
 	recent [slots]atomic.Pointer[string]
+	// A writer and its replica ask Pointer for the same texts, some thousands of markets apart.
+	recentPointers [4 * slots]atomic.Pointer[string]
 )
 
 // Bytes returns string(text), with no allocation if it has lately returned the same.
@@ -22,7 +24,7 @@ func Bytes(text []byte) string {
 	if len(text) <= 1 || len(text) > maxBytes { // The runtime has the strings of one byte.
 		return string(text)
 	}
-	return *shared(maphash.Bytes(seed, text), text)
+	return *shared(recent[:], maphash.Bytes(seed, text), text)
 }
 
 // String returns text, or an equal string that it has lately returned.
@@ -30,7 +32,7 @@ func String(text string) string {
 	if len(text) == 0 || len(text) > maxBytes {
 		return text
 	}
-	return *shared(maphash.String(seed, text), text)
+	return *shared(recent[:], maphash.String(seed, text), text)
 }
 
 // Pointer is Bytes for a holder that has room for one word only.
@@ -38,11 +40,11 @@ func Pointer(text []byte) *string {
 	if len(text) > maxBytes {
 		return new(string(text))
 	}
-	return shared(maphash.Bytes(seed, text), text)
+	return shared(recentPointers[:], maphash.Bytes(seed, text), text)
 }
 
-func shared[T string | []byte](hash uint64, text T) *string {
-	slot := &recent[hash%slots]
+func shared[T string | []byte](table []atomic.Pointer[string], hash uint64, text T) *string {
+	slot := &table[hash&uint64(len(table)-1)]
 	if held := slot.Load(); held != nil && *held == string(text) {
 		return held
 	}

@@ -58,9 +58,9 @@ func (c *Control) committed(position uint64) bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.changes = append(c.changes, controlChange{position, c.batch})
+	c.changes = append(c.changes, controlChange{position, slices.Clone(c.batch)})
 	c.bytes += len(c.batch)
-	c.batch = nil
+	c.batch = emptied(c.batch)
 	if c.bytes > keptControlBytes {
 		c.forget(position)
 	}

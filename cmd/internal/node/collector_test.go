@@ -9,10 +9,10 @@ func TestTheCollectorSuitsTheHeap(t *testing.T) {
 		live, rate, percent int
 	}{
 		{"small and quiet", 64, 1, 100},
-		{"small and busy", 64, 192, 300},
-		{"small and very busy", 64, 1000, 400},
+		{"small and busy", 64, 128, 200},
+		{"small and very busy", 64, 1000, 300},
 		{"tiny and busy", 4, 200, mostPercent},
-		{"large", 1024, 1000, 50},
+		{"large", 384, 1000, 50},
 		{"huge", 8192, 1000, leastPercent},
 	} {
 		if got := collectorPercent(uint64(c.live)*mib, uint64(c.rate)*mib); got != c.percent {

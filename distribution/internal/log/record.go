@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/oddspine/oddspine/internal/pack"
 )
 
@@ -23,6 +25,9 @@ const (
 // chunkBytes keeps a message, with its beat and headers, under the 1 MiB that
 // NATS allows by default.
 const chunkBytes = 896 << 10
+
+// compressFromBytes picks out snapshots and floods. NATS keeps what it has lately stored in memory.
+const compressFromBytes = 64 << 10
 
 var (
 	// ErrNewerFormat means that a later version of Oddspine wrote the log.
@@ -56,10 +61,18 @@ type Beat struct {
 
 // Messages splits the record into messages that NATS accepts.
 func (r *Record) Messages() [][]byte {
-	var messages [][]byte
+	var (
+		messages [][]byte
+		room     []byte
+	)
 	for rest := r.Updates; messages == nil || len(rest) > 0; {
 		chunk := rest[:min(len(rest), chunkBytes)]
 		rest = rest[len(chunk):]
+		compressed := len(chunk) >= compressFromBytes
+		if compressed {
+			chunk = s2.Encode(room, chunk)
+			room = chunk[:cap(chunk)]
+		}
 		m := append(make([]byte, 0, len(chunk)+128), formatVersion)
 		m = pack.Uint(pack.Uint(pack.Uint(m, r.Term), r.Prev), r.Position)
 		m = pack.Bool(pack.Count(m, len(messages)), len(rest) > 0)
@@ -67,7 +80,7 @@ func (r *Record) Messages() [][]byte {
 		for _, feed := range slices.Sorted(maps.Keys(r.Beat.ValidForMS)) {
 			m = pack.Int(pack.Text(m, feed), r.Beat.ValidForMS[feed])
 		}
-		messages = append(messages, append(m, chunk...))
+		messages = append(messages, append(pack.Bool(m, compressed), chunk...))
 	}
 	return messages
 }
@@ -99,11 +112,25 @@ func ParseMessage(data []byte) (Message, error) {
 		feed := r.Text()
 		m.Beat.ValidForMS[feed] = r.Int()
 	}
+	compressed := r.Err() == nil && data[0] > oldestFormat && r.Bool()
 	m.Updates = r.Rest()
+	if compressed {
+		m.Updates = decompress(&r)
+	}
 	if r.Err() != nil {
 		return Message{}, fmt.Errorf("log message: %w", r.Err())
 	}
 	return m, nil
+}
+
+func decompress(r *pack.Reader) []byte {
+	if size, err := s2.DecodedLen(r.Rest()); err == nil && size <= chunkBytes {
+		if updates, err := s2.Decode(nil, r.Rest()); err == nil {
+			return updates
+		}
+	}
+	r.Fail(pack.ErrDamaged)
+	return nil
 }
 
 func checkVersion(r *pack.Reader, oldest byte) {
@@ -119,31 +146,32 @@ func checkVersion(r *pack.Reader, oldest byte) {
 
 // Assembler joins messages into records. The zero value is ready.
 type Assembler struct {
-	partial Message
+	// last is the latest message of a record that goes on, and chunks are the updates so far.
+	last   Message
+	chunks [][]byte
 }
 
-// Add returns the record that data completes, or nil. It drops a record that
+// Add returns the record that data completes, or nil. It keeps data until then, and drops a record that
 // lacks a part, which the reader then sees as a broken chain.
 func (a *Assembler) Add(data []byte) (*Record, error) {
 	m, err := ParseMessage(data)
 	if err != nil {
 		return nil, err
 	}
-	if m.Part > 0 {
-		p := a.partial
-		a.partial = Message{}
-		if !p.More || m.Part != p.Part+1 || m.Term != p.Term || m.Prev != p.Prev || m.Position != p.Position {
-			return nil, nil
-		}
-		m.Updates = append(p.Updates, m.Updates...)
-	}
-	if m.More {
-		if m.Part == 0 {
-			m.Updates = slices.Clone(m.Updates)
-		}
-		a.partial = m
+	last, chunks := a.last, a.chunks
+	*a = Assembler{}
+	switch {
+	case m.Part == 0:
+		chunks = nil
+	case !last.More || m.Part != last.Part+1 || m.Term != last.Term || m.Prev != last.Prev || m.Position != last.Position:
 		return nil, nil
 	}
-	a.partial = Message{}
+	if m.More {
+		*a = Assembler{m, append(chunks, m.Updates)}
+		return nil, nil
+	}
+	if m.Part > 0 {
+		m.Updates = slices.Concat(append(chunks, m.Updates)...)
+	}
 	return &m.Record, nil
 }

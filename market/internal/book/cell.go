@@ -165,13 +165,20 @@ func (k *Packer) Record(c *Cell, note []byte) record.Record {
 func (k *Packer) Rest(c *Cell, note []byte) { *c = Cell{record: k.Record(c, note)} }
 
 // WorkingSet queues the markets that are unpacked, oldest first.
-type WorkingSet[T any] struct{ queue []*T }
+type WorkingSet[T any] struct{ queue, created []*T }
 
 // Add takes a market that has just been unpacked.
 func (w *WorkingSet[T]) Add(item *T) { w.queue = append(w.queue, item) }
 
-// Trim calls rest for the oldest, until limit are left.
+// AddNew takes a market that has just been created. Most come in snapshots, and do not change soon.
+func (w *WorkingSet[T]) AddNew(item *T) { w.created = append(w.created, item) }
+
+// Trim calls rest for those that are new, and for the oldest until limit are left.
 func (w *WorkingSet[T]) Trim(limit int, rest func(*T)) {
+	for _, item := range w.created {
+		rest(item)
+	}
+	w.created = nil
 	for len(w.queue) > limit {
 		rest(w.queue[0])
 		w.queue[0] = nil

@@ -221,7 +221,7 @@ func (set *Set) create(id string) *Market {
 	c := &Market{set: set, follower: latch.Follower, results: latch.Results, providerStatus: market.Open, working: &working{}}
 	c.working.Quote.Market = id
 	c.Use(&c.working.Published)
-	set.workingSet.Add(c)
+	set.workingSet.AddNew(c)
 	set.insert(c, id)
 	return c
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // maxBatchHintBytes bounds the room that a batch starts with, which is what the last needed.
-const maxBatchHintBytes = 4 << 20
+const maxBatchHintBytes = 16 << 20
 
 // PutState adds a row of the state to the next commit. A nil value deletes it.
 func (s *Store) PutState(key, value []byte) error {

@@ -39,7 +39,8 @@ func (t *Table) Sorted() []*Market { return ByID(slices.Collect(t.All())) }
 
 // create adds a market that has not been published.
 func (t *Table) create(s *Stream, providerID string) *Market {
-	m := &Market{working: &Working{}}
+	m := &Market{working: &Working{queued: true}}
+	t.workingSet.AddNew(m)
 	m.working.Name(s.feed.Settings.Name, providerID)
 	m.Use(&m.working.Published)
 	t.insert(m, s)
