@@ -65,6 +65,7 @@ func TestAnOlderFormatIsTakenOverButNotServed(t *testing.T) {
 		t.Errorf("the lease is %+v, %v", got, err)
 	}
 	message := older((&Record{Term: 7, Position: 8, Updates: []byte("rows")}).Messages()[0])
+	message = bytes.Replace(message, []byte("\x00rows"), []byte("rows"), 1) // It had no flag for compression.
 	if state, whole, err := FoldControl([]Entry{{ControlBases, message}}); !whole || string(state.Updates) != "rows" || err != nil {
 		t.Errorf("the control state is %+v, whole: %t, %v", state, whole, err)
 	}

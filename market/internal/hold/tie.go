@@ -24,7 +24,7 @@ func (t tie) sourceScope(q *market.Quote) market.Scope {
 }
 
 // ours reports whether a scope is a canonical market, selection or event.
-func ours(scope market.Scope) bool { return strings.HasPrefix(scope.Market+scope.Event, "c:") }
+func ours(scope market.Scope) bool { return market.IsCanonical(scope.Market + scope.Event) }
 
 // tiesOf returns a source's ties. A canonical market has none.
 func (s *Set) tiesOf(q *market.Quote) (ties []tie) {
