@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
@@ -15,14 +14,6 @@ import (
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/tracker/internal/api/scrapperapi"
 )
-
-// Bearer returns a request editor, for either generated client, that adds the token.
-func Bearer(token string) func(context.Context, *http.Request) error {
-	return func(_ context.Context, r *http.Request) error {
-		r.Header.Set("Authorization", "Bearer "+token)
-		return nil
-	}
-}
 
 // Guard serves mux to those whom cfg admits, and measures every request by its route.
 // A registry can hold the metrics of one Guard.

@@ -50,10 +50,7 @@ func run(ctx context.Context, cfg Config, now func() time.Time, logger *slog.Log
 		return err
 	}
 	defer store.Close()
-	subs, err := subscriptions.New(cfg.Scrapper, cfg.Digest, cfg.API.Token, store, now, logger, registry)
-	if err != nil {
-		return err
-	}
+	subs := subscriptions.New(cfg.Scrapper, cfg.Digest, cfg.API.Token, store, now, logger, registry)
 	defer subs.Close()
 	routes, err := api.Guard(cfg.API, transport.Routes(store, logger), logger, registry)
 	if err != nil {

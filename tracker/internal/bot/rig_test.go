@@ -21,6 +21,7 @@ import (
 	"github.com/oddspine/oddspine/internal/testenv"
 	"github.com/oddspine/oddspine/tracker/internal/api"
 	"github.com/oddspine/oddspine/tracker/internal/api/botapi"
+	"github.com/oddspine/oddspine/tracker/internal/api/endpoint"
 	"github.com/oddspine/oddspine/tracker/internal/link"
 	"github.com/oddspine/oddspine/tracker/internal/scrapper/routes"
 	"github.com/oddspine/oddspine/tracker/internal/standin/telegram"
@@ -127,8 +128,7 @@ func (r *rig) restart() {
 
 // offer posts an update once, and returns the status, or 0 if the bot is not there.
 func (r *rig) offer(update botapi.LinkUpdate) int {
-	client, err := botapi.NewClient("http://"+r.cfg.Listen, botapi.WithHTTPClient(http.DefaultClient), botapi.WithRequestEditorFn(api.Bearer(r.cfg.API.Token)))
-	must(r.t, err)
+	client := botapi.Client{Endpoint: endpoint.Endpoint{URL: "http://" + r.cfg.Listen, Token: r.cfg.API.Token, HTTP: http.DefaultClient}}
 	reply, err := client.PostUpdate(r.t.Context(), update)
 	if err != nil {
 		return 0

@@ -15,7 +15,7 @@ import (
 	"github.com/getkin/kin-openapi/routers/legacy"
 
 	"github.com/oddspine/oddspine/internal/config"
-	"github.com/oddspine/oddspine/tracker/internal/api"
+	"github.com/oddspine/oddspine/tracker/internal/api/endpoint"
 	"github.com/oddspine/oddspine/tracker/internal/api/scrapperapi"
 	"github.com/oddspine/oddspine/tracker/internal/link"
 	"github.com/oddspine/oddspine/tracker/internal/store/postgres"
@@ -44,7 +44,7 @@ func (c contract) expect(request, chat, body string, status int, part string) {
 	r, err := http.NewRequestWithContext(c.t.Context(), method, c.url+path, strings.NewReader(body))
 	must(c.t, err)
 	if status != http.StatusUnauthorized {
-		must(c.t, api.Bearer(token)(r.Context(), r))
+		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	if chat != "" {
 		r.Header.Set("Tg-Chat-Id", chat)
@@ -166,8 +166,7 @@ func TestANewLinkIsPolledAndItsNewsSentWithoutWaiting(t *testing.T) {
 	cfg.Scheduler.Idle, cfg.Outbox.Idle = config.Duration(time.Hour), config.Duration(time.Hour)
 	var got inbox
 	i := start(t, cfg, sources{link.GitHub: fake{1, counting(1)}}, got.accept)
-	client, err := scrapperapi.NewClient(i.url, scrapperapi.WithRequestEditorFn(api.Bearer(token)))
-	must(t, err)
+	client := scrapperapi.Client{Endpoint: endpoint.Endpoint{URL: i.url, Token: token, HTTP: http.DefaultClient}}
 	registered, err := client.RegisterChat(t.Context(), 1)
 	must(t, err)
 	defer registered.Body.Close()

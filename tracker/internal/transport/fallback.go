@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/oddspine/oddspine/tracker/internal/api"
 	"github.com/oddspine/oddspine/tracker/internal/api/botapi"
+	"github.com/oddspine/oddspine/tracker/internal/api/endpoint"
 	"github.com/oddspine/oddspine/tracker/internal/resilient"
 )
 
@@ -48,10 +48,7 @@ func NewSender(cfg Config, logger *slog.Logger, registry prometheus.Registerer) 
 	}, []string{"transport", "result"})
 	if cfg.BotURL != "" {
 		doer := resilient.NewClient("bot", cfg.Client, logger, registry)
-		client, err := botapi.NewClient(cfg.BotURL, botapi.WithHTTPClient(doer), botapi.WithRequestEditorFn(api.Bearer(cfg.Token)))
-		if err != nil {
-			return nil, fmt.Errorf("bot-url: %w", err)
-		}
+		client := botapi.Client{Endpoint: endpoint.Endpoint{URL: cfg.BotURL, Token: cfg.Token, HTTP: doer}}
 		f.ways = append(f.ways, way{httpSender{client}, HTTP})
 		f.closers = append(f.closers, doer.CloseIdleConnections)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/oddspine/oddspine/tracker/internal/api/botapi"
 )
 
-type httpSender struct{ client *botapi.Client }
+type httpSender struct{ client botapi.Client }
 
 func (s httpSender) Send(ctx context.Context, update botapi.LinkUpdate) error {
 	reply, err := s.client.PostUpdate(ctx, update)

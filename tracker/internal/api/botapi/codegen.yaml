@@ -4,11 +4,17 @@ generate:
   models: true
   std-http-server: true
   client: true
+additional-imports:
+  - package: github.com/oddspine/oddspine/tracker/internal/api/endpoint
 output-options:
   prefer-skip-optional-pointer: true
   name-normalizer: ToCamelCaseWithInitialisms
   skip-enum-validate: true
   user-templates:
+    client.tmpl: ../endpoint/client.tmpl
+    # The client names the type of each body, so it needs no alias for each operation.
+    request-bodies.tmpl: |
+      {{/* Nothing. */}}
     # Callers read replies themselves, so the second client, which parses them, is left out.
     client-with-responses.tmpl: |
       // There is no ClientWithResponses.

@@ -6,16 +6,15 @@
 package scrapperapi
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
+	"strconv"
 
 	"github.com/oapi-codegen/runtime"
+	"github.com/oddspine/oddspine/tracker/internal/api/endpoint"
 )
 
 // Defines values for ErrorCode.
@@ -264,1202 +263,133 @@ type MoveChatJSONRequestBody = MoveChatRequest
 // PutSettingsJSONRequestBody defines body for PutSettings for application/json ContentType.
 type PutSettingsJSONRequestBody = Settings
 
-// RequestEditorFn is the function signature for the RequestEditor callback function
-type RequestEditorFn func(ctx context.Context, req *http.Request) error
+// Client has a method for each operation. The caller closes each reply's body.
+type Client struct{ endpoint.Endpoint }
 
-// Doer performs HTTP requests.
-//
-// The standard http.Client implements this interface.
-type HttpRequestDoer interface {
-	Do(req *http.Request) (*http.Response, error)
+// RemoveLink calls DELETE /links.
+func (c Client) RemoveLink(ctx context.Context, params *RemoveLinkParams, body RemoveLinkRequest) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodDelete,
+		Path:   "/links",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+		Body:   body,
+	})
 }
 
-// Client which conforms to the OpenAPI3 specification for this service.
-type Client struct {
-	// The endpoint of the server conforming to this interface, with scheme,
-	// https://api.deepmap.com for example. This can contain a path relative
-	// to the server, such as https://api.deepmap.com/dev-test, and all the
-	// paths in the swagger spec will be appended to the server.
-	Server string
-
-	// Doer for performing requests, typically a *http.Client with any
-	// customized settings, such as certificate chains.
-	Client HttpRequestDoer
-
-	// A list of callbacks for modifying requests which are generated before sending over
-	// the network.
-	RequestEditors []RequestEditorFn
+// ListLinks calls GET /links.
+func (c Client) ListLinks(ctx context.Context, params *ListLinksParams) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodGet,
+		Path:   "/links",
+		Query:  url.Values{"tag": {fmt.Sprint(params.Tag)}},
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+	})
 }
 
-// ClientOption allows setting custom parameters during construction
-type ClientOption func(*Client) error
-
-// Creates a new Client, with reasonable defaults
-func NewClient(server string, opts ...ClientOption) (*Client, error) {
-	// create a client with sane default values
-	client := Client{
-		Server: server,
-	}
-	// mutate client and add all optional params
-	for _, o := range opts {
-		if err := o(&client); err != nil {
-			return nil, err
-		}
-	}
-	// ensure the server URL always has a trailing slash
-	if !strings.HasSuffix(client.Server, "/") {
-		client.Server += "/"
-	}
-	// create httpClient, if not already present
-	if client.Client == nil {
-		client.Client = &http.Client{}
-	}
-	return &client, nil
+// AddLink calls POST /links.
+func (c Client) AddLink(ctx context.Context, params *AddLinkParams, body AddLinkRequest) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPost,
+		Path:   "/links",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+		Body:   body,
+	})
 }
 
-// WithHTTPClient allows overriding the default Doer, which is
-// automatically created using http.Client. This is useful for tests.
-func WithHTTPClient(doer HttpRequestDoer) ClientOption {
-	return func(c *Client) error {
-		c.Client = doer
-		return nil
-	}
+// ReplaceLink calls PUT /links.
+func (c Client) ReplaceLink(ctx context.Context, params *ReplaceLinkParams, body AddLinkRequest) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPut,
+		Path:   "/links",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+		Body:   body,
+	})
 }
 
-// WithRequestEditorFn allows setting up a callback function, which will be
-// called right before sending the request. This can be used to mutate the request.
-func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
-	return func(c *Client) error {
-		c.RequestEditors = append(c.RequestEditors, fn)
-		return nil
-	}
+// RemoveTag calls DELETE /tags.
+func (c Client) RemoveTag(ctx context.Context, params *RemoveTagParams, body TagRequest) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodDelete,
+		Path:   "/tags",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+		Body:   body,
+	})
 }
 
-// The interface specification for the client above.
-type ClientInterface interface {
-
-	// RemoveLinkWithBody Stop tracking a link.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with DELETE /links (the `RemoveLink` operationId).
-	RemoveLinkWithBody(ctx context.Context, params *RemoveLinkParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// RemoveLink Stop tracking a link.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with DELETE /links (the `RemoveLink` operationId).
-	RemoveLink(ctx context.Context, params *RemoveLinkParams, body RemoveLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// ListLinks List the chat's links, oldest first.
-	//
-	// Corresponds with GET /links (the `ListLinks` operationId).
-	ListLinks(ctx context.Context, params *ListLinksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// AddLinkWithBody Start tracking a link.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with POST /links (the `AddLink` operationId).
-	AddLinkWithBody(ctx context.Context, params *AddLinkParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// AddLink Start tracking a link.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with POST /links (the `AddLink` operationId).
-	AddLink(ctx context.Context, params *AddLinkParams, body AddLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// ReplaceLinkWithBody Replace a tracked link's tags and filters.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with PUT /links (the `ReplaceLink` operationId).
-	ReplaceLinkWithBody(ctx context.Context, params *ReplaceLinkParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// ReplaceLink Replace a tracked link's tags and filters.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with PUT /links (the `ReplaceLink` operationId).
-	ReplaceLink(ctx context.Context, params *ReplaceLinkParams, body ReplaceLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// RemoveTagWithBody Take a tag off a link, or off all the chat's links if none is given.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with DELETE /tags (the `RemoveTag` operationId).
-	RemoveTagWithBody(ctx context.Context, params *RemoveTagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// RemoveTag Take a tag off a link, or off all the chat's links if none is given.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with DELETE /tags (the `RemoveTag` operationId).
-	RemoveTag(ctx context.Context, params *RemoveTagParams, body RemoveTagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// ListTags List the chat's tags by name.
-	//
-	// Corresponds with GET /tags (the `ListTags` operationId).
-	ListTags(ctx context.Context, params *ListTagsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// RenameTagWithBody Rename a tag on all the chat's links.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with PATCH /tags (the `RenameTag` operationId).
-	RenameTagWithBody(ctx context.Context, params *RenameTagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// RenameTag Rename a tag on all the chat's links.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with PATCH /tags (the `RenameTag` operationId).
-	RenameTag(ctx context.Context, params *RenameTagParams, body RenameTagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// AddTagWithBody Put a tag on a link, which must be given.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with POST /tags (the `AddTag` operationId).
-	AddTagWithBody(ctx context.Context, params *AddTagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// AddTag Put a tag on a link, which must be given.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with POST /tags (the `AddTag` operationId).
-	AddTag(ctx context.Context, params *AddTagParams, body AddTagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// DeleteChat Remove a chat, with all that it follows.
-	//
-	// Corresponds with DELETE /tg-chat/{id} (the `DeleteChat` operationId).
-	DeleteChat(ctx context.Context, id ChatPath, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// RegisterChat Register a chat. Doing so again changes nothing.
-	//
-	// Corresponds with POST /tg-chat/{id} (the `RegisterChat` operationId).
-	RegisterChat(ctx context.Context, id ChatPath, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// MoveChatWithBody Give a group's links and settings to its new id.
-	//
-	// If the new id is registered already, it keeps its own settings, tags and filters, and gains the other links.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with POST /tg-chat/{id}/move (the `MoveChat` operationId).
-	MoveChatWithBody(ctx context.Context, id ChatPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// MoveChat Give a group's links and settings to its new id.
-	//
-	// If the new id is registered already, it keeps its own settings, tags and filters, and gains the other links.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with POST /tg-chat/{id}/move (the `MoveChat` operationId).
-	MoveChat(ctx context.Context, id ChatPath, body MoveChatJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// GetSettings Read a chat's settings.
-	//
-	// Corresponds with GET /tg-chat/{id}/settings (the `GetSettings` operationId).
-	GetSettings(ctx context.Context, id ChatPath, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// PutSettingsWithBody Replace a chat's settings.
-	//
-	// Takes any type of body and a specified content type.
-	//
-	// Corresponds with PUT /tg-chat/{id}/settings (the `PutSettings` operationId).
-	PutSettingsWithBody(ctx context.Context, id ChatPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
-
-	// PutSettings Replace a chat's settings.
-	//
-	// Takes a body of the `application/json` content type.
-	//
-	// Corresponds with PUT /tg-chat/{id}/settings (the `PutSettings` operationId).
-	PutSettings(ctx context.Context, id ChatPath, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+// ListTags calls GET /tags.
+func (c Client) ListTags(ctx context.Context, params *ListTagsParams) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodGet,
+		Path:   "/tags",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+	})
 }
 
-// RemoveLinkWithBody Stop tracking a link.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with DELETE /links (the `RemoveLink` operationId).
-func (c *Client) RemoveLinkWithBody(ctx context.Context, params *RemoveLinkParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRemoveLinkRequestWithBody(c.Server, params, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
+// RenameTag calls PATCH /tags.
+func (c Client) RenameTag(ctx context.Context, params *RenameTagParams, body RenameTagRequest) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPatch,
+		Path:   "/tags",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+		Body:   body,
+	})
 }
 
-// RemoveLink Stop tracking a link.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with DELETE /links (the `RemoveLink` operationId).
-func (c *Client) RemoveLink(ctx context.Context, params *RemoveLinkParams, body RemoveLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRemoveLinkRequest(c.Server, params, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
+// AddTag calls POST /tags.
+func (c Client) AddTag(ctx context.Context, params *AddTagParams, body TagRequest) (*http.Response, error) {
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPost,
+		Path:   "/tags",
+		Header: http.Header{"Tg-Chat-Id": {fmt.Sprint(params.TgChatID)}},
+		Body:   body,
+	})
 }
 
-// ListLinks List the chat's links, oldest first.
-//
-// Corresponds with GET /links (the `ListLinks` operationId).
-func (c *Client) ListLinks(ctx context.Context, params *ListLinksParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewListLinksRequest(c.Server, params)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
+// DeleteChat calls DELETE /tg-chat/{id}.
+func (c Client) DeleteChat(ctx context.Context, id ChatPath) (*http.Response, error) {
+	pathParam0 := strconv.FormatInt(id, 10)
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodDelete,
+		Path:   "/tg-chat/" + pathParam0,
+	})
 }
 
-// AddLinkWithBody Start tracking a link.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with POST /links (the `AddLink` operationId).
-func (c *Client) AddLinkWithBody(ctx context.Context, params *AddLinkParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewAddLinkRequestWithBody(c.Server, params, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
+// RegisterChat calls POST /tg-chat/{id}.
+func (c Client) RegisterChat(ctx context.Context, id ChatPath) (*http.Response, error) {
+	pathParam0 := strconv.FormatInt(id, 10)
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPost,
+		Path:   "/tg-chat/" + pathParam0,
+	})
 }
 
-// AddLink Start tracking a link.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with POST /links (the `AddLink` operationId).
-func (c *Client) AddLink(ctx context.Context, params *AddLinkParams, body AddLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewAddLinkRequest(c.Server, params, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
+// MoveChat calls POST /tg-chat/{id}/move.
+func (c Client) MoveChat(ctx context.Context, id ChatPath, body MoveChatRequest) (*http.Response, error) {
+	pathParam0 := strconv.FormatInt(id, 10)
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPost,
+		Path:   "/tg-chat/" + pathParam0 + "/move",
+		Body:   body,
+	})
 }
 
-// ReplaceLinkWithBody Replace a tracked link's tags and filters.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with PUT /links (the `ReplaceLink` operationId).
-func (c *Client) ReplaceLinkWithBody(ctx context.Context, params *ReplaceLinkParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewReplaceLinkRequestWithBody(c.Server, params, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
+// GetSettings calls GET /tg-chat/{id}/settings.
+func (c Client) GetSettings(ctx context.Context, id ChatPath) (*http.Response, error) {
+	pathParam0 := strconv.FormatInt(id, 10)
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodGet,
+		Path:   "/tg-chat/" + pathParam0 + "/settings",
+	})
 }
 
-// ReplaceLink Replace a tracked link's tags and filters.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with PUT /links (the `ReplaceLink` operationId).
-func (c *Client) ReplaceLink(ctx context.Context, params *ReplaceLinkParams, body ReplaceLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewReplaceLinkRequest(c.Server, params, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// RemoveTagWithBody Take a tag off a link, or off all the chat's links if none is given.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with DELETE /tags (the `RemoveTag` operationId).
-func (c *Client) RemoveTagWithBody(ctx context.Context, params *RemoveTagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRemoveTagRequestWithBody(c.Server, params, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// RemoveTag Take a tag off a link, or off all the chat's links if none is given.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with DELETE /tags (the `RemoveTag` operationId).
-func (c *Client) RemoveTag(ctx context.Context, params *RemoveTagParams, body RemoveTagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRemoveTagRequest(c.Server, params, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// ListTags List the chat's tags by name.
-//
-// Corresponds with GET /tags (the `ListTags` operationId).
-func (c *Client) ListTags(ctx context.Context, params *ListTagsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewListTagsRequest(c.Server, params)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// RenameTagWithBody Rename a tag on all the chat's links.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with PATCH /tags (the `RenameTag` operationId).
-func (c *Client) RenameTagWithBody(ctx context.Context, params *RenameTagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRenameTagRequestWithBody(c.Server, params, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// RenameTag Rename a tag on all the chat's links.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with PATCH /tags (the `RenameTag` operationId).
-func (c *Client) RenameTag(ctx context.Context, params *RenameTagParams, body RenameTagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRenameTagRequest(c.Server, params, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// AddTagWithBody Put a tag on a link, which must be given.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with POST /tags (the `AddTag` operationId).
-func (c *Client) AddTagWithBody(ctx context.Context, params *AddTagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewAddTagRequestWithBody(c.Server, params, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// AddTag Put a tag on a link, which must be given.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with POST /tags (the `AddTag` operationId).
-func (c *Client) AddTag(ctx context.Context, params *AddTagParams, body AddTagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewAddTagRequest(c.Server, params, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// DeleteChat Remove a chat, with all that it follows.
-//
-// Corresponds with DELETE /tg-chat/{id} (the `DeleteChat` operationId).
-func (c *Client) DeleteChat(ctx context.Context, id ChatPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewDeleteChatRequest(c.Server, id)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// RegisterChat Register a chat. Doing so again changes nothing.
-//
-// Corresponds with POST /tg-chat/{id} (the `RegisterChat` operationId).
-func (c *Client) RegisterChat(ctx context.Context, id ChatPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewRegisterChatRequest(c.Server, id)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// MoveChatWithBody Give a group's links and settings to its new id.
-//
-// If the new id is registered already, it keeps its own settings, tags and filters, and gains the other links.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with POST /tg-chat/{id}/move (the `MoveChat` operationId).
-func (c *Client) MoveChatWithBody(ctx context.Context, id ChatPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewMoveChatRequestWithBody(c.Server, id, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// MoveChat Give a group's links and settings to its new id.
-//
-// If the new id is registered already, it keeps its own settings, tags and filters, and gains the other links.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with POST /tg-chat/{id}/move (the `MoveChat` operationId).
-func (c *Client) MoveChat(ctx context.Context, id ChatPath, body MoveChatJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewMoveChatRequest(c.Server, id, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// GetSettings Read a chat's settings.
-//
-// Corresponds with GET /tg-chat/{id}/settings (the `GetSettings` operationId).
-func (c *Client) GetSettings(ctx context.Context, id ChatPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewGetSettingsRequest(c.Server, id)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// PutSettingsWithBody Replace a chat's settings.
-//
-// Takes any type of body and a specified content type.
-//
-// Corresponds with PUT /tg-chat/{id}/settings (the `PutSettings` operationId).
-func (c *Client) PutSettingsWithBody(ctx context.Context, id ChatPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewPutSettingsRequestWithBody(c.Server, id, contentType, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// PutSettings Replace a chat's settings.
-//
-// Takes a body of the `application/json` content type.
-//
-// Corresponds with PUT /tg-chat/{id}/settings (the `PutSettings` operationId).
-func (c *Client) PutSettings(ctx context.Context, id ChatPath, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewPutSettingsRequest(c.Server, id, body)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
-// NewRemoveLinkRequest calls the generic RemoveLink builder with application/json body
-func NewRemoveLinkRequest(server string, params *RemoveLinkParams, body RemoveLinkJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewRemoveLinkRequestWithBody(server, params, "application/json", bodyReader)
-}
-
-// NewRemoveLinkRequestWithBody constructs an http.Request for the RemoveLink method, with any body, and a specified content type
-func NewRemoveLinkRequestWithBody(server string, params *RemoveLinkParams, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/links"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewListLinksRequest constructs an http.Request for the ListLinks method
-func NewListLinksRequest(server string, params *ListLinksParams) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/links"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	if params != nil {
-		// queryValues collects non-styled parameters (passthrough, JSON)
-		// that are safe to round-trip through url.Values.Encode().
-		queryValues := queryURL.Query()
-		// rawQueryFragments collects pre-encoded query fragments from
-		// styled parameters, preserving literal commas as delimiters
-		// per the OpenAPI spec (e.g. "color=blue,black,brown").
-		var rawQueryFragments []string
-
-		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "tag", params.Tag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
-			return nil, err
-		} else {
-			for _, qp := range strings.Split(queryFrag, "&") {
-				rawQueryFragments = append(rawQueryFragments, qp)
-			}
-		}
-
-		if encoded := queryValues.Encode(); encoded != "" {
-			rawQueryFragments = append(rawQueryFragments, encoded)
-		}
-		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
-	}
-
-	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewAddLinkRequest calls the generic AddLink builder with application/json body
-func NewAddLinkRequest(server string, params *AddLinkParams, body AddLinkJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewAddLinkRequestWithBody(server, params, "application/json", bodyReader)
-}
-
-// NewAddLinkRequestWithBody constructs an http.Request for the AddLink method, with any body, and a specified content type
-func NewAddLinkRequestWithBody(server string, params *AddLinkParams, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/links"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewReplaceLinkRequest calls the generic ReplaceLink builder with application/json body
-func NewReplaceLinkRequest(server string, params *ReplaceLinkParams, body ReplaceLinkJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewReplaceLinkRequestWithBody(server, params, "application/json", bodyReader)
-}
-
-// NewReplaceLinkRequestWithBody constructs an http.Request for the ReplaceLink method, with any body, and a specified content type
-func NewReplaceLinkRequestWithBody(server string, params *ReplaceLinkParams, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/links"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewRemoveTagRequest calls the generic RemoveTag builder with application/json body
-func NewRemoveTagRequest(server string, params *RemoveTagParams, body RemoveTagJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewRemoveTagRequestWithBody(server, params, "application/json", bodyReader)
-}
-
-// NewRemoveTagRequestWithBody constructs an http.Request for the RemoveTag method, with any body, and a specified content type
-func NewRemoveTagRequestWithBody(server string, params *RemoveTagParams, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tags"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewListTagsRequest constructs an http.Request for the ListTags method
-func NewListTagsRequest(server string, params *ListTagsParams) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tags"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewRenameTagRequest calls the generic RenameTag builder with application/json body
-func NewRenameTagRequest(server string, params *RenameTagParams, body RenameTagJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewRenameTagRequestWithBody(server, params, "application/json", bodyReader)
-}
-
-// NewRenameTagRequestWithBody constructs an http.Request for the RenameTag method, with any body, and a specified content type
-func NewRenameTagRequestWithBody(server string, params *RenameTagParams, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tags"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewAddTagRequest calls the generic AddTag builder with application/json body
-func NewAddTagRequest(server string, params *AddTagParams, body AddTagJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewAddTagRequestWithBody(server, params, "application/json", bodyReader)
-}
-
-// NewAddTagRequestWithBody constructs an http.Request for the AddTag method, with any body, and a specified content type
-func NewAddTagRequestWithBody(server string, params *AddTagParams, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tags"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	if params != nil {
-
-		var headerParam0 string
-
-		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Tg-Chat-Id", params.TgChatID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
-		if err != nil {
-			return nil, err
-		}
-
-		req.Header.Set("Tg-Chat-Id", headerParam0)
-
-	}
-
-	return req, nil
-}
-
-// NewDeleteChatRequest constructs an http.Request for the DeleteChat method
-func NewDeleteChatRequest(server string, id ChatPath) (*http.Request, error) {
-	var err error
-
-	var pathParam0 string
-
-	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "int64"})
-	if err != nil {
-		return nil, err
-	}
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tg-chat/" + pathParam0
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-
-	return req, nil
-}
-
-// NewRegisterChatRequest constructs an http.Request for the RegisterChat method
-func NewRegisterChatRequest(server string, id ChatPath) (*http.Request, error) {
-	var err error
-
-	var pathParam0 string
-
-	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "int64"})
-	if err != nil {
-		return nil, err
-	}
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tg-chat/" + pathParam0
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-
-	return req, nil
-}
-
-// NewMoveChatRequest calls the generic MoveChat builder with application/json body
-func NewMoveChatRequest(server string, id ChatPath, body MoveChatJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewMoveChatRequestWithBody(server, id, "application/json", bodyReader)
-}
-
-// NewMoveChatRequestWithBody constructs an http.Request for the MoveChat method, with any body, and a specified content type
-func NewMoveChatRequestWithBody(server string, id ChatPath, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	var pathParam0 string
-
-	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "int64"})
-	if err != nil {
-		return nil, err
-	}
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tg-chat/" + pathParam0 + "/move"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	return req, nil
-}
-
-// NewGetSettingsRequest constructs an http.Request for the GetSettings method
-func NewGetSettingsRequest(server string, id ChatPath) (*http.Request, error) {
-	var err error
-
-	var pathParam0 string
-
-	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "int64"})
-	if err != nil {
-		return nil, err
-	}
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tg-chat/" + pathParam0 + "/settings"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-
-	return req, nil
-}
-
-// NewPutSettingsRequest calls the generic PutSettings builder with application/json body
-func NewPutSettingsRequest(server string, id ChatPath, body PutSettingsJSONRequestBody) (*http.Request, error) {
-	var bodyReader io.Reader
-	buf, err := runtime.JSONMarshal(body)
-	if err != nil {
-		return nil, err
-	}
-	bodyReader = bytes.NewReader(buf)
-	return NewPutSettingsRequestWithBody(server, id, "application/json", bodyReader)
-}
-
-// NewPutSettingsRequestWithBody constructs an http.Request for the PutSettings method, with any body, and a specified content type
-func NewPutSettingsRequestWithBody(server string, id ChatPath, contentType string, body io.Reader) (*http.Request, error) {
-	var err error
-
-	var pathParam0 string
-
-	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "int64"})
-	if err != nil {
-		return nil, err
-	}
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/tg-chat/" + pathParam0 + "/settings"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
-	if err != nil {
-		return nil, err
-	}
-
-	req.Header.Add("Content-Type", contentType)
-
-	return req, nil
-}
-
-func (c *Client) applyEditors(ctx context.Context, req *http.Request, additionalEditors []RequestEditorFn) error {
-	for _, r := range c.RequestEditors {
-		if err := r(ctx, req); err != nil {
-			return err
-		}
-	}
-	for _, r := range additionalEditors {
-		if err := r(ctx, req); err != nil {
-			return err
-		}
-	}
-	return nil
+// PutSettings calls PUT /tg-chat/{id}/settings.
+func (c Client) PutSettings(ctx context.Context, id ChatPath, body Settings) (*http.Response, error) {
+	pathParam0 := strconv.FormatInt(id, 10)
+	return c.Do(ctx, endpoint.Request{
+		Method: http.MethodPut,
+		Path:   "/tg-chat/" + pathParam0 + "/settings",
+		Body:   body,
+	})
 }
 
 // There is no ClientWithResponses.

@@ -16,7 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/oddspine/oddspine/tracker/internal/api"
+	"github.com/oddspine/oddspine/tracker/internal/api/endpoint"
 	"github.com/oddspine/oddspine/tracker/internal/api/scrapperapi"
 	"github.com/oddspine/oddspine/tracker/internal/bot/state"
 	"github.com/oddspine/oddspine/tracker/internal/resilient"
@@ -24,8 +24,7 @@ import (
 
 // Client is safe for concurrent use, but one chat's links are for one goroutine at a time.
 type Client struct {
-	api      *scrapperapi.Client
-	http     *http.Client
+	api      scrapperapi.Client
 	store    *state.Store
 	ttl      time.Duration
 	defaults Schedule
@@ -37,21 +36,19 @@ type Client struct {
 }
 
 // New takes a valid Config and Schedule, and the token that the scrapper wants.
-func New(cfg Config, defaults Schedule, token string, store *state.Store, now func() time.Time, logger *slog.Logger, registry prometheus.Registerer) (*Client, error) {
-	c := &Client{
-		http: resilient.NewClient("scrapper", cfg.Client, logger, registry), store: store,
+func New(cfg Config, defaults Schedule, token string, store *state.Store, now func() time.Time, logger *slog.Logger, registry prometheus.Registerer) *Client {
+	scrapper := endpoint.Endpoint{URL: cfg.URL, Token: token, HTTP: resilient.NewClient("scrapper", cfg.Client, logger, registry)}
+	return &Client{
+		api: scrapperapi.Client{Endpoint: scrapper}, store: store,
 		ttl: time.Duration(cfg.CacheTTL), defaults: defaults, now: now, logger: logger,
 		lookups: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
 			Name: "linktracker_list_cache_lookups_total", Help: "Reads of a chat's links, by result: hit or miss.",
 		}, []string{"result"}),
 	}
-	var err error
-	c.api, err = scrapperapi.NewClient(cfg.URL, scrapperapi.WithHTTPClient(c.http), scrapperapi.WithRequestEditorFn(api.Bearer(token)))
-	return c, err
 }
 
 // Close ends the idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() { c.api.HTTP.CloseIdleConnections() }
 
 type refusal struct {
 	scrapperapi.APIErrorResponse
