@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"unicode/utf8"
 
@@ -41,10 +43,13 @@ var kindNames = map[engine.InputKind]string{
 func entryOf(in *engine.Input) *Entry {
 	p := &in.Payload
 	e := &Entry{
-		Position: in.Position, Time: in.Time, Kind: kindNames[in.Kind], Feed: in.Feed, Stream: p.Stream, Topic: p.Topic,
-		File: p.File, Line: p.Line, Problem: p.Problem, Settings: in.Settings, Command: in.Command, Record: in.Record,
+		Position: in.Position, Time: in.Time, Kind: kindNames[in.Kind], Feed: in.Feed, Stream: p.Stream, Topic: cmp.Or(in.By, p.Topic),
+		File: p.File, Line: p.Line, Problem: cmp.Or(in.Cause, p.Problem), Settings: in.Settings, Command: in.Command, Record: in.Record,
 	}
-	if utf8.Valid(p.Data) {
+	if in.Marker != nil {
+		text, _ := json.Marshal(in.Marker) // Strings and numbers always encode.
+		e.Data = string(text)
+	} else if utf8.Valid(p.Data) {
 		e.Data = string(p.Data)
 	} else {
 		e.DataBase64 = append([]byte{}, p.Data...)

@@ -62,7 +62,7 @@ func (m *Maintainer) Index(in *engine.Input, packed []byte, out *engine.Output) 
 }
 
 func actionOf(in *engine.Input, refusal error) Action {
-	action := Action{Position: in.Position, Time: in.Time, By: in.Payload.Topic, Feed: in.Feed, Command: in.Command}
+	action := Action{Position: in.Position, Time: in.Time, By: in.By, Feed: in.Feed, Command: in.Command}
 	if in.Command != nil {
 		action.By = in.Command.By
 	}

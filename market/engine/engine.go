@@ -8,8 +8,9 @@
 package engine
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/canonical"
@@ -114,7 +115,7 @@ func (e *Engine) apply(in *Input) error {
 	case in.Kind == Checked:
 		return nil
 	case in.Kind == Cut:
-		return e.markCut(in.Payload.Data)
+		return e.markCut(in.Marker)
 	case f != nil:
 		return applyToFeed(f, in)
 	case in.Kind == Order && in.Feed == "":
@@ -132,7 +133,7 @@ func applyToFeed(f *stream.Feed, in *Input) error {
 	case LinkUp:
 		f.LinkUp(in.Payload.Stream)
 	case LinkDown:
-		f.LinkDown(in.Payload.Stream, in.Payload.Problem)
+		f.LinkDown(in.Payload.Stream, in.Cause)
 	case Tick:
 		f.Tick()
 	case Order:
@@ -143,12 +144,14 @@ func applyToFeed(f *stream.Feed, in *Input) error {
 	return nil
 }
 
-func (e *Engine) markCut(data []byte) error {
-	marker := &record.Marker{Position: e.step.Position}
-	if err := json.Unmarshal(data, marker); err != nil {
-		return fmt.Errorf("unreadable marker: %w", err)
+func (e *Engine) markCut(given *record.Marker) error {
+	if given == nil {
+		return errors.New("the cut has no marker")
 	}
-	e.step.Updates = append(e.step.Updates, record.Update{Kind: record.Marked, Marker: marker})
+	marker := *given
+	marker.Position = e.step.Position
+	marker.Reload = slices.Clone(given.Reload)
+	e.step.Updates = append(e.step.Updates, record.Update{Kind: record.Marked, Marker: &marker})
 	return nil
 }
 

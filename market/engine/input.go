@@ -7,6 +7,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // InputKind says what an Input is. The values are stored.
@@ -19,7 +20,7 @@ const (
 	// Message is a provider's Payload.
 	Message
 	// LinkUp and LinkDown concern Payload.Stream, or every stream of the feed if
-	// that is empty. In LinkDown, Payload.Problem is the cause.
+	// that is empty. A LinkDown has a Cause.
 	LinkUp
 	LinkDown
 	// Tick lets a feed's timers run. It is needed only from Engine.Due on.
@@ -27,11 +28,10 @@ const (
 	// Order is an operator's Command.
 	Order
 	// Reload changes the Settings within a term. Feeds whose settings are the same carry on.
-	// Payload.Topic says who asked for it.
 	Reload
 	// Checked puts a check on record, as Record. It changes nothing.
 	Checked
-	// Cut marks its position in the log, for a reconciliation. Payload.Data says what for.
+	// Cut marks its position in the log, for a reconciliation. Marker says what for.
 	Cut
 )
 
@@ -53,6 +53,9 @@ type Input struct {
 	Settings *Settings
 	Command  *Command
 	Record   *Record
+	Marker   *record.Marker
+	// Cause is why a link went down, and By is who asked for a Reload.
+	Cause, By string
 }
 
 // Record is a check that has a ref, with the verdict that it got just before the input.
@@ -77,13 +80,25 @@ type Settings struct {
 	Renewed []string `json:"renewed,omitempty"`
 }
 
+// texts returns the fields behind the journal's two slots for text, which some kinds of input share.
+func (in *Input) texts() (problem, topic *string) {
+	switch in.Kind {
+	case LinkDown:
+		return &in.Cause, &in.Payload.Topic
+	case Reload:
+		return &in.Payload.Problem, &in.By
+	}
+	return &in.Payload.Problem, &in.Payload.Topic
+}
+
 // Pack appends the input as the journal holds it.
 func (in *Input) Pack(dst []byte) ([]byte, error) {
 	dst = pack.Uint(append(dst, byte(in.Kind)), in.Position)
 	dst = pack.Text(pack.Int(pack.Int(pack.Int(dst, in.Time), in.Uptime), in.Waited), in.Feed)
 	p := &in.Payload
-	dst = pack.Count(pack.Text(pack.Text(pack.Text(dst, p.Stream), p.Problem), p.File), p.Line)
-	dst = pack.Int(pack.Text(dst, p.Topic), p.Time)
+	problem, topic := in.texts()
+	dst = pack.Count(pack.Text(pack.Text(pack.Text(dst, p.Stream), *problem), p.File), p.Line)
+	dst = pack.Int(pack.Text(dst, *topic), p.Time)
 	body, err := p.Data, error(nil)
 	switch in.Kind {
 	case Start, Reload:
@@ -92,6 +107,8 @@ func (in *Input) Pack(dst []byte) ([]byte, error) {
 		body, err = json.Marshal(in.Command)
 	case Checked:
 		body, err = json.Marshal(in.Record)
+	case Cut:
+		body, err = json.Marshal(in.Marker)
 	}
 	return pack.Text(dst, body), err
 }
@@ -102,10 +119,14 @@ func UnpackInput(data []byte) (in Input, rest []byte, err error) {
 	r := pack.NewReader(data)
 	in = Input{
 		Kind: InputKind(r.Byte()), Position: r.Uint(), Time: r.Int(), Uptime: r.Int(), Waited: r.Int(), Feed: r.Text(),
-		Payload: feed.Payload{
-			Stream: r.Text(), Problem: r.Text(), File: r.Text(), Line: int(r.Uint()), Topic: r.Text(), Time: r.Int(),
-		},
 	}
+	problem, topic := in.texts()
+	in.Payload.Stream = r.Text()
+	*problem = r.Text()
+	in.Payload.File = r.Text()
+	in.Payload.Line = int(r.Uint())
+	*topic = r.Text()
+	in.Payload.Time = r.Int()
 	switch body := r.Bytes(); {
 	case r.Err() != nil:
 		err = r.Err()
@@ -115,6 +136,8 @@ func UnpackInput(data []byte) (in Input, rest []byte, err error) {
 		err = json.Unmarshal(body, &in.Command)
 	case in.Kind == Checked:
 		err = json.Unmarshal(body, &in.Record)
+	case in.Kind == Cut:
+		err = json.Unmarshal(body, &in.Marker)
 	case len(body) > 0:
 		in.Payload.Data = body
 	}

@@ -2,10 +2,8 @@ package shard
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
-	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/record"
 )
@@ -28,13 +26,9 @@ func (s *Shard) Mark(ctx context.Context, marker record.Marker) (position uint64
 
 // mark runs then straight after the marker's input, before any other of its commit.
 func (s *Shard) mark(ctx context.Context, marker record.Marker, then func()) (uint64, error) {
-	data, err := json.Marshal(marker)
-	if err != nil {
-		return 0, err
-	}
 	return await(ctx, func(reply func(uint64, error)) {
 		it := requestFor(func(int64) uint64 { then(); return s.position }, reply)
-		it.input = engine.Input{Kind: engine.Cut, Payload: feed.Payload{Data: data}}
+		it.input = engine.Input{Kind: engine.Cut, Marker: &marker}
 		s.queue.ask("", it)
 	})
 }

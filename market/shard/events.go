@@ -87,7 +87,7 @@ func (f *feedEvents) linkChanged(in *engine.Input) {
 	detail := ""
 	if in.Kind == engine.LinkDown {
 		kind = eventLinkDown
-		detail = cmp.Or(in.Payload.Problem, "the link ended")
+		detail = cmp.Or(in.Cause, "the link ended")
 		if detail == f.downFor {
 			return
 		}

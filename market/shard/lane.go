@@ -80,7 +80,9 @@ func (l *lane) Up(stream string) {
 func (l *lane) Down(stream, cause string) {
 	l.queue.mu.Lock()
 	defer l.queue.mu.Unlock()
-	l.push(l.item(engine.LinkDown, feed.Payload{Stream: stream, Problem: cause}))
+	down := l.item(engine.LinkDown, feed.Payload{Stream: stream})
+	down.input.Cause = cause
+	l.push(down)
 }
 
 // Deliver implements feed.Sink.
@@ -131,7 +133,8 @@ func (l *lane) fits(it *item) bool { return len(l.items) == 0 || l.bytes+it.byte
 // interrupt discards the lane's payloads, and has its links dropped. The loss goes to
 // the front, so that no check that was waiting is judged without it.
 func (l *lane) interrupt(cause error, at moment) {
-	down := l.item(engine.LinkDown, feed.Payload{Problem: cause.Error()})
+	down := l.item(engine.LinkDown, feed.Payload{})
+	down.input.Cause = cause.Error()
 	down.input.Time = at.wall
 	down.input.Uptime = at.uptime
 	if len(l.items) > 0 {

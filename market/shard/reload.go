@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -24,7 +23,7 @@ type Reload struct {
 // The other feeds are not disturbed.
 func (s *Shard) Reload(ctx context.Context, r Reload) (position uint64, err error) {
 	settings := &engine.Settings{Version: engine.Version, Depth: s.cfg.Depth, Feeds: r.Feeds, Matching: r.Matching, Renewed: r.Renewed}
-	return order(ctx, s, engine.Input{Kind: engine.Reload, Settings: settings, Payload: feed.Payload{Topic: r.By}}, func() uint64 {
+	return order(ctx, s, engine.Input{Kind: engine.Reload, Settings: settings, By: r.By}, func() uint64 {
 		s.queue.setFeeds(r.Feeds, r.Renewed, s.cfg.QueueBytes, s.metrics)
 		return s.position
 	})
