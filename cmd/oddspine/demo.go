@@ -13,6 +13,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/simfeed"
@@ -137,22 +138,14 @@ func newDemoProviders(world simfeed.Config, logger *slog.Logger) (first, second 
 
 // stageOutages takes a provider down on schedule until ctx is done.
 func (d *demo) stageOutages(ctx context.Context, provider *simfeed.Server, logger *slog.Logger) {
-	passes := func(wait time.Duration) bool {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(wait):
-			return true
-		}
-	}
 	length := time.Duration(d.outageFor)
-	for wait := time.Duration(d.outageAfter); passes(wait); wait = demoUptime {
+	for wait := time.Duration(d.outageAfter); backoff.Sleep(ctx, wait); wait = demoUptime {
 		if provider.Condition() == simfeed.Killed {
 			continue
 		}
 		logger.Info(fmt.Sprintf("the simulated provider %s goes down for %s, while %s carries on", demoFirst, length, demoSecond))
 		provider.Outage(length)
-		if passes(length) && provider.Condition() != simfeed.Killed {
+		if backoff.Sleep(ctx, length) && provider.Condition() != simfeed.Killed {
 			logger.Info(fmt.Sprintf("the simulated provider %s is back", demoFirst))
 		}
 	}

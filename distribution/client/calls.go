@@ -86,18 +86,32 @@ func (c *Client) named(ctx context.Context, ids []string) iter.Seq2[*market.Quot
 }
 
 func (c *Client) listed(ctx context.Context, m *protocol.Matcher) iter.Seq2[*market.Quote, error] {
-	return func(yield func(*market.Quote, error) bool) {
-		query := maps.Clone(c.query)
+	query := maps.Clone(c.query)
+	narrow(query, m)
+	return paged(ctx, c, "/v1/markets", query, c.parseMarkets)
+}
+
+// pageParser reads the reply to a request for the page after an ID.
+type pageParser[T any] func(reply []byte, after string) (items []T, next string, err error)
+
+// paged yields the items of one page after another. An error is the last thing that it yields.
+func paged[T any](ctx context.Context, c *Client, path string, first url.Values, parse pageParser[T]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		query := maps.Clone(first)
 		query.Set("limit", pageLimit)
-		narrow(query, m)
+		var items []T
+		var next string
+		read := func(reply []byte) (err error) {
+			items, next, err = parse(reply, query.Get("after"))
+			return err
+		}
 		for {
-			quotes, next, err := c.page(ctx, query)
-			if err != nil {
-				yield(nil, err)
+			if err := c.call(ctx, request{method: http.MethodGet, path: path + "?" + query.Encode(), timeout: readTimeout, read: read}); err != nil {
+				yield(*new(T), err)
 				return
 			}
-			for _, q := range quotes {
-				if !yield(q, nil) {
+			for _, item := range items {
+				if !yield(item, nil) {
 					return
 				}
 			}
@@ -109,28 +123,19 @@ func (c *Client) listed(ctx context.Context, m *protocol.Matcher) iter.Seq2[*mar
 	}
 }
 
-func (c *Client) page(ctx context.Context, query url.Values) (quotes []*market.Quote, next string, err error) {
-	read := func(reply []byte) error {
-		var page struct {
-			Markets []json.RawMessage `json:"markets"`
-			Next    string            `json:"next"`
-		}
-		if json.Unmarshal(reply, &page) != nil || page.Markets == nil || page.Next != "" && page.Next == query.Get("after") {
-			return errors.New("the reply is not the next page of markets")
-		}
-		quotes = make([]*market.Quote, len(page.Markets))
-		next = page.Next
-		for i, raw := range page.Markets {
-			q, err := market.ParseQuote(raw, c.options.View.Format)
-			if err != nil {
-				return err
-			}
-			quotes[i] = q
-		}
-		return nil
+func (c *Client) parseMarkets(reply []byte, after string) (quotes []*market.Quote, next string, err error) {
+	var page struct {
+		Markets []json.RawMessage `json:"markets"`
+		Next    string            `json:"next"`
 	}
-	err = c.call(ctx, request{method: http.MethodGet, path: "/v1/markets?" + query.Encode(), timeout: readTimeout, read: read})
-	return quotes, next, err
+	if json.Unmarshal(reply, &page) != nil || page.Markets == nil || page.Next != "" && page.Next == after {
+		return nil, "", errors.New("the reply is not the next page of markets")
+	}
+	quotes = make([]*market.Quote, len(page.Markets))
+	for i := 0; i < len(quotes) && err == nil; i++ {
+		quotes[i], err = market.ParseQuote(page.Markets[i], c.options.View.Format)
+	}
+	return quotes, page.Next, err
 }
 
 // Check asks the writer whether a bet can be struck now. An error means no bet,

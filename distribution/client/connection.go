@@ -134,7 +134,11 @@ func (c *connection) fail(cause error) error {
 
 // read takes in one frame.
 func (c *connection) read() error {
-	err := c.receive()
+	_, frame, err := c.ws.NextReader()
+	if err == nil {
+		c.frame.Reset()
+		_, err = c.frame.ReadFrom(frame)
+	}
 	if err != nil {
 		return explain(err)
 	}
@@ -174,15 +178,6 @@ func (c *connection) apply(v *view, arrived instant) error {
 		return fmt.Errorf("%w: more than %d events wait to be read", ErrLostRevisions, maxRevisions)
 	}
 	return nil
-}
-
-func (c *connection) receive() error {
-	_, r, err := c.ws.NextReader()
-	if err == nil {
-		c.frame.Reset()
-		_, err = c.frame.ReadFrom(r)
-	}
-	return err
 }
 
 func explain(err error) error {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
-	"net/http"
 	"net/url"
 	"strconv"
 )
@@ -43,19 +41,10 @@ func (c *Client) Events(ctx context.Context, filter EventFilter) iter.Seq2[Event
 	if filter.InPlay != nil {
 		query.Set("in_play", strconv.FormatBool(*filter.InPlay))
 	}
-	return func(yield func(EventSummary, error) bool) {
-		for page, err := range c.eventPages(ctx, "/v1/events", query) {
-			if err != nil {
-				yield(EventSummary{}, err)
-				return
-			}
-			for _, e := range page.Events {
-				if !yield(e, nil) {
-					return
-				}
-			}
-		}
-	}
+	return paged(ctx, c, "/v1/events", query, func(reply []byte, after string) ([]EventSummary, string, error) {
+		page, err := parseEventPage(reply, after)
+		return page.Events, page.Next, err
+	})
 }
 
 // Event returns a game or a race with its providers compared, or ErrNotFound.
@@ -63,8 +52,12 @@ func (c *Client) Event(ctx context.Context, id string) (*Comparison, error) {
 	if id == "" {
 		return nil, fmt.Errorf("event %w: the ID is empty", ErrNotFound)
 	}
+	parse := func(reply []byte, after string) ([]Comparison, string, error) {
+		page, err := parseEventPage(reply, after)
+		return []Comparison{page.Comparison}, page.Next, err
+	}
 	var all Comparison
-	for page, err := range c.eventPages(ctx, "/v1/events/"+url.PathEscape(id), c.query) {
+	for page, err := range paged(ctx, c, "/v1/events/"+url.PathEscape(id), c.query, parse) {
 		if isMissing(err) {
 			return nil, fmt.Errorf("event %w: %.200q", ErrNotFound, id)
 		}
@@ -85,25 +78,9 @@ type eventPage struct {
 	Next   string         `json:"next"`
 }
 
-func (c *Client) eventPages(ctx context.Context, path string, first url.Values) iter.Seq2[*eventPage, error] {
-	return func(yield func(*eventPage, error) bool) {
-		query := maps.Clone(first)
-		query.Set("limit", pageLimit)
-		var page *eventPage
-		read := func(reply []byte) error {
-			page = &eventPage{}
-			if json.Unmarshal(reply, page) != nil || page.Events == nil && page.Markets == nil ||
-				page.Next != "" && page.Next == query.Get("after") {
-				return errors.New("the reply is not the next page of events")
-			}
-			return nil
-		}
-		for {
-			err := c.call(ctx, request{method: http.MethodGet, path: path + "?" + query.Encode(), timeout: readTimeout, read: read})
-			if !yield(page, err) || err != nil || page.Next == "" {
-				return
-			}
-			query.Set("after", page.Next)
-		}
+func parseEventPage(reply []byte, after string) (page eventPage, err error) {
+	if json.Unmarshal(reply, &page) != nil || page.Events == nil && page.Markets == nil || page.Next != "" && page.Next == after {
+		err = errors.New("the reply is not the next page of events")
 	}
+	return page, err
 }

@@ -54,10 +54,7 @@ func (s *Subscription) run(conn *connection) {
 // wait also holds back a subscription to every revision until its reader has
 // made room. It reports whether to go on.
 func (s *Subscription) wait(pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-	case <-s.ctx.Done():
-	}
+	backoff.Sleep(s.ctx, pause)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.view.events.kept > maxRevisions/2 && s.ctx.Err() == nil {

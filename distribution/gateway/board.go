@@ -8,23 +8,13 @@ import (
 	"github.com/oddspine/oddspine/internal/web"
 )
 
-// routeBoard adds routes that need no token.
-func routeBoard(mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", httpx.StrictQuery(serveRoot))
-	mux.HandleFunc("GET /assets/{name}", httpx.StrictQuery(web.Board.ServeHTTP))
-}
-
 // serveRoot gives the board, or an index of the routes to a caller that asks for JSON first.
 func serveRoot(w http.ResponseWriter, r *http.Request) {
 	w.Header().Add("Vary", "Accept")
-	if strings.HasPrefix(r.Header.Get("Accept"), "application/json") {
-		serveIndex(w, r)
+	if !strings.HasPrefix(r.Header.Get("Accept"), "application/json") {
+		web.Board.ServeHTTP(w, r)
 		return
 	}
-	web.Board.ServeHTTP(w, r)
-}
-
-func serveIndex(w http.ResponseWriter, _ *http.Request) {
 	httpx.JSON(w, http.StatusOK, map[string]string{
 		"service": "oddspine", "markets": "/v1/markets", "market": "/v1/markets/{id}",
 		"events": "/v1/events", "event": "/v1/events/{id}", "check": "/v1/check", "stream": "/v1/stream",

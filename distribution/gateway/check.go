@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
@@ -28,6 +30,7 @@ const (
 )
 
 func (g *Gateway) serveCheck(w http.ResponseWriter, r *http.Request) {
+	defer prometheus.NewTimer(g.metrics.checkSeconds).ObserveDuration()
 	if !grantOf(r).Check {
 		g.forbid(w, "the token does not grant the check")
 		return

@@ -51,8 +51,8 @@ type Config struct {
 // Limits bound what clients can ask of a Gateway. A field that is 0 takes its default.
 type Limits = protocol.Limits
 
-// complete checks the configuration and fills in the defaults.
-func (c *Config) complete() error {
+// checkShards checks what a Replay does without.
+func (c *Config) checkShards() error {
 	switch {
 	case c.NATS == nil:
 		return errors.New("no NATS connection is set")
@@ -67,18 +67,11 @@ func (c *Config) complete() error {
 			return fmt.Errorf("shard %q is named twice", name)
 		}
 	}
-	return c.completeShared()
+	return nil
 }
 
-// completeServing is what a Replay has in place of complete.
-func (c *Config) completeServing() error {
-	if c.Auth != nil {
-		return errors.New("a replay takes no Auth: serve it on loopback")
-	}
-	return c.completeShared()
-}
-
-func (c *Config) completeShared() error {
+// complete checks the rest, and fills in the defaults.
+func (c *Config) complete() error {
 	if c.Depth < 0 || c.Depth > protocol.MaxDepth {
 		return fmt.Errorf("depth %d is not from 0 to %d", c.Depth, protocol.MaxDepth)
 	}

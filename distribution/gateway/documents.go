@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/oddspine/oddspine/internal/httpx"
 )
 
 // The second takes its schemas of a quote from the first, so they are served side by side.
@@ -18,12 +16,6 @@ var (
 	//go:embed asyncapi.yaml
 	asyncAPI string
 )
-
-// routeDocuments adds routes that need no token.
-func routeDocuments(mux *http.ServeMux) {
-	mux.HandleFunc("GET /openapi.yaml", httpx.StrictQuery(serveDocument(openAPI)))
-	mux.HandleFunc("GET /asyncapi.yaml", httpx.StrictQuery(serveDocument(asyncAPI)))
-}
 
 func serveDocument(text string) http.HandlerFunc {
 	tag := fmt.Sprintf(`"%.8x"`, sha256.Sum256([]byte(text)))

@@ -22,6 +22,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/fanout"
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
+	"github.com/oddspine/oddspine/internal/web"
 )
 
 // Gateway is an http.Handler that serves while Run runs.
@@ -38,8 +39,9 @@ type Gateway struct {
 	// authority holds nil while no token is needed.
 	authority atomic.Pointer[auth.Authority]
 	metrics   *metrics
-	sockets   socketCount
-	started   atomic.Bool
+	// sockets counts the streams that are open.
+	sockets atomic.Int64
+	started atomic.Bool
 }
 
 // New checks cfg and returns a Gateway. It reads a JWKS that is a file, and does no other I/O.
@@ -52,21 +54,21 @@ func New(cfg Config) (*Gateway, error) {
 }
 
 func build(cfg Config) (*Gateway, error) {
-	if err := cfg.complete(); err != nil {
+	if err := cfg.checkShards(); err != nil {
 		return nil, err
 	}
 	g, err := assemble(cfg)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range cfg.Shards {
+	for _, name := range g.cfg.Shards {
 		f, err := g.newFollower(name)
 		if err != nil {
 			return nil, err
 		}
 		g.setFollower(name, f)
 	}
-	g.mux.HandleFunc("POST /v1/check", httpx.StrictQuery(g.onceLoaded(g.timeCheck)))
+	g.mux.HandleFunc("POST /v1/check", httpx.StrictQuery(g.onceLoaded(g.serveCheck)))
 	g.routeCuts(g.mux)
 	if cfg.Metrics != nil {
 		if err := cfg.Metrics.Register(g.metrics); err != nil {
@@ -78,6 +80,9 @@ func build(cfg Config) (*Gateway, error) {
 
 // assemble makes all that needs no writer, which a Replay has too.
 func assemble(cfg Config) (*Gateway, error) {
+	if err := cfg.complete(); err != nil {
+		return nil, err
+	}
 	l := &cfg.Limits
 	g := &Gateway{cfg: cfg, timeouts: defaultTimeouts}
 	origins, originsErr := httpx.ParseOrigins(cfg.AllowedOrigins)
@@ -150,8 +155,10 @@ func (g *Gateway) Unguarded() http.Handler { return httpx.WithProblems(g.mux) }
 // routes need a token, unless isOpen names them.
 func (g *Gateway) routes() *http.ServeMux {
 	mux := http.NewServeMux()
-	routeBoard(mux)
-	routeDocuments(mux)
+	mux.HandleFunc("GET /{$}", httpx.StrictQuery(serveRoot))
+	mux.HandleFunc("GET /assets/{name}", httpx.StrictQuery(web.Board.ServeHTTP))
+	mux.HandleFunc("GET /openapi.yaml", httpx.StrictQuery(serveDocument(openAPI)))
+	mux.HandleFunc("GET /asyncapi.yaml", httpx.StrictQuery(serveDocument(asyncAPI)))
 	mux.HandleFunc("GET /v1/access", httpx.StrictQuery(g.serveAccess))
 	mux.HandleFunc("GET /v1/markets", g.onceLoaded(g.serveMarkets))
 	mux.HandleFunc("GET /v1/markets/{id...}", g.onceLoaded(g.serveMarket))

@@ -268,9 +268,7 @@ func TestAddressesAreLimitedBehindATrustedProxy(t *testing.T) {
 	r.expect("GET /v1/stream", from("192.0.2.3", token), 429, "1 connections")
 	socket.ws.Close()
 	eventually(t, "the socket has ended", func() bool {
-		r.gateway.sockets.mu.Lock()
-		defer r.gateway.sockets.mu.Unlock()
-		return r.gateway.sockets.open == 0
+		return r.gateway.sockets.Load() == 0
 	})
 	r.listen("", from("192.0.2.3", token)).expect("synced")
 	r.awaitMetric(`refusals_total{reason="rate"} 2`)

@@ -88,13 +88,17 @@ type listFilter struct {
 	statuses              []market.Status
 }
 
-func parseListFilter(query url.Values) (*listFilter, error) {
+func parseWhere(query url.Values) (protocol.Where, error) {
 	inPlay, inPlayErr := protocol.ParseFlag(query, "in_play")
 	canonical, canonicalErr := protocol.ParseFlag(query, "canonical")
-	where := protocol.Where{
+	return protocol.Where{
 		MarketTypes: splitAtCommas(values(query, "market_type")), Leagues: values(query, "league"),
 		InPlay: inPlay, Canonical: canonical,
-	}
+	}, cmp.Or(inPlayErr, canonicalErr)
+}
+
+func parseListFilter(query url.Values) (*listFilter, error) {
+	where, whereErr := parseWhere(query)
 	f := &listFilter{
 		feeds:  protocol.Filter{Feeds: splitAtCommas(values(query, "feed")), Where: where}.Matcher(),
 		events: protocol.Filter{Events: values(query, "event")}.Matcher(),
@@ -109,7 +113,7 @@ func parseListFilter(query url.Values) (*listFilter, error) {
 			f.statuses = append(f.statuses, status)
 		}
 	}
-	return f, cmp.Or(inPlayErr, canonicalErr)
+	return f, whereErr
 }
 
 func (f *listFilter) keep(t *protocol.Traits, status market.Status) bool {

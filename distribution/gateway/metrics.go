@@ -3,7 +3,6 @@ package gateway
 import (
 	"errors"
 	"net"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -95,11 +94,6 @@ func newMetrics(v *view.View, hub *fanout.Hub) *metrics {
 		m.refusals.WithLabelValues(reason)
 	}
 	return m
-}
-
-func (g *Gateway) timeCheck(w http.ResponseWriter, r *http.Request) {
-	defer prometheus.NewTimer(g.metrics.checkSeconds).ObserveDuration()
-	g.serveCheck(w, r)
 }
 
 func (m *metrics) failedToWrite(err error) {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -51,8 +52,8 @@ func NewReplay(cfg Config) (*Replay, error) {
 	cfg.NATS = nil
 	cfg.Shards = []string{"replay"}
 	cfg.Discover = false
-	if err := cfg.completeServing(); err != nil {
-		return nil, fmt.Errorf("gateway: %w", err)
+	if cfg.Auth != nil {
+		return nil, errors.New("gateway: a replay takes no Auth: serve it on loopback")
 	}
 	g, err := assemble(cfg)
 	if err != nil {

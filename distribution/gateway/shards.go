@@ -98,26 +98,20 @@ func (g *Gateway) addShards(ctx context.Context, names, before []string) (refuse
 		if g.followers()[name] != nil {
 			continue
 		}
-		if err := g.addShard(ctx, name); err != nil {
-			refused = append(refused, name)
-			if !slices.Contains(before, name) {
-				g.cfg.Logger.Error("cannot serve a shard", "shard", name, "cause", err)
-			}
+		f, err := g.newFollower(name)
+		if err == nil {
+			f.logger.Info("found a shard")
+			f.start(ctx)
+			g.setFollower(name, f)
+			continue
+		}
+		refused = append(refused, name)
+		if !slices.Contains(before, name) {
+			g.cfg.Logger.Error("cannot serve a shard", "shard", name, "cause", err)
 		}
 	}
 	g.metrics.unserved.Set(float64(len(refused)))
 	return refused
-}
-
-func (g *Gateway) addShard(ctx context.Context, name string) error {
-	f, err := g.newFollower(name)
-	if err != nil {
-		return err
-	}
-	f.logger.Info("found a shard")
-	f.start(ctx)
-	g.setFollower(name, f)
-	return nil
 }
 
 // reviewShards stops waiting for the dead, and drops those that have gone. Time in which NATS

@@ -29,18 +29,17 @@ const (
 // socket carries one connection of the hub over a WebSocket. It has a goroutine
 // that reads, and one that writes only while there is something to write.
 type socket struct {
-	gateway *Gateway
-	conn    *fanout.Conn
+	*pass
+	conn *fanout.Conn
 	// upgraded is closed once ws is set, or has failed to be.
 	upgraded chan struct{}
 	ws       *websocket.Conn
-	pass     *pass
 }
 
 func (s *socket) read() {
-	defer s.gateway.sockets.add(-1)
+	defer s.gateway.sockets.Add(-1)
 	defer s.ws.Close()
-	defer s.pass.end()
+	defer s.end()
 	pinger := s.startPinging()
 	defer pinger.Stop()
 	s.ws.SetReadLimit(int64(s.gateway.cfg.Limits.FrameBytes))
@@ -81,11 +80,9 @@ func (s *socket) handle(frame []byte) (cost int) {
 	if request == nil {
 		return cost
 	}
-	s.pass.refresh(request)
+	s.refresh(request)
 	return max(cost, authCost)
 }
-
-func (s *socket) review() { s.pass.review() }
 
 func (s *socket) heard() error { return s.ws.SetReadDeadline(time.Now().Add(longestSilence)) }
 

@@ -42,8 +42,8 @@ func (g *Gateway) serveSSE(w http.ResponseWriter, r *http.Request, query url.Val
 	if conn == nil {
 		return
 	}
-	g.sockets.add(1)
-	defer g.sockets.add(-1)
+	g.sockets.Add(1)
+	defer g.sockets.Add(-1)
 	defer s.end()
 	h := w.Header()
 	h.Set("Content-Type", "text/event-stream")
@@ -60,20 +60,16 @@ func (g *Gateway) serveSSE(w http.ResponseWriter, r *http.Request, query url.Val
 }
 
 func parseSSEFilter(query url.Values, maxEntries int) (protocol.Filter, error) {
-	inPlay, inPlayErr := protocol.ParseFlag(query, "in_play")
-	canonical, canonicalErr := protocol.ParseFlag(query, "canonical")
+	where, whereErr := parseWhere(query)
 	f := protocol.Filter{
 		Markets: values(query, "market"), Events: values(query, "event"),
 		Sports: splitAtCommas(values(query, "sport")), Feeds: splitAtCommas(values(query, "feed")),
-		Where: protocol.Where{
-			MarketTypes: splitAtCommas(values(query, "market_type")), Leagues: values(query, "league"),
-			InPlay: inPlay, Canonical: canonical,
-		},
+		Where: where,
 	}
 	if f.Entries() > maxEntries {
 		return f, fmt.Errorf("the lists may have %d entries in all", maxEntries)
 	}
-	return f, cmp.Or(inPlayErr, canonicalErr, f.CheckEntries())
+	return f, cmp.Or(whereErr, f.CheckEntries())
 }
 
 func (s *sse) run(ctx context.Context, conn *fanout.Conn) {

@@ -42,7 +42,13 @@ func (g *Gateway) reachEnd(ctx context.Context, f *follower) error {
 
 func (g *Gateway) closeClients() {
 	g.hub.Finish()
-	g.sockets.wait(flushGrace)
+	g.awaitSockets(flushGrace)
 	g.hub.Stop()
-	g.sockets.wait(3 * closeGrace)
+	g.awaitSockets(3 * closeGrace)
+}
+
+func (g *Gateway) awaitSockets(longest time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), longest)
+	defer cancel()
+	_ = poll(ctx, func() bool { return g.sockets.Load() == 0 }) // The gateway stops either way.
 }

@@ -49,9 +49,9 @@ func (g *Gateway) serveStream(w http.ResponseWriter, r *http.Request) {
 // serveSocket returns once the connection is upgraded, which frees the HTTP
 // server's buffers and its goroutine's stack.
 func (g *Gateway) serveSocket(w http.ResponseWriter, r *http.Request, options protocol.Options) {
-	s := &socket{gateway: g, upgraded: make(chan struct{}), pass: g.newPass(r)}
+	s := &socket{upgraded: make(chan struct{}), pass: g.newPass(r)}
 	defer close(s.upgraded)
-	s.conn = s.pass.begin(w, options, s)
+	s.conn = s.begin(w, options, s)
 	if s.conn == nil {
 		return
 	}
@@ -61,7 +61,7 @@ func (g *Gateway) serveSocket(w http.ResponseWriter, r *http.Request, options pr
 	}
 	var err error
 	if s.ws, err = upgrader.Upgrade(w, r, header); err != nil {
-		s.pass.end()
+		s.end()
 		return
 	}
 	if g.replaying() {
@@ -71,38 +71,6 @@ func (g *Gateway) serveSocket(w http.ResponseWriter, r *http.Request, options pr
 	if expires := grantOf(r).Expires; !expires.IsZero() {
 		s.conn.Reply(protocol.AppendAuthorized(nil, "", g.cfg.Now(), expires))
 	}
-	g.sockets.add(1)
+	g.sockets.Add(1)
 	go s.read()
-}
-
-// socketCount is a WaitGroup that may be added to while it is waited for.
-type socketCount struct {
-	mu   sync.Mutex
-	open int
-	// none is closed when open falls to 0.
-	none chan struct{}
-}
-
-func (c *socketCount) add(n int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.open == 0 {
-		c.none = make(chan struct{})
-	}
-	c.open += n
-	if c.open == 0 {
-		close(c.none)
-	}
-}
-
-func (c *socketCount) wait(longest time.Duration) {
-	c.mu.Lock()
-	none := c.none
-	c.mu.Unlock()
-	if none != nil {
-		select {
-		case <-none:
-		case <-time.After(longest):
-		}
-	}
 }

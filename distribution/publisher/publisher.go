@@ -107,24 +107,20 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 	if position, _ := p.ledger.status(); position == 0 || !p.cfg.Leads() {
 		return false, nil
 	}
+	more = true
 	if p.inDoubt {
 		err = p.verify(ctx)
 	} else if b := p.ledger.take(time.Now().UnixMilli(), p.stream.maxQuoteBytes); b != nil {
 		more = b.more
 		err = p.send(ctx, b)
 		p.inDoubt = err != nil
-		return more, p.count(err)
 	} else {
 		err = p.fill(ctx)
 	}
-	return true, p.count(err)
-}
-
-func (p *Publisher) count(err error) error {
 	if err != nil {
 		p.failures.Add(1)
 	}
-	return err
+	return more, err
 }
 
 func (p *Publisher) send(ctx context.Context, b *batch) error {

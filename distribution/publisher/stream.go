@@ -12,6 +12,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/oddspine/oddspine/distribution/internal/log"
 )
 
 const (
@@ -83,16 +85,9 @@ func (s *stream) open(ctx context.Context) (err error) {
 }
 
 func (s *stream) config() jetstream.StreamConfig {
-	replicas := s.replicas
-	if replicas == 0 {
-		replicas = 1
-		if s.conn.ConnectedClusterName() != "" {
-			replicas = 3
-		}
-	}
 	return jetstream.StreamConfig{
 		Name: streamName, Description: "The latest quote of each Oddspine market, and the beats that renew them",
-		Subjects: []string{quotesPrefix + "*.*", beatsPrefix + "*"}, Storage: jetstream.FileStorage, Replicas: replicas,
+		Subjects: []string{quotesPrefix + "*.*", beatsPrefix + "*"}, Storage: jetstream.FileStorage, Replicas: log.Replicas(s.conn, s.replicas),
 		MaxMsgsPerSubject: 1, AllowAtomicPublish: true, AllowMsgTTL: true,
 		// An ordered consumer goes on from the sequence that it had. In a stream that counted
 		// from 1 again it would skip quotes, and then take the beats that cover them.

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -111,12 +112,7 @@ func (r *Reconciler) Recent() []Reconciliation {
 // RunEvery runs on a timer until ctx is done. A gateway that is still on its first load is not
 // a failed run: /readyz tells of that.
 func (r *Reconciler) RunEvery(ctx context.Context, every time.Duration, fix bool, ready func() bool) {
-	for pause := min(every, firstRunAfter); ; {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return
-		}
+	for pause := min(every, firstRunAfter); backoff.Sleep(ctx, pause); {
 		if ready() {
 			_, _ = r.Run(ctx, Request{Fix: fix, By: "timer"}) // It fails only when ctx ends.
 			pause = every

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/market/shard"
 )
 
@@ -35,7 +36,7 @@ func Start(ctx context.Context, cfg Config) (r *Relay, err error) {
 		return nil, err
 	}
 	for try := 1; ; try++ {
-		pause := time.After(callTimeout)
+		nextTry := time.Now().Add(callTimeout)
 		if r, err = start(ctx, cfg); err == nil {
 			return r, nil
 		}
@@ -45,12 +46,9 @@ func Start(ctx context.Context, cfg Config) (r *Relay, err error) {
 		if try == 3 {
 			cfg.Logger.Warn("cannot take the shard's lease; still trying", "cause", err)
 		}
-		select {
-		case <-pause:
-			continue
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, time.Until(nextTry)) {
+			break
 		}
-		break
 	}
 	return nil, fmt.Errorf("start shard %s: %w", cfg.Name, err)
 }

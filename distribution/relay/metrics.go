@@ -11,24 +11,19 @@ import (
 type metrics struct {
 	bytes, failures, skips prometheus.Counter
 	position               prometheus.Gauge
-	progress               *progress
-}
-
-// progress is how far the relay has got, for other goroutines. A relay that is stuck
-// cannot report its own lag, so a scrape works that out.
-type progress struct {
+	// sent is how far the relay has got, for other goroutines. A relay that is stuck
+	// cannot report its own lag, so a scrape works that out.
 	sent atomic.Uint64
 	// clearAt is a moment before which no commit that still waits was made.
 	clearAt atomic.Pointer[time.Time]
 }
 
-func newMetrics(registry prometheus.Registerer) metrics {
+func newMetrics(registry prometheus.Registerer) *metrics {
 	factory := promauto.With(registry)
 	counter := func(name, help string) prometheus.Counter {
 		return factory.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 	}
-	return metrics{
-		progress: new(progress),
+	return &metrics{
 		bytes:    counter("oddspine_relay_bytes_total", "Bytes that the log has acknowledged."),
 		failures: counter("oddspine_relay_failures_total", "Attempts to publish that failed."),
 		skips:    counter("oddspine_relay_skips_total", "Times that the relay was far behind and skipped to the head."),
@@ -39,8 +34,8 @@ func newMetrics(registry prometheus.Registerer) metrics {
 }
 
 func (r *Relay) noteProgress() {
-	r.metrics.progress.clearAt.Store(new(r.caughtUpAt))
-	r.metrics.progress.sent.Store(r.sent)
+	r.metrics.clearAt.Store(new(r.caughtUpAt))
+	r.metrics.sent.Store(r.sent)
 	r.metrics.position.Set(float64(r.sent))
 }
 
@@ -56,10 +51,9 @@ func (r *Relay) measureLag() {
 }
 
 func (r *Relay) lag() (positions uint64, waited time.Duration) {
-	p := r.metrics.progress
 	updated := r.cfg.Shard.Watermark().Updated
-	if sent := p.sent.Load(); updated > sent {
-		return updated - sent, r.cfg.Now().Sub(*p.clearAt.Load())
+	if sent := r.metrics.sent.Load(); updated > sent {
+		return updated - sent, r.cfg.Now().Sub(*r.metrics.clearAt.Load())
 	}
 	return 0, 0
 }

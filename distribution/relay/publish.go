@@ -59,7 +59,7 @@ func (r *Relay) Run(ctx context.Context) error {
 		}
 		select {
 		case <-advanced:
-			r.metrics.progress.clearAt.Store(new(r.cfg.Now())) // Until now, nothing waited.
+			r.metrics.clearAt.Store(new(r.cfg.Now())) // Until now, nothing waited.
 		case <-timer.C:
 		case <-ctx.Done():
 		}

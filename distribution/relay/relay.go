@@ -86,7 +86,7 @@ type Log interface {
 // Relay is a running term's link to the log. Step, Run and Release are for one goroutine.
 type Relay struct {
 	cfg     Config
-	metrics metrics
+	metrics *metrics
 	lease   log.Lease
 	// fence is the lease's sequence in the stream, and sequence that of our last message.
 	fence, sequence uint64

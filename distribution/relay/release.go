@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 // Release stops answering, sends what the shard has committed, and gives up the lease, so that a
@@ -39,10 +40,7 @@ func (r *Relay) Release(ctx context.Context, handoff bool) error {
 		case ctx.Err() != nil:
 			return fmt.Errorf("release the lease of shard %s: %w", r.cfg.Name, err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryAfter):
-		}
+		backoff.Sleep(ctx, retryAfter)
 	}
 }
 
@@ -91,10 +89,8 @@ func Handoff(ctx context.Context, conn *nats.Conn, name, by string) (HandedOff, 
 			// The next look shows whether it was stored.
 			_, _ = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return stream.TakeLease(ctx, lease, tail.Sequence) })
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, pollEvery/4) {
 			return result, fmt.Errorf("the writer of shard %s (%s) has not let go: %w", name, old.Owner, errors.Join(err, ctx.Err()))
-		case <-time.After(pollEvery / 4):
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -75,10 +76,8 @@ func (s *Standby) Wait(ctx context.Context) (*Relay, error) {
 				s.cfg.Logger.Warn("the shard has had no writer yet: a standby waits for one with --role all or writer")
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, pollEvery) {
 			return nil, ctx.Err()
-		case <-time.After(pollEvery):
 		}
 	}
 }

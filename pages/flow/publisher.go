@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/pages"
 )
 
@@ -122,9 +123,7 @@ func (p *publisher) publish(wave []*nats.Msg) ([]uint64, error) {
 		case try == 1:
 			p.logger.Warn("cannot publish; input waits while we keep trying", "subject", subject, "cause", err)
 		}
-		select {
-		case <-time.After(retryPause):
-		case <-p.stop.Done():
+		if !backoff.Sleep(p.stop, retryPause) {
 			return nil, p.stop.Err()
 		}
 	}

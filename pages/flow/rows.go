@@ -1,9 +1,7 @@
 package flow
 
 import (
-	"encoding/binary"
-	"errors"
-
+	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/pages"
 )
 
@@ -19,49 +17,11 @@ const (
 	pagePrefix  = "u"
 )
 
-var errDamagedRow = errors.New("a row is damaged")
-
 // appendRow appends all of a page but its URL.
 func appendRow(to []byte, p pages.Page) []byte {
-	for _, n := range [...]uint64{p.PublishedAt, p.SeenAt, p.FirstSeenAt} {
-		to = binary.AppendUvarint(to, n)
-	}
-	return appendText(to, p.Body)
+	return pack.Text(pack.Uint(pack.Uint(pack.Uint(to, p.PublishedAt), p.SeenAt), p.FirstSeenAt), p.Body)
 }
 
-func appendText(to []byte, text string) []byte {
-	return append(binary.AppendUvarint(to, uint64(len(text))), text...)
-}
-
-// rowReader gives zeros once err is set.
-type rowReader struct {
-	rest []byte
-	err  error
-}
-
-func (r *rowReader) page(url string) pages.Page {
-	return pages.Page{URL: url, PublishedAt: r.number(), SeenAt: r.number(), FirstSeenAt: r.number(), Body: r.text()}
-}
-
-func (r *rowReader) number() uint64 {
-	n, size := binary.Uvarint(r.rest)
-	if size <= 0 {
-		r.rest = nil
-		r.err = errDamagedRow
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return n
-}
-
-func (r *rowReader) text() string {
-	size := r.number()
-	if size > uint64(len(r.rest)) {
-		r.rest = nil
-		r.err = errDamagedRow
-		return ""
-	}
-	text := string(r.rest[:size])
-	r.rest = r.rest[size:]
-	return text
+func readRow(r *pack.Reader, url string) pages.Page {
+	return pages.Page{URL: url, PublishedAt: r.Uint(), SeenAt: r.Uint(), FirstSeenAt: r.Uint(), Body: r.Text()}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/internal/storedir"
 	"github.com/oddspine/oddspine/pages"
 )
@@ -73,8 +74,8 @@ func hasPagesOf(db pebble.Reader, table *storedir.Table) (bool, error) {
 			return false
 		}
 		defer closer.Close()
-		ours := (&rowReader{rest: stored}).page("")
-		theirs := (&rowReader{rest: value}).page("")
+		ours := readRow(new(pack.NewReader(stored)), "")
+		theirs := readRow(new(pack.NewReader(value)), "")
 		has = ours.SeenAt >= theirs.SeenAt && ours.FirstSeenAt <= theirs.FirstSeenAt
 		compared++
 		return has && compared < maxComparedPages
@@ -129,22 +130,27 @@ func (s *store) create(part string) error {
 }
 
 func (s *store) label(key string) (text string, err error) {
-	err = s.read(key, func(r *rowReader) { text = string(r.rest) })
+	err = s.read(key, func(r *pack.Reader) { text = string(r.Rest()) })
 	return text, err
 }
 
 // read calls use with the row at key, if there is one.
-func (s *store) read(key string, use func(*rowReader)) error {
+func (s *store) read(key string, use func(*pack.Reader)) error {
 	// Get skips the filters of the last level, which holds most URLs: each new one would cost a read.
 	rows, err := s.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
 	if err == nil {
-		var r rowReader
+		var r pack.Reader
 		if rows.SeekPrefixGE([]byte(key)) {
-			if r.rest, r.err = rows.ValueAndErr(); r.err == nil {
+			var row []byte
+			if row, err = rows.ValueAndErr(); err == nil {
+				r = pack.NewReader(row)
 				use(&r)
 			}
 		}
-		err = errors.Join(r.err, rows.Close())
+		if r.Err() != nil {
+			err = errors.New("a row is damaged")
+		}
+		err = errors.Join(err, rows.Close())
 	}
 	if err != nil {
 		return fmt.Errorf("read the store: %w", err)
@@ -155,8 +161,8 @@ func (s *store) read(key string, use func(*rowReader)) error {
 func (s *store) identity() string { return s.id }
 
 func (s *store) get(url string) (merged pages.Page, found bool, err error) {
-	err = s.read(pagePrefix+url, func(r *rowReader) {
-		merged = r.page(url)
+	err = s.read(pagePrefix+url, func(r *pack.Reader) {
+		merged = readRow(r, url)
 		found = true
 	})
 	return merged, found, err
@@ -168,7 +174,7 @@ func (s *store) commit(records []pages.Page) error {
 	var key, outbox []byte
 	var err error
 	for _, p := range records {
-		outbox = appendText(outbox, p.URL)
+		outbox = pack.Text(outbox, p.URL)
 		row := len(outbox)
 		outbox = appendRow(outbox, p)
 		key = append(append(key[:0], pagePrefix...), p.URL...)
@@ -184,9 +190,9 @@ func (s *store) commit(records []pages.Page) error {
 }
 
 func (s *store) outbox() (records []pages.Page, err error) {
-	err = s.read(outboxKey, func(r *rowReader) {
-		for len(r.rest) > 0 {
-			records = append(records, r.page(r.text()))
+	err = s.read(outboxKey, func(r *pack.Reader) {
+		for len(r.Rest()) > 0 {
+			records = append(records, readRow(r, r.Text()))
 		}
 	})
 	return records, err

@@ -80,12 +80,15 @@ func Handler(cfg Config) http.Handler {
 	r.handle("GET /admin/status", cfg.status)
 	r.handle("POST /admin/handoff", command(cfg.handoff))
 	cfg.routeHolds(r)
-	cfg.routeFeeds(r)
+	r.handle("POST /admin/reload", command(cfg.reload))
 	cfg.routeConsole(r)
 	if cfg.Shard == nil {
-		cfg.routeWithoutWriter(r)
+		// This is a gateway, a standby, or a writer that has yet to begin. The route stands in for
+		// some that have parameters, so it takes any.
+		mux.Handle("/admin/", cfg.Access.guard(func(w http.ResponseWriter, _ *http.Request) { refuse(w, errNoWriter) }))
 		return httpx.WithProblems(mux)
 	}
+	r.handle("POST /admin/resync", command(cfg.resync))
 	r.handle("GET /admin/audit", cfg.audit, "below", "limit")
 	r.handle("GET /admin/map", cfg.mappings)
 	r.handle("GET /admin/map/suggestions", cfg.suggestions)

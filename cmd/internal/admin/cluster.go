@@ -43,12 +43,6 @@ func (r HoldReceipt) Failure() (err error) {
 
 var errNoWriter = errors.New("this process is not a shard's writer now: 'oddspine status' says where each runs, and --ops reaches another")
 
-// routeWithoutWriter is for a gateway, a standby, and a writer that has yet to begin.
-func (c Config) routeWithoutWriter(r router) {
-	// It stands in for routes that have parameters, so it takes any.
-	r.mux.Handle("/admin/", r.access.guard(func(w http.ResponseWriter, _ *http.Request) { refuse(w, errNoWriter) }))
-}
-
 // orderEverywhere gives a command to every shard at once. Our own gets it first, and without NATS.
 func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command engine.Command) {
 	ctx, cancel := context.WithTimeout(r.Context(), shardTimeout)

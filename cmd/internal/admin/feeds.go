@@ -25,13 +25,8 @@ type Reloaded struct {
 	NeedsRestart []string `json:"needs_restart"`
 }
 
-func (c Config) routeFeeds(r router) {
-	if c.Shard != nil {
-		r.handle("POST /admin/resync", command(c.resync))
-	}
-	r.handle("POST /admin/reload", command(func(r *http.Request, order *signed) (Reloaded, error) {
-		return c.Reload(r.Context(), caller(r, order.By))
-	}))
+func (c Config) reload(r *http.Request, order *signed) (Reloaded, error) {
+	return c.Reload(r.Context(), caller(r, order.By))
 }
 
 func (c Config) resync(r *http.Request, order *Resync) (Receipt, error) {

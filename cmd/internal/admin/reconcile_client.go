@@ -15,11 +15,6 @@ func (c *Client) Reconcile(ctx context.Context, order reconciler.Request) (recon
 	return callAndWait[reconciler.Reconciliation](ctx, c, query{method: http.MethodPost, route: "reconciliations", order: order})
 }
 
-// Reconciliations lists the service's recent runs.
-func (c *Client) Reconciliations(ctx context.Context) (Reconciliations, error) {
-	return get[Reconciliations](ctx, c, "reconciliations")
-}
-
 // Writer returns the service's side of reconciliations that the caller runs.
 func (c *Client) Writer(by string) reconcile.Writer { return remoteWriter{c, by} }
 

@@ -46,8 +46,9 @@ type Node struct {
 	admin       admin.Config
 	adminRoutes atomic.Pointer[adminRoutes]
 	// relay is nil until the writer has begun, and standing is set while it waits to.
-	relay    atomic.Pointer[relay.Relay]
-	standing atomic.Bool
+	relay     atomic.Pointer[relay.Relay]
+	standing  atomic.Bool
+	handedOff atomic.Bool
 	// started closes when Start is done.
 	started    chan struct{}
 	endStandby func()

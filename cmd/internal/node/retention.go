@@ -8,11 +8,9 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/oddspine/oddspine/distribution/relay"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/duration"
 	"github.com/oddspine/oddspine/market/archive"
-	"github.com/oddspine/oddspine/market/shard"
 )
 
 const (
@@ -96,13 +94,8 @@ func exceeds[T Age | Size](value, limit T) bool {
 	return limit != unlimited && (value == unlimited || value > limit)
 }
 
-func (r *Retention) applyToShard(cfg *shard.Config) {
-	cfg.Retention = archive.Retention{
+func (r *Retention) archive() archive.Retention {
+	return archive.Retention{
 		Journal: r.journal().limit(), Outbox: r.Outbox.limit(), MinFreeBytes: int64(max(cmp.Or(r.MinFree, defaultFreeBytes), 0)),
 	}
-}
-
-func (r *Retention) applyToRelay(cfg *relay.Config) {
-	cfg.KeepFor = time.Duration(r.Log.Age)
-	cfg.KeepBytes = int(r.Log.Size)
 }

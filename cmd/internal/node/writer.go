@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"github.com/oddspine/oddspine/replay/jobs"
@@ -33,8 +32,8 @@ func (n *Node) openShard(context.Context) (err error) {
 	cfg := shard.Config{
 		Dir: filepath.Join(n.cfg.Data, "store"), Depth: int(n.cfg.Depth), Decoders: providers.NewDecoder, Now: n.cfg.WriterClock, FS: n.cfg.WriterFS,
 		Matching: n.matching, QueueBytes: int(n.cfg.Limits.Queue), Ask: n.feeds.ask, Logger: n.logger, Metrics: n.metrics,
+		Retention: n.cfg.Retention.archive(),
 	}
-	n.cfg.Retention.applyToShard(&cfg)
 	for _, s := range n.sources {
 		cfg.Feeds = append(cfg.Feeds, s.settings)
 	}
@@ -54,31 +53,30 @@ func (n *Node) startWriter(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	handoff := new(atomic.Bool)
 	host, _ := os.Hostname() // It only helps people.
 	cfg := relay.Config{
 		Shard: n.shard, Name: n.cfg.Shard, NATS: conn, Replicas: int(n.cfg.NATS.Replicas), Embedded: n.embedded(),
 		Owner: fmt.Sprintf("%s, process %d", host, os.Getpid()), Logger: n.logger, Metrics: n.metrics,
+		KeepFor: time.Duration(n.cfg.Retention.Log.Age), KeepBytes: int(n.cfg.Retention.Log.Size),
 		OnHandoff: func(by string) {
 			n.logger.Info("handing the shard off", "by", by)
-			handoff.Store(true)
+			n.handedOff.Store(true)
 			n.fail(ErrHandedOff)
 		},
 	}
-	n.cfg.Retention.applyToRelay(&cfg)
 	if n.cfg.Role != RoleStandby && !n.cfg.Deposed {
 		r, err := relay.Start(ctx, cfg)
 		if err == nil {
-			return n.lead(ctx, r, handoff)
+			return n.lead(ctx, r)
 		}
 		if !errors.Is(err, relay.ErrOwned) || n.cfg.OrStandby != config.On {
 			return err
 		}
 	}
-	return n.standBy(cfg, handoff)
+	return n.standBy(cfg)
 }
 
-func (n *Node) standBy(cfg relay.Config, handoff *atomic.Bool) error {
+func (n *Node) standBy(cfg relay.Config) error {
 	standby, err := relay.NewStandby(cfg)
 	if err != nil {
 		return err
@@ -89,7 +87,7 @@ func (n *Node) standBy(cfg relay.Config, handoff *atomic.Bool) error {
 	n.endStandby = n.run(func(ctx context.Context) error {
 		r, err := standby.Wait(ctx)
 		if err == nil {
-			err = n.lead(ctx, r, handoff)
+			err = n.lead(ctx, r)
 		}
 		if ctx.Err() != nil {
 			return nil
@@ -100,7 +98,7 @@ func (n *Node) standBy(cfg relay.Config, handoff *atomic.Bool) error {
 }
 
 // lead starts all that goes with the lease.
-func (n *Node) lead(ctx context.Context, r *relay.Relay, handoff *atomic.Bool) error {
+func (n *Node) lead(ctx context.Context, r *relay.Relay) error {
 	n.relay.Store(r)
 	if err := n.startQuotes(ctx, r); err != nil {
 		r.Close()
@@ -109,7 +107,7 @@ func (n *Node) lead(ctx context.Context, r *relay.Relay, handoff *atomic.Bool) e
 	n.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 		defer cancel()
-		if err := r.Release(ctx, handoff.Load()); err != nil && !errors.Is(err, relay.ErrFenced) {
+		if err := r.Release(ctx, n.handedOff.Load()); err != nil && !errors.Is(err, relay.ErrFenced) {
 			n.logger.Warn("a standby will have to wait for the lease to lapse", "cause", err)
 		}
 	})
