@@ -113,8 +113,8 @@ func TestBadConfigNamesItsFault(t *testing.T) {
 	for want, cfg := range map[string]Config{
 		"NATS": {Shards: main}, "no shard": {NATS: conn}, `"a.b"`: {NATS: conn, Shards: []string{"a.b"}},
 		"twice": {NATS: conn, Shards: []string{"a", "a"}}, "depth": {NATS: conn, Shards: main, Depth: -1},
-		"negative":  {NATS: conn, Shards: main, Limits: Limits{FrameBytes: -1}},
-		"no origin": {NATS: conn, Shards: main, AllowedOrigins: []string{"friend.test"}},
+		"negative":         {NATS: conn, Shards: main, Limits: Limits{FrameBytes: -1}},
+		"is not an origin": {NATS: conn, Shards: main, AllowedOrigins: []string{"friend.test"}},
 	} {
 		if _, err := New(cfg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
