@@ -46,12 +46,13 @@ func entryOf(in *engine.Input) *Entry {
 		Position: in.Position, Time: in.Time, Kind: kindNames[in.Kind], Feed: in.Feed, Stream: p.Stream, Topic: cmp.Or(in.By, p.Topic),
 		File: p.File, Line: p.Line, Problem: cmp.Or(in.Cause, p.Problem), Settings: in.Settings, Command: in.Command, Record: in.Record,
 	}
-	if in.Marker != nil {
+	switch {
+	case in.Marker != nil:
 		text, _ := json.Marshal(in.Marker) // Strings and numbers always encode.
 		e.Data = string(text)
-	} else if utf8.Valid(p.Data) {
+	case utf8.Valid(p.Data):
 		e.Data = string(p.Data)
-	} else {
+	default:
 		e.DataBase64 = append([]byte{}, p.Data...)
 	}
 	return e
