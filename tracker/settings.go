@@ -75,10 +75,10 @@ func readSettings(path string) (settings, error) {
 func (s settings) check(role Role) error {
 	switch role {
 	case Bot:
-		return cmp.Or(s.checkShared(), under("bot", s.Bot.Validate()), under("bot", checkMetricsListen(s.Bot.MetricsListen)))
+		return cmp.Or(s.checkShared(), config.Under("bot", s.Bot.Validate()), config.Under("bot", checkMetricsListen(s.Bot.MetricsListen)))
 	case Scrapper:
-		return cmp.Or(s.checkShared(), s.checkDatabase(), under("scrapper", s.Scrapper.Validate()),
-			under("scrapper", checkMetricsListen(s.Scrapper.MetricsListen)))
+		return cmp.Or(s.checkShared(), s.checkDatabase(), config.Under("scrapper", s.Scrapper.Validate()),
+			config.Under("scrapper", checkMetricsListen(s.Scrapper.MetricsListen)))
 	case Migrate:
 		return s.checkDatabase()
 	}
@@ -89,7 +89,7 @@ func (s settings) checkShared() error {
 	if s.App.Token == "" {
 		return fmt.Errorf("app.token: give the secret that the bot and the scrapper share, or set %s", tokenVariable)
 	}
-	return cmp.Or(under("app", api.CheckToken(s.App.Token)), under("app", s.App.Validate()), under("sources", s.Sources.Validate()))
+	return cmp.Or(config.Under("app", api.CheckToken(s.App.Token)), config.Under("app", s.App.Validate()), config.Under("sources", s.Sources.Validate()))
 }
 
 func (s settings) checkDatabase() error {
@@ -99,7 +99,7 @@ func (s settings) checkDatabase() error {
 	case s.Scrapper.Database.URL == "":
 		return fmt.Errorf("scrapper.database.url: give one such as postgres://user:password@host:5432/name, or set %s", databaseVariable)
 	}
-	return under("scrapper.database", s.Scrapper.Database.Validate())
+	return config.Under("scrapper.database", s.Scrapper.Database.Validate())
 }
 
 func checkMetricsListen(address string) error {
@@ -107,12 +107,4 @@ func checkMetricsListen(address string) error {
 		return fmt.Errorf("metrics-listen: want host:port, not %.60q", address)
 	}
 	return nil
-}
-
-// under puts a section's name before the key that an error starts with.
-func under(section string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s.%w", section, err)
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
@@ -124,10 +126,8 @@ func (r *Remote) Connect(ctx context.Context, name string, logger *slog.Logger) 
 			if try == 2 {
 				logger.Warn("NATS does not answer; still trying", "servers", hosts, "cause", err)
 			}
-			select {
-			case <-time.After(500 * time.Millisecond):
+			if backoff.Sleep(ctx, 500*time.Millisecond) {
 				continue
-			case <-ctx.Done():
 			}
 		}
 		return nil, fmt.Errorf("connect to NATS at %s: %w", strings.Join(hosts, ", "), err)

@@ -140,3 +140,11 @@ func (e *expander) expand(at ast.Node, ref string) string {
 func errorAt(node ast.Node, err error) error {
 	return &yaml.SyntaxError{Message: err.Error(), Token: node.GetToken()}
 }
+
+// Under puts a section's name before the key that an error starts with. It returns nil for nil.
+func Under(section string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s.%w", section, err)
+}

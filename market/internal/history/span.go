@@ -78,12 +78,12 @@ func (s *Span) Add(updates []byte) error {
 	for entries := pack.NewReader(updates); len(entries.Rest()) > 0; {
 		header := entries.Take(headerBytes)
 		if header != nil {
-			body := skimmer{rest: entries.Take(int(binary.LittleEndian.Uint32(header[1:])))}
+			body := skimmer{pack.NewReader(entries.Take(int(binary.LittleEndian.Uint32(header[1:]))))}
 			if err := s.add(record.Kind(header[0]), &body); err != nil {
 				return err
 			}
-			if body.damaged {
-				entries.Fail(pack.ErrDamaged)
+			if err := body.Err(); err != nil {
+				entries.Fail(err)
 			}
 		}
 		if err := entries.Err(); err != nil {
@@ -102,11 +102,11 @@ func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
 	default:
 		return nil
 	}
-	id := in.text()
+	id := in.Bytes()
 	if s.Only != "" && prefix == Markets && string(id) != s.Only {
 		return nil
 	}
-	revision := in.uint()
+	revision := in.Uint()
 	time := int64(0)
 	if kind != record.QuoteRemoved {
 		time = in.ingestTime()

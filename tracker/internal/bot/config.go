@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -65,16 +66,13 @@ func (c Config) Validate() error {
 	if c.KeepBlocked <= 0 {
 		return errors.New("keep-blocked: want a time above zero")
 	}
-	for _, section := range []struct {
-		key string
-		err error
-	}{
-		{"api", c.API.Validate()}, {"kafka", c.Kafka.Validate()}, {"telegram", c.Telegram.Validate()}, {"redis", c.Redis.Validate()},
-		{"scrapper", c.Scrapper.Validate()}, {"digest", c.Digest.Validate()}, {"delivery", c.Delivery.Validate()},
-	} {
-		if section.err != nil {
-			return fmt.Errorf("%s.%w", section.key, section.err)
-		}
-	}
-	return nil
+	return cmp.Or(
+		config.Under("api", c.API.Validate()),
+		config.Under("kafka", c.Kafka.Validate()),
+		config.Under("telegram", c.Telegram.Validate()),
+		config.Under("redis", c.Redis.Validate()),
+		config.Under("scrapper", c.Scrapper.Validate()),
+		config.Under("digest", c.Digest.Validate()),
+		config.Under("delivery", c.Delivery.Validate()),
+	)
 }

@@ -1,6 +1,7 @@
 package scrapper
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -45,18 +46,10 @@ func (c Config) Validate() error {
 	if c.CountEvery <= 0 {
 		return errors.New("count-every: must be above zero")
 	}
-	for _, section := range []struct {
-		key string
-		err error
-	}{
-		{"api", c.API.Validate()},
-		{"database", c.Database.Validate()},
-		{"scheduler", c.Scheduler.Validate()},
-		{"outbox", c.Outbox.Validate()},
-	} {
-		if section.err != nil {
-			return fmt.Errorf("%s.%w", section.key, section.err)
-		}
-	}
-	return nil
+	return cmp.Or(
+		config.Under("api", c.API.Validate()),
+		config.Under("database", c.Database.Validate()),
+		config.Under("scheduler", c.Scheduler.Validate()),
+		config.Under("outbox", c.Outbox.Validate()),
+	)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/link"
 	"github.com/oddspine/oddspine/tracker/internal/scrapper/scheduler"
 	"github.com/oddspine/oddspine/tracker/internal/store"
@@ -42,13 +43,8 @@ func newRowCounts(cfg Config, st *store.Store, polls *scheduler.Scheduler, parts
 }
 
 func (c *rowCounts) run(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Duration(c.cfg.CountEvery)):
-			c.take(ctx)
-		}
+	for backoff.Sleep(ctx, time.Duration(c.cfg.CountEvery)) {
+		c.take(ctx)
 	}
 }
 

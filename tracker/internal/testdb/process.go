@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const startTimeout = time.Minute
@@ -43,9 +45,7 @@ func (s *server) start(ready func(context.Context) error) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
 	for ready(ctx) != nil {
-		select {
-		case <-time.After(10 * time.Millisecond):
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, 10*time.Millisecond) {
 			log, _ := os.ReadFile(filepath.Join(s.dir, "log")) // There may be none.
 			s.stop()
 			return fmt.Errorf("no answer within %s:\n%s", startTimeout, log)

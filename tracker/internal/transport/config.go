@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -84,13 +85,10 @@ func (c Config) Validate() error {
 	case c.FallbackFor <= 0:
 		return errors.New("fallback-for: want a time above zero")
 	}
-	if err := c.Client.Validate(); err != nil {
-		return fmt.Errorf("bot-client.%w", err)
-	}
-	if err := c.Kafka.Validate(); err != nil {
-		return fmt.Errorf("kafka.%w", err)
-	}
-	return nil
+	return cmp.Or(
+		config.Under("bot-client", c.Client.Validate()),
+		config.Under("kafka", c.Kafka.Validate()),
+	)
 }
 
 var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/oddspine/oddspine/internal/backoff"
 	"github.com/oddspine/oddspine/tracker/internal/api/botapi"
 )
 
@@ -87,12 +88,7 @@ func (c consumer) backOff(ctx context.Context, what string, err error) bool {
 	if ctx.Err() == nil {
 		c.logger.Warn(what, "error", err)
 	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(time.Duration(c.cfg.Backoff)):
-		return true
-	}
+	return backoff.Sleep(ctx, time.Duration(c.cfg.Backoff))
 }
 
 func (c consumer) take(ctx context.Context, record *kgo.Record) error {

@@ -37,10 +37,7 @@ func (c Config) Validate() error {
 	if time.Duration(c.CacheTTL) < time.Millisecond {
 		return errors.New("cache-ttl: want a millisecond or more")
 	}
-	if err := c.Client.Validate(); err != nil {
-		return fmt.Errorf("client.%w", err)
-	}
-	return nil
+	return config.Under("client", c.Client.Validate())
 }
 
 // Schedule is the digest of a chat that has chosen no time or zone of its own.

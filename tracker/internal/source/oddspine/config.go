@@ -67,10 +67,7 @@ func (c Config) Validate() error {
 	case c.Cooldown <= 0:
 		return errors.New("price-cooldown: want a time above zero")
 	}
-	if err := c.HTTP.Validate(); err != nil {
-		return fmt.Errorf("http.%w", err)
-	}
-	return nil
+	return config.Under("http", c.HTTP.Validate())
 }
 
 // clean returns the gateway with both its URLs canonical.

@@ -3,11 +3,13 @@
 package sources
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/tracker/internal/link"
 	"github.com/oddspine/oddspine/tracker/internal/source"
 	"github.com/oddspine/oddspine/tracker/internal/source/github"
@@ -29,16 +31,11 @@ func Defaults() Config {
 
 // Validate names the first key whose value cannot be used.
 func (c Config) Validate() error {
-	if err := c.GitHub.Validate(); err != nil {
-		return fmt.Errorf("github.%w", err)
-	}
-	if err := c.StackOverflow.Validate(); err != nil {
-		return fmt.Errorf("stackoverflow.%w", err)
-	}
-	if err := c.Oddspine.Validate(); err != nil {
-		return fmt.Errorf("oddspine.%w", err)
-	}
-	return nil
+	return cmp.Or(
+		config.Under("github", c.GitHub.Validate()),
+		config.Under("stackoverflow", c.StackOverflow.Validate()),
+		config.Under("oddspine", c.Oddspine.Validate()),
+	)
 }
 
 // Parser returns the parser alone, for a program that polls nothing.

@@ -43,10 +43,7 @@ func (c Config) Validate() error {
 	if c.Rate < 1 {
 		return errors.New("requests-per-second: want 1 or more")
 	}
-	if err := c.HTTP.Validate(); err != nil {
-		return fmt.Errorf("http.%w", err)
-	}
-	return nil
+	return config.Under("http", c.HTTP.Validate())
 }
 
 func (c Config) minInterval() time.Duration {

@@ -135,11 +135,3 @@ func (s *Server) Fail(calls, status int) {
 		}
 	})
 }
-
-// AwaitRefusals waits until the bot has met all that Limit and Fail scripted.
-func (s *Server) AwaitRefusals() {
-	s.t.Helper()
-	if !s.wait(waitTimeout, nil, func() bool { return len(s.script) == 0 }) {
-		s.t.Fatal("the bot did not send enough to meet the scripted refusals")
-	}
-}
