@@ -20,8 +20,8 @@ func Error[Code ~string](w http.ResponseWriter, status int, code Code, descripti
 	})
 }
 
-// BadParameter is the ErrorHandlerFunc for a generated server.
-func BadParameter(w http.ResponseWriter, _ *http.Request, err error) {
+// BadParameter answers a request that a generated server has refused.
+func BadParameter(w http.ResponseWriter, err error) {
 	Error(w, http.StatusBadRequest, scrapperapi.CodeBadRequest, fmt.Sprintf("%.300s", err))
 }
 

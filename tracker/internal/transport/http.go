@@ -35,9 +35,7 @@ func (s httpSender) Send(ctx context.Context, update botapi.LinkUpdate) error {
 
 // Routes returns POST /updates, to be served behind api.Guard.
 func Routes(inbox Inbox, logger *slog.Logger) *http.ServeMux {
-	mux := http.NewServeMux()
-	botapi.HandlerWithOptions(receiver{inbox, logger}, botapi.StdHTTPServerOptions{BaseRouter: mux, ErrorHandlerFunc: api.BadParameter})
-	return mux
+	return botapi.NewMux(receiver{inbox, logger}, api.BadParameter)
 }
 
 type receiver struct {

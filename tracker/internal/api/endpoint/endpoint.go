@@ -1,4 +1,5 @@
-// Package endpoint sends the requests of both generated clients.
+// Package endpoint holds what the code generated from both OpenAPI files shares: how a request
+// is sent, how its parameters are read, and the templates that call those.
 package endpoint
 
 import (

@@ -7,13 +7,11 @@ package scrapperapi
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 
-	"github.com/oapi-codegen/runtime"
 	"github.com/oddspine/oddspine/tracker/internal/api/endpoint"
 )
 
@@ -239,30 +237,6 @@ type AddTagParams struct {
 	TgChatID ChatHeader `json:"Tg-Chat-Id"`
 }
 
-// RemoveLinkJSONRequestBody defines body for RemoveLink for application/json ContentType.
-type RemoveLinkJSONRequestBody = RemoveLinkRequest
-
-// AddLinkJSONRequestBody defines body for AddLink for application/json ContentType.
-type AddLinkJSONRequestBody = AddLinkRequest
-
-// ReplaceLinkJSONRequestBody defines body for ReplaceLink for application/json ContentType.
-type ReplaceLinkJSONRequestBody = AddLinkRequest
-
-// RemoveTagJSONRequestBody defines body for RemoveTag for application/json ContentType.
-type RemoveTagJSONRequestBody = TagRequest
-
-// RenameTagJSONRequestBody defines body for RenameTag for application/json ContentType.
-type RenameTagJSONRequestBody = RenameTagRequest
-
-// AddTagJSONRequestBody defines body for AddTag for application/json ContentType.
-type AddTagJSONRequestBody = TagRequest
-
-// MoveChatJSONRequestBody defines body for MoveChat for application/json ContentType.
-type MoveChatJSONRequestBody = MoveChatRequest
-
-// PutSettingsJSONRequestBody defines body for PutSettings for application/json ContentType.
-type PutSettingsJSONRequestBody = Settings
-
 // Client has a method for each operation. The caller closes each reply's body.
 type Client struct{ endpoint.Endpoint }
 
@@ -437,651 +411,116 @@ type ServerInterface interface {
 	PutSettings(w http.ResponseWriter, r *http.Request, id ChatPath)
 }
 
-// ServerInterfaceWrapper converts contexts to parameters.
-type ServerInterfaceWrapper struct {
-	Handler            ServerInterface
-	HandlerMiddlewares []MiddlewareFunc
-	ErrorHandlerFunc   func(w http.ResponseWriter, r *http.Request, err error)
-}
-
-type MiddlewareFunc func(http.Handler) http.Handler
-
-// RemoveLink operation middleware
-func (siw *ServerInterfaceWrapper) RemoveLink(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params RemoveLinkParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
+// NewMux returns the routes. A request with a bad parameter goes to refuse.
+func NewMux(si ServerInterface, refuse func(http.ResponseWriter, error)) *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.HandleFunc("DELETE /tg-chat/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var id ChatPath
+		if err := endpoint.ReadPath(r, "id", &id); err != nil {
+			refuse(w, err)
 			return
 		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.RemoveLink(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// ListLinks operation middleware
-func (siw *ServerInterfaceWrapper) ListLinks(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params ListLinksParams
-
-	// ------------- Optional query parameter "tag" -------------
-
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "tag", r.URL.Query(), &params.Tag, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
-	if err != nil {
-		var requiredError *runtime.RequiredParameterError
-		if errors.As(err, &requiredError) {
-			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "tag"})
-		} else {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "tag", Err: err})
-		}
-		return
-	}
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ListLinks(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// AddLink operation middleware
-func (siw *ServerInterfaceWrapper) AddLink(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params AddLinkParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.AddLink(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// ReplaceLink operation middleware
-func (siw *ServerInterfaceWrapper) ReplaceLink(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params ReplaceLinkParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ReplaceLink(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// RemoveTag operation middleware
-func (siw *ServerInterfaceWrapper) RemoveTag(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params RemoveTagParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.RemoveTag(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// ListTags operation middleware
-func (siw *ServerInterfaceWrapper) ListTags(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params ListTagsParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ListTags(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// RenameTag operation middleware
-func (siw *ServerInterfaceWrapper) RenameTag(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params RenameTagParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.RenameTag(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// AddTag operation middleware
-func (siw *ServerInterfaceWrapper) AddTag(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// Parameter object where we will unmarshal all parameters from the context
-	var params AddTagParams
-
-	headers := r.Header
-
-	// ------------- Required header parameter "Tg-Chat-Id" -------------
-	if valueList, found := headers[http.CanonicalHeaderKey("Tg-Chat-Id")]; found {
-		var TgChatID ChatHeader
-		n := len(valueList)
-		if n != 1 {
-			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Tg-Chat-Id", Count: n})
-			return
-		}
-
-		err = runtime.BindStyledParameterWithOptions("simple", "Tg-Chat-Id", valueList[0], &TgChatID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: "int64"})
-		if err != nil {
-			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Tg-Chat-Id", Err: err})
-			return
-		}
-
-		params.TgChatID = TgChatID
-
-	} else {
-		err := fmt.Errorf("Header parameter Tg-Chat-Id is required, but not found")
-		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Tg-Chat-Id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.AddTag(w, r, params)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// DeleteChat operation middleware
-func (siw *ServerInterfaceWrapper) DeleteChat(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// ------------- Path parameter "id" -------------
-	var id ChatPath
-
-	err = runtime.BindStyledParameterWithOptions("simple", "id", r.PathValue("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "int64", ValueIsUnescaped: true})
-	if err != nil {
-		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.DeleteChat(w, r, id)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// RegisterChat operation middleware
-func (siw *ServerInterfaceWrapper) RegisterChat(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// ------------- Path parameter "id" -------------
-	var id ChatPath
-
-	err = runtime.BindStyledParameterWithOptions("simple", "id", r.PathValue("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "int64", ValueIsUnescaped: true})
-	if err != nil {
-		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.RegisterChat(w, r, id)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// MoveChat operation middleware
-func (siw *ServerInterfaceWrapper) MoveChat(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// ------------- Path parameter "id" -------------
-	var id ChatPath
-
-	err = runtime.BindStyledParameterWithOptions("simple", "id", r.PathValue("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "int64", ValueIsUnescaped: true})
-	if err != nil {
-		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.MoveChat(w, r, id)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// GetSettings operation middleware
-func (siw *ServerInterfaceWrapper) GetSettings(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// ------------- Path parameter "id" -------------
-	var id ChatPath
-
-	err = runtime.BindStyledParameterWithOptions("simple", "id", r.PathValue("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "int64", ValueIsUnescaped: true})
-	if err != nil {
-		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.GetSettings(w, r, id)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-// PutSettings operation middleware
-func (siw *ServerInterfaceWrapper) PutSettings(w http.ResponseWriter, r *http.Request) {
-
-	var err error
-	_ = err
-
-	// ------------- Path parameter "id" -------------
-	var id ChatPath
-
-	err = runtime.BindStyledParameterWithOptions("simple", "id", r.PathValue("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "int64", ValueIsUnescaped: true})
-	if err != nil {
-		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
-		return
-	}
-
-	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.PutSettings(w, r, id)
-	}))
-
-	for _, middleware := range siw.HandlerMiddlewares {
-		handler = middleware(handler)
-	}
-
-	handler.ServeHTTP(w, r)
-}
-
-type UnescapedCookieParamError struct {
-	ParamName string
-	Err       error
-}
-
-func (e *UnescapedCookieParamError) Error() string {
-	return fmt.Sprintf("error unescaping cookie parameter '%s'", e.ParamName)
-}
-
-func (e *UnescapedCookieParamError) Unwrap() error {
-	return e.Err
-}
-
-type UnmarshalingParamError struct {
-	ParamName string
-	Err       error
-}
-
-func (e *UnmarshalingParamError) Error() string {
-	return fmt.Sprintf("Error unmarshaling parameter %s as JSON: %s", e.ParamName, e.Err.Error())
-}
-
-func (e *UnmarshalingParamError) Unwrap() error {
-	return e.Err
-}
-
-type RequiredParamError struct {
-	ParamName string
-}
-
-func (e *RequiredParamError) Error() string {
-	return fmt.Sprintf("Query argument %s is required, but not found", e.ParamName)
-}
-
-type RequiredHeaderError struct {
-	ParamName string
-	Err       error
-}
-
-func (e *RequiredHeaderError) Error() string {
-	return fmt.Sprintf("Header parameter %s is required, but not found", e.ParamName)
-}
-
-func (e *RequiredHeaderError) Unwrap() error {
-	return e.Err
-}
-
-type InvalidParamFormatError struct {
-	ParamName string
-	Err       error
-}
-
-func (e *InvalidParamFormatError) Error() string {
-	return fmt.Sprintf("Invalid format for parameter %s: %s", e.ParamName, e.Err.Error())
-}
-
-func (e *InvalidParamFormatError) Unwrap() error {
-	return e.Err
-}
-
-type TooManyValuesForParamError struct {
-	ParamName string
-	Count     int
-}
-
-func (e *TooManyValuesForParamError) Error() string {
-	return fmt.Sprintf("Expected one value for %s, got %d", e.ParamName, e.Count)
-}
-
-// Handler creates http.Handler with routing matching OpenAPI spec.
-func Handler(si ServerInterface) http.Handler {
-	return HandlerWithOptions(si, StdHTTPServerOptions{})
-}
-
-// ServeMux is an abstraction of [http.ServeMux].
-type ServeMux interface {
-	HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request))
-	http.Handler
-}
-
-type StdHTTPServerOptions struct {
-	BaseURL          string
-	BaseRouter       ServeMux
-	Middlewares      []MiddlewareFunc
-	ErrorHandlerFunc func(w http.ResponseWriter, r *http.Request, err error)
-}
-
-// HandlerFromMux creates http.Handler with routing matching OpenAPI spec based on the provided mux.
-func HandlerFromMux(si ServerInterface, m ServeMux) http.Handler {
-	return HandlerWithOptions(si, StdHTTPServerOptions{
-		BaseRouter: m,
+		si.DeleteChat(w, r, id)
 	})
-}
-
-func HandlerFromMuxWithBaseURL(si ServerInterface, m ServeMux, baseURL string) http.Handler {
-	return HandlerWithOptions(si, StdHTTPServerOptions{
-		BaseURL:    baseURL,
-		BaseRouter: m,
-	})
-}
-
-// HandlerWithOptions creates http.Handler with additional options
-func HandlerWithOptions(si ServerInterface, options StdHTTPServerOptions) http.Handler {
-	m := options.BaseRouter
-
-	if m == nil {
-		m = http.NewServeMux()
-	}
-	if options.ErrorHandlerFunc == nil {
-		options.ErrorHandlerFunc = func(w http.ResponseWriter, r *http.Request, err error) {
-			http.Error(w, err.Error(), http.StatusBadRequest)
+	mux.HandleFunc("POST /tg-chat/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var id ChatPath
+		if err := endpoint.ReadPath(r, "id", &id); err != nil {
+			refuse(w, err)
+			return
 		}
-	}
-
-	wrapper := ServerInterfaceWrapper{
-		Handler:            si,
-		HandlerMiddlewares: options.Middlewares,
-		ErrorHandlerFunc:   options.ErrorHandlerFunc,
-	}
-
-	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/tg-chat/{id}", wrapper.DeleteChat)
-	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/tg-chat/{id}", wrapper.RegisterChat)
-	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/tg-chat/{id}/settings", wrapper.GetSettings)
-	m.HandleFunc(http.MethodPut+" "+options.BaseURL+"/tg-chat/{id}/settings", wrapper.PutSettings)
-	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/tg-chat/{id}/move", wrapper.MoveChat)
-	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/links", wrapper.RemoveLink)
-	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/links", wrapper.ListLinks)
-	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/links", wrapper.AddLink)
-	m.HandleFunc(http.MethodPut+" "+options.BaseURL+"/links", wrapper.ReplaceLink)
-	m.HandleFunc(http.MethodDelete+" "+options.BaseURL+"/tags", wrapper.RemoveTag)
-	m.HandleFunc(http.MethodGet+" "+options.BaseURL+"/tags", wrapper.ListTags)
-	m.HandleFunc(http.MethodPatch+" "+options.BaseURL+"/tags", wrapper.RenameTag)
-	m.HandleFunc(http.MethodPost+" "+options.BaseURL+"/tags", wrapper.AddTag)
-
-	return m
+		si.RegisterChat(w, r, id)
+	})
+	mux.HandleFunc("GET /tg-chat/{id}/settings", func(w http.ResponseWriter, r *http.Request) {
+		var id ChatPath
+		if err := endpoint.ReadPath(r, "id", &id); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.GetSettings(w, r, id)
+	})
+	mux.HandleFunc("PUT /tg-chat/{id}/settings", func(w http.ResponseWriter, r *http.Request) {
+		var id ChatPath
+		if err := endpoint.ReadPath(r, "id", &id); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.PutSettings(w, r, id)
+	})
+	mux.HandleFunc("POST /tg-chat/{id}/move", func(w http.ResponseWriter, r *http.Request) {
+		var id ChatPath
+		if err := endpoint.ReadPath(r, "id", &id); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.MoveChat(w, r, id)
+	})
+	mux.HandleFunc("DELETE /links", func(w http.ResponseWriter, r *http.Request) {
+		var params RemoveLinkParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.RemoveLink(w, r, params)
+	})
+	mux.HandleFunc("GET /links", func(w http.ResponseWriter, r *http.Request) {
+		var params ListLinksParams
+		if err := endpoint.ReadOptionalQuery(r, "tag", &params.Tag); err != nil {
+			refuse(w, err)
+			return
+		}
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.ListLinks(w, r, params)
+	})
+	mux.HandleFunc("POST /links", func(w http.ResponseWriter, r *http.Request) {
+		var params AddLinkParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.AddLink(w, r, params)
+	})
+	mux.HandleFunc("PUT /links", func(w http.ResponseWriter, r *http.Request) {
+		var params ReplaceLinkParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.ReplaceLink(w, r, params)
+	})
+	mux.HandleFunc("DELETE /tags", func(w http.ResponseWriter, r *http.Request) {
+		var params RemoveTagParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.RemoveTag(w, r, params)
+	})
+	mux.HandleFunc("GET /tags", func(w http.ResponseWriter, r *http.Request) {
+		var params ListTagsParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.ListTags(w, r, params)
+	})
+	mux.HandleFunc("PATCH /tags", func(w http.ResponseWriter, r *http.Request) {
+		var params RenameTagParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.RenameTag(w, r, params)
+	})
+	mux.HandleFunc("POST /tags", func(w http.ResponseWriter, r *http.Request) {
+		var params AddTagParams
+		if err := endpoint.ReadRequiredHeader(r, "Tg-Chat-Id", &params.TgChatID); err != nil {
+			refuse(w, err)
+			return
+		}
+		si.AddTag(w, r, params)
+	})
+	return mux
 }

@@ -23,10 +23,7 @@ type server struct {
 
 // New returns the routes, to be put behind api.Guard. They call tracked when a chat has gained a link.
 func New(st *store.Store, parser *link.Parser, tracked func(link.Kind), logger *slog.Logger) *http.ServeMux {
-	mux := http.NewServeMux()
-	scrapperapi.HandlerWithOptions(&server{st, parser, tracked, logger},
-		scrapperapi.StdHTTPServerOptions{BaseRouter: mux, ErrorHandlerFunc: api.BadParameter})
-	return mux
+	return scrapperapi.NewMux(&server{st, parser, tracked, logger}, api.BadParameter)
 }
 
 var refusals = []struct {
