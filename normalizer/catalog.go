@@ -28,6 +28,7 @@ type Catalog struct {
 	decisions decisions
 
 	relinked []string
+	parsed   []*source
 	unsaved  map[string]bool
 }
 
@@ -39,8 +40,34 @@ type source struct {
 	// Doubts are the sources that it may be the same as.
 	Doubts []doubt `json:"doubts,omitempty"`
 
-	key        string
-	home, away names.Name
+	key     string
+	catalog *Catalog
+	// parsed is nil except between a use and the next Save, since it is larger than all the rest.
+	parsed *sides
+}
+
+type sides struct{ home, away names.Name }
+
+// sides returns the source's, with aliases replaced.
+func (s *source) sides() *sides {
+	if s.parsed == nil {
+		c, f := s.catalog, &s.Fixture
+		side := names.SideOfLeague(f.League)
+		s.parsed = &sides{
+			home: names.Parse(f.Sport, c.unalias(f.Sport, f.Home)).WithSide(side),
+			away: names.Parse(f.Sport, c.unalias(f.Sport, f.Away)).WithSide(side),
+		}
+		c.parsed = append(c.parsed, s)
+	}
+	return s.parsed
+}
+
+// forgetParsed frees the sides that have been parsed.
+func (c *Catalog) forgetParsed() {
+	for _, s := range c.parsed {
+		s.parsed = nil
+	}
+	c.parsed = nil
 }
 
 // event is ours.
@@ -54,7 +81,7 @@ type event struct {
 func NewCatalog(shard string, aliases []Alias) *Catalog {
 	c := &Catalog{
 		shard: shard, sources: map[string]*source{}, events: map[string]*event{},
-		index: index{map[term]*source{}, map[term]posting{}}, decisions: decisions{}, unsaved: map[string]bool{},
+		decisions: decisions{}, unsaved: map[string]bool{},
 	}
 	c.SetAliases(aliases)
 	return c
@@ -63,6 +90,8 @@ func NewCatalog(shard string, aliases []Alias) *Catalog {
 // SetAliases replaces the aliases, and tries again to match the events that have one
 // source.
 func (c *Catalog) SetAliases(aliases []Alias) {
+	c.forgetParsed()
+	c.index = index{map[term]*source{}, map[term]posting{}}
 	c.aliases = map[[2]string]string{}
 	for _, a := range aliases {
 		for _, other := range a.Others {
@@ -71,7 +100,7 @@ func (c *Catalog) SetAliases(aliases []Alias) {
 	}
 	keys := slices.Sorted(maps.Keys(c.sources))
 	for _, key := range keys {
-		c.describe(c.sources[key], c.sources[key].Fixture)
+		c.index.add(c.sources[key])
 	}
 	// Of two lone events, the one that an alias renames gives way.
 	for _, renamed := range []bool{true, false} {
@@ -107,7 +136,7 @@ func (c *Catalog) Observe(key string, f Fixture) {
 	f.Sport = Sport(f.Sport)
 	s := c.sources[key]
 	if s == nil {
-		s = &source{key: key}
+		s = &source{key: key, catalog: c}
 		c.sources[key] = s
 		c.describe(s, f)
 		c.match(s, true)
@@ -160,16 +189,9 @@ func (f *Fixture) fillFrom(old *Fixture) {
 func (c *Catalog) describe(s *source, f Fixture) {
 	c.index.remove(s)
 	s.Fixture = f
-	c.parseSides(s)
+	s.parsed = nil
 	c.index.add(s)
 	c.unsaved[sourceRow+s.key] = true
-}
-
-func (c *Catalog) parseSides(s *source) {
-	f := &s.Fixture
-	side := names.SideOfLeague(f.League)
-	s.home = names.Parse(f.Sport, c.unalias(f.Sport, f.Home)).WithSide(side)
-	s.away = names.Parse(f.Sport, c.unalias(f.Sport, f.Away)).WithSide(side)
 }
 
 // Forget drops a source, and with its last one, our event.

@@ -59,7 +59,7 @@ func newEventID(shard string, s *source) string {
 	parts := []string{slug(s.Fixture.Sport)}
 	switch f := &s.Fixture; {
 	case f.hasSides():
-		parts = append(parts, slug(s.home.Key()), slug(s.away.Key()))
+		parts = append(parts, slug(s.sides().home.Key()), slug(s.sides().away.Key()))
 	case f.Name != "":
 		parts = append(parts, slug(f.Name))
 	default:

@@ -47,8 +47,8 @@ func (s *source) words() []string {
 	if !s.Fixture.hasSides() {
 		return nil
 	}
-	home, away := s.home.Key(), s.away.Key()
-	terms := append(s.home.Terms(), s.away.Terms()...)
+	home, away := s.sides().home.Key(), s.sides().away.Key()
+	terms := append(s.sides().home.Terms(), s.sides().away.Terms()...)
 	slices.Sort(terms)
 	return append(slices.Compact(terms), min(home, away)+" "+max(home, away))
 }

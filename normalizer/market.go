@@ -72,7 +72,7 @@ func (c *Catalog) Shape(key, homeName, awayName string, l Listing) Shape {
 		return Shape{}
 	}
 	own, agrees := c.seenBy(s, homeName, awayName)
-	k := shaper{source: own, catalog: c, fixture: &c.events[s.Event].Fixture, listing: &l}
+	k := shaper{source: own, fixture: &c.events[s.Event].Fixture, listing: &l}
 	shape := Shape{Type: kind, Period: cmp.Or(period, strings.ReplaceAll(slug(l.Period), "-", "_")), Line: l.Line}
 	if agrees && k.fill(&shape) {
 		return shape
@@ -95,9 +95,8 @@ func (c *Catalog) seenBy(s *source, homeName, awayName string) (own *source, agr
 	if homeName == "" || homeName == s.Fixture.Home && awayName == s.Fixture.Away {
 		return s, true
 	}
-	own = &source{Fixture: s.Fixture, Event: s.Event}
+	own = &source{Fixture: s.Fixture, Event: s.Event, catalog: c}
 	own.Fixture.Home, own.Fixture.Away = homeName, awayName
-	c.parseSides(own)
 	likeness, turned := compareSides(own, s)
 	own.Swapped = s.Swapped != turned
 	return own, likeness == names.Same
@@ -130,7 +129,6 @@ func typeOf(name string) (kind, period string) {
 
 type shaper struct {
 	*source
-	catalog *Catalog
 	// fixture is that of our event.
 	fixture *Fixture
 	listing *Listing
@@ -247,7 +245,7 @@ func (k *shaper) keyOf(selection Entrant, order []string) string {
 		return ""
 	}
 	name := names.Parse(f.Sport, k.catalog.unalias(f.Sport, withoutHandicap(text)))
-	atHome, atAway := names.Compare(name.WithSide(k.home.Side), k.home), names.Compare(name.WithSide(k.away.Side), k.away)
+	atHome, atAway := names.Compare(name.WithSide(k.sides().home.Side), k.sides().home), names.Compare(name.WithSide(k.sides().away.Side), k.sides().away)
 	switch {
 	case atHome >= names.Fitting && atAway < names.Fitting:
 		return home

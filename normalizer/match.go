@@ -145,7 +145,7 @@ func judge(s, other *source) (k candidate, possible bool) {
 		}
 		return k, likeness == names.Same && timed && k.distance <= sameStartMS
 	case likeness < names.Same:
-		k.Why, k.rival = "the names are only alike", likeness == names.Fitting && timed && (s.home.Bare() || s.away.Bare())
+		k.Why, k.rival = "the names are only alike", likeness == names.Fitting && timed && (s.sides().home.Bare() || s.sides().away.Bare())
 		return k, !timed || k.distance <= sameStartMS
 	case !timed:
 		k.Why = "a start is unknown"
@@ -162,8 +162,8 @@ func compareSides(a, b *source) (likeness names.Likeness, swapped bool) {
 	if !a.Fixture.hasSides() || !b.Fixture.hasSides() || a.Fixture.Sport != b.Fixture.Sport {
 		return names.Unlike, false
 	}
-	straight := both(names.Compare(a.home, b.home), names.Compare(a.away, b.away))
-	turned := both(names.Compare(a.home, b.away), names.Compare(a.away, b.home))
+	straight := both(names.Compare(a.sides().home, b.sides().home), names.Compare(a.sides().away, b.sides().away))
+	turned := both(names.Compare(a.sides().home, b.sides().away), names.Compare(a.sides().away, b.sides().home))
 	if straight == names.Same && turned == names.Same && a.Fixture.Home != b.Fixture.Home {
 		return names.Alike, false // Nothing shows which side is which.
 	}
@@ -176,19 +176,16 @@ func SameSides(a, b Fixture) bool {
 	if !a.hasSides() && !b.hasSides() {
 		return a.Name == b.Name
 	}
-	var none Catalog
-	first, second := &source{Fixture: a}, &source{Fixture: b}
-	none.parseSides(first)
-	none.parseSides(second)
-	likeness, _ := compareSides(first, second)
+	noAliases := &Catalog{}
+	likeness, _ := compareSides(&source{Fixture: a, catalog: noAliases}, &source{Fixture: b, catalog: noAliases})
 	return likeness == names.Same
 }
 
 // crossed reports whether one source's home side is the other's away side. A name that
 // both have settles it, and otherwise the presumption stands.
 func crossed(a, b *source, presumed bool) bool {
-	straight := max(names.Compare(a.home, b.home), names.Compare(a.away, b.away)) == names.Same
-	turned := max(names.Compare(a.home, b.away), names.Compare(a.away, b.home)) == names.Same
+	straight := max(names.Compare(a.sides().home, b.sides().home), names.Compare(a.sides().away, b.sides().away)) == names.Same
+	turned := max(names.Compare(a.sides().home, b.sides().away), names.Compare(a.sides().away, b.sides().home)) == names.Same
 	if straight == turned {
 		return presumed
 	}

@@ -18,6 +18,7 @@ const (
 // Save writes the catalog's rows: all of them, or those that have changed since it
 // last wrote those. A nil value deletes a row.
 func (c *Catalog) Save(put func(key string, value []byte) error, all bool) error {
+	c.forgetParsed()
 	var keys []string
 	if all {
 		keys = slices.Concat(prefixed(decisionRow, c.decisions), prefixed(eventRow, c.events), prefixed(sourceRow, c.sources))
@@ -69,7 +70,7 @@ func (c *Catalog) Restore(key string, value []byte) error {
 		c.events[name] = &event{}
 		return json.Unmarshal(value, c.events[name])
 	case sourceRow:
-		s := &source{key: name}
+		s := &source{key: name, catalog: c}
 		if err := json.Unmarshal(value, s); err != nil {
 			return err
 		}
@@ -81,8 +82,8 @@ func (c *Catalog) Restore(key string, value []byte) error {
 		}
 		c.sources[name] = s
 		c.events[s.Event].add(s)
-		c.describe(s, s.Fixture)
-		delete(c.unsaved, key)
+		c.index.add(s)
+		c.forgetParsed()
 		return nil
 	}
 	return fmt.Errorf("unknown row %q", key)

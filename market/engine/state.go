@@ -97,7 +97,7 @@ func (e *Engine) restore(kind, name string, value []byte) error {
 		return e.canonical.RestoreControl(kind, name, value)
 	case rows.Canonical:
 		e.begin() // Each row unpacks its sources.
-		return e.canonical.Restore(name, value)
+		return e.canonical.Restore(value)
 	}
 	return pack.ErrDamaged
 }

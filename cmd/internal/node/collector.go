@@ -11,17 +11,18 @@ import (
 // Go lets the heap grow by its live size between collections. For a small, busy service that means
 // collecting so often that it takes a fifth of the processor, and for a huge one gigabytes of garbage.
 const (
-	// The heap may grow by its live size or by a second's allocations, up to headroomBytes. A large one
-	// grows by leastPercent if that is more.
-	headroomBytes = 192 << 20
-	leastPercent  = 25
+	// A heap may grow by its live size or by a second's allocations, up to headroomBytes, but not past
+	// roomyBytes. It may always grow by leastPercent.
+	headroomBytes = 256 << 20
+	roomyBytes    = 512 << 20
+	leastPercent  = 20
 	// mostPercent keeps a heap that leaps between two looks from being left to grow far.
 	mostPercent = 500
 )
 
 // collectorPercent returns the value of GOGC for a heap.
 func collectorPercent(liveBytes, bytesPerSecond uint64) int {
-	headroom := min(max(bytesPerSecond, liveBytes), headroomBytes)
+	headroom := min(max(bytesPerSecond, liveBytes), headroomBytes, roomyBytes-min(liveBytes, roomyBytes))
 	return int(min(max(100*headroom/max(liveBytes, 1), leastPercent), mostPercent))
 }
 

@@ -10,9 +10,9 @@ func TestTheCollectorSuitsTheHeap(t *testing.T) {
 	}{
 		{"small and quiet", 64, 1, 100},
 		{"small and busy", 64, 128, 200},
-		{"small and very busy", 64, 1000, 300},
+		{"small and very busy", 64, 1000, 400},
 		{"tiny and busy", 4, 200, mostPercent},
-		{"large", 384, 1000, 50},
+		{"large", 384, 1000, 33},
 		{"huge", 8192, 1000, leastPercent},
 	} {
 		if got := collectorPercent(uint64(c.live)*mib, uint64(c.rate)*mib); got != c.percent {

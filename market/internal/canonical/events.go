@@ -251,7 +251,7 @@ func (ev *Events) bind(m *stream.Market, w *stream.Working) {
 
 // attachSource reports whether the market has a place, which another may have taken.
 func (ev *Events) attachSource(m *stream.Market, shape *normalizer.Shape) bool {
-	c := ev.set.byID[shape.Market]
+	c := ev.set.Get(shape.Market)
 	if c == nil {
 		c = ev.set.create(shape.Market)
 	}

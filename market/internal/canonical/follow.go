@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
@@ -34,7 +33,7 @@ func (set *Set) Follow() {
 		state.ReviewAt = failover.Never
 	}
 	if len(set.touched) > 1 {
-		slices.SortFunc(set.touched, func(a, b *Market) int { return strings.Compare(a.ID(), b.ID()) })
+		slices.SortFunc(set.touched, compareIDs)
 	}
 	for _, c := range set.touched {
 		c.update()

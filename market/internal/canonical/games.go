@@ -227,7 +227,7 @@ func (gs *games) forgetIfDue() {
 		}
 	}
 	for id := range set.control.latches {
-		if set.byID[id] == nil && len(ev.catalog.Members(normalizer.EventOf(id))) == 0 {
+		if set.Get(id) == nil && len(ev.catalog.Members(normalizer.EventOf(id))) == 0 {
 			set.control.setLatch(id, &decisions{})
 		}
 	}

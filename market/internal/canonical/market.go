@@ -1,6 +1,8 @@
 package canonical
 
 import (
+	"strings"
+
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
@@ -47,6 +49,8 @@ type change struct {
 	// if their provider has withdrawn a market that another still lists.
 	outdated, offeredElsewhere bool
 }
+
+func compareIDs(a, b *Market) int { return strings.Compare(a.ID(), b.ID()) }
 
 // Peek returns the market unpacked, and leaves one at rest as it is.
 func (c *Market) Peek() *book.Published {

@@ -16,6 +16,7 @@ import (
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/market/internal/step"
 	"github.com/oddspine/oddspine/market/internal/stream"
+	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -93,7 +94,7 @@ type Set struct {
 	// held says what operators hold of a quote.
 	held    func(*market.Quote) *book.Held
 	policy  failover.Policy
-	byID    map[string]*Market
+	index   record.Index[*Market]
 	games   games
 	control controlRows
 	// waiting are the markets to review at ReviewAt, and watchers those to review when a stream changes.
@@ -112,7 +113,7 @@ type Set struct {
 // NewSet returns one with matching off.
 func NewSet(current *step.Step, feeds *stream.Feeds, held func(*market.Quote) *book.Held) *Set {
 	set := &Set{
-		step: current, feeds: feeds, held: held, byID: map[string]*Market{},
+		step: current, feeds: feeds, held: held,
 		waiting: map[*Market]struct{}{}, watchers: map[*stream.Stream]map[*Market]struct{}{},
 	}
 	set.Events.set = set
@@ -134,7 +135,7 @@ func (set *Set) Begin(unpacked int) {
 }
 
 // Get returns the market with an ID, or nil.
-func (set *Set) Get(id string) *Market { return set.byID[id] }
+func (set *Set) Get(id string) *Market { return set.index.Get(id) }
 
 // Due returns the uptime from which any input would do something.
 func (set *Set) Due() int64 {
@@ -203,8 +204,8 @@ func (set *Set) TurnOff() {
 	if set.State == nil {
 		return
 	}
-	for _, id := range slices.Sorted(maps.Keys(set.byID)) {
-		set.remove(set.byID[id])
+	for _, c := range slices.SortedFunc(set.Markets.All(), compareIDs) {
+		set.remove(c)
 	}
 	set.touched = set.touched[:0]
 	set.control.sleep()
@@ -222,18 +223,18 @@ func (set *Set) create(id string) *Market {
 	c.working.Quote.Market = id
 	c.Use(&c.working.Published)
 	set.workingSet.AddNew(c)
-	set.insert(c, id)
+	set.insert(c)
 	return c
 }
 
-func (set *Set) insert(c *Market, id string) {
+func (set *Set) insert(c *Market) {
 	c.slot = set.Markets.Add(c)
-	set.byID[id] = c
+	set.index.Add(c)
 }
 
 func (set *Set) remove(c *Market) {
 	c.watch(nil)
-	delete(set.byID, c.ID())
+	set.index.Remove(c)
 	delete(set.waiting, c)
 	set.Markets.Remove(c.slot)
 	c.removed = true

@@ -55,7 +55,7 @@ func (c *Market) save(w *rows.Writer) {
 }
 
 // Restore takes back a market's row, after its sources'.
-func (set *Set) Restore(id string, value []byte) error {
+func (set *Set) Restore(value []byte) error {
 	if set.State == nil {
 		return ErrOff
 	}
@@ -81,7 +81,7 @@ func (set *Set) Restore(id string, value []byte) error {
 	w.Floor = floor
 	w.Held = set.held(&w.Quote)
 	c.catchUp()
-	set.insert(c, id)
+	set.insert(c)
 	c.arrange()
 	if len(c.sources) > 1 {
 		set.waiting[c] = struct{}{}
