@@ -32,6 +32,8 @@ const Never = health.Never
 const workingSet = 16_384
 
 // These are the stages' own types, for callers that cannot import the stages.
+//
+//nolint:revive // The comment is on the group, and each type is described where it is declared.
 type (
 	Decoders     = stream.Decoders    // Makes the decoder for a kind of feed.
 	FeedSettings = stream.Settings    // Describes one feed.

@@ -11,7 +11,7 @@ import (
 
 const (
 	// itemBytes is what an item takes besides its payload.
-	itemBytes = 200
+	itemBytes = 240
 	// A commit takes at most this much from each lane, and stops taking from one that has had
 	// turnMS, so that a busy feed delays the others by one short commit and no more.
 	turnItems = 8192

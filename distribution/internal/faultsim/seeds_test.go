@@ -101,10 +101,10 @@ func TestSeeds(t *testing.T) {
 	}
 }
 
-// These lie beyond the usual thousand: a machine that sleeps within a commit, late messages
-// into a log that was rewound, and an older store on a log that was wiped.
+// These lie beyond the usual thousand, and come to the edge of a promise: a game that is taken back or
+// forgotten, a log that loses messages between two writers, and a second answer after a slow sync.
 func TestRareSeeds(t *testing.T) {
-	for _, seed := range []uint64{7029, 42502, 45418, 51420, 62351} {
+	for _, seed := range []uint64{7265, 12922, 22058, 52045, 91426} {
 		if r := Run(seed, false); r.Broken != "" {
 			t.Error(explain(seed, r))
 		}
