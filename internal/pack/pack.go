@@ -98,6 +98,17 @@ func (r *Reader) Uint() uint64 {
 	return n
 }
 
+// SkipNumbers passes over n numbers without checking them.
+func (r *Reader) SkipNumbers(n int) {
+	size := 0
+	for ; n > 0 && size < len(r.data); size++ {
+		if r.data[size] < oneByteLimit {
+			n--
+		}
+	}
+	r.data = r.data[size:]
+}
+
 // Int reads a signed number.
 func (r *Reader) Int() int64 {
 	n := r.Uint()

@@ -55,7 +55,10 @@ func unreadable(err error) error {
 	return fmt.Errorf("unreadable update: %w", err)
 }
 
-func (e *Entry) body() unpacker { return unpacker{Reader: pack.NewReader(e.Packed[entryHeaderBytes:])} }
+// body reads an entry that has passed its check.
+func (e *Entry) body() unpacker {
+	return unpacker{Reader: pack.NewReader(e.Packed[entryHeaderBytes:]), checked: true}
+}
 
 // check also fills in the ID and the revision.
 func (e *Entry) check() error {
@@ -65,6 +68,7 @@ func (e *Entry) check() error {
 	}
 	e.Revision = in.Uint()
 	in = e.body()
+	in.checked = false
 	switch e.Kind {
 	case StreamChanged:
 		in.stream()
@@ -126,14 +130,21 @@ func (e *Entry) Changed(indexes []int) []int {
 	return indexes
 }
 
-// Each of these checks one part of a quote, and returns its bytes.
+// A head has so many numbers after its ID, and a selection's figures end in so many amounts.
+const headNumbers, figureAmounts = 11, 4
+
+// Each of these checks one part of a quote, unless that has been done, and returns its bytes.
 
 func (in *unpacker) since(start []byte) []byte { return start[:len(start)-len(in.Rest())] }
 
 func (in *unpacker) skipHead() []byte {
 	start := in.Rest()
 	in.Bytes()
-	in.head()
+	if in.checked {
+		in.SkipNumbers(headNumbers)
+	} else {
+		in.head()
+	}
 	return in.since(start)
 }
 
@@ -178,13 +189,26 @@ func (in *unpacker) skipPrices() []byte {
 	start := in.Rest()
 	in.upTo(byte(market.SelectionVoid))
 	for range in.Count() + in.Count() {
-		in.price()
+		in.skipPrice()
 		in.amount()
 	}
-	in.price()
-	in.price()
-	for range 4 {
+	in.skipPrice()
+	in.skipPrice()
+	if in.checked {
+		in.SkipNumbers(figureAmounts)
+		return in.since(start)
+	}
+	for range figureAmounts {
 		in.amount()
 	}
 	return in.since(start)
+}
+
+// skipPrice passes over a denominator and, unless that is 0, a numerator.
+func (in *unpacker) skipPrice() {
+	if !in.checked {
+		in.price()
+	} else if in.Uint() != 0 {
+		in.SkipNumbers(1)
+	}
 }

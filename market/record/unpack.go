@@ -78,13 +78,15 @@ type unpacker struct {
 	pack.Reader
 	// immutable is set if the data is a Record's, whose memory strings can share.
 	immutable bool
+	// checked is set if the data is known to be sound.
+	checked bool
 	// levels is room for ladders. If it is nil, each selection's are allocated.
 	levels *[]market.Level
 }
 
 // unpackerOf reads a part of a Record.
 func unpackerOf(part string) unpacker {
-	return unpacker{Reader: pack.NewReader(unsafe.Slice(unsafe.StringData(part), len(part))), immutable: true}
+	return unpacker{Reader: pack.NewReader(unsafe.Slice(unsafe.StringData(part), len(part))), immutable: true, checked: true}
 }
 
 // word reads a text that other markets are likely to have too.
@@ -127,7 +129,7 @@ func (in *unpacker) head() Head {
 		Stamp: in.stamp(),
 		State: market.State{
 			Generation: in.Uint(), Status: market.Status(in.upTo(byte(market.Closed))), Reasons: market.Reasons(in.Uint()),
-			InPlay: in.Bool(), BetDelayMS: in.Int(),
+			InPlay: in.upTo(1) == 1, BetDelayMS: in.Int(),
 		},
 		Synced: in.Uint(),
 	}

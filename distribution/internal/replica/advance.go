@@ -22,7 +22,11 @@ type step struct {
 // advance applies a record to the served table, one input at a time.
 func (r *Replica) advance(entries []record.Entry, logged *log.Record, arrivalMS int64) (err error) {
 	t := r.served
+	prefetched := 0
 	for done := false; !done; {
+		if prefetched <= 0 {
+			prefetched = t.prefetch(entries)
+		}
 		n := 0
 		for n < len(entries) && entries[n].Revision == entries[0].Revision {
 			n++
@@ -52,6 +56,7 @@ func (r *Replica) advance(entries []record.Entry, logged *log.Record, arrivalMS 
 			r.applyMarker(marker, arrivalMS)
 		}
 		entries = entries[n:]
+		prefetched -= n
 	}
 	t.removals.trim(arrivalMS)
 	return nil

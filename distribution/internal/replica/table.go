@@ -90,6 +90,24 @@ func (t *table) market(w *row) Market {
 	return Market{w.Value(), t.streams[w.Value().StreamID()].current()}
 }
 
+// prefetch brings the markets of the first few entries into the processor's cache, and returns how many entries that covers.
+func (t *table) prefetch(entries []record.Entry) int {
+	const most = 64
+	entries = entries[:min(len(entries), most)]
+	found := make([]*row, 0, most)
+	for i := range entries {
+		if w := t.byID.Likely(entries[i].ID); w != nil {
+			found = append(found, w)
+		}
+	}
+	records := make([]record.Record, 0, most)
+	for _, w := range found {
+		records = append(records, w.Value())
+	}
+	record.Prefetch(records)
+	return len(entries)
+}
+
 // renew applies a beat made at the table's position. Dating it at the earlier
 // of the two clocks means that neither delay nor skew alone lengthens a quote's life.
 func (t *table) renew(beat *log.Beat, arrivalMS int64) {
