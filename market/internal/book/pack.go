@@ -30,17 +30,24 @@ func (s *selection) isShownWhole(shown *market.Selection) bool {
 		slices.Equal(s.sides[feed.Back], shown.Back) && slices.Equal(s.sides[feed.Lay], shown.Lay)
 }
 
+// Recycle empties the market, but keeps the memory of its selections for Unpack and UnpackNote.
+func (m *Market) Recycle() {
+	shown := m.Quote.Selections[:0]
+	clear(shown[:cap(shown)]) // A canonical market may still share their ladders.
+	*m = Market{selections: m.selections[:0]}
+	m.Quote.Selections = shown
+}
+
 // UnpackNote completes a market whose Published part has been unpacked.
 func (m *Market) UnpackNote(r *pack.Reader) {
 	m.unpackState(r)
 	m.inPlay = m.Quote.InPlay
 	m.betDelayMS = m.Quote.BetDelayMS
-	m.selections = make([]selection, len(m.Quote.Selections))
+	m.selections = slices.Grow(m.selections[:0], len(m.Quote.Selections))[:len(m.Quote.Selections)]
 	fuller := r.Uint()
 	for i := range m.selections {
 		s, shown := &m.selections[i], &m.Quote.Selections[i]
-		s.id = shown.ID
-		s.name = shown.Name
+		*s = selection{id: shown.ID, name: shown.Name, sides: s.sides}
 		if fuller == uint64(i+1) {
 			s.unpack(r)
 			fuller = r.Uint()

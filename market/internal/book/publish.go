@@ -275,7 +275,8 @@ func (m *Market) Shed() {
 }
 
 func (s *selection) keepOnly(shown *market.Selection) {
-	s.sides = [2]ladder{slices.Clone(shown.Back), slices.Clone(shown.Lay)}
+	s.sides[feed.Back] = append(s.sides[feed.Back][:0], shown.Back...)
+	s.sides[feed.Lay] = append(s.sides[feed.Lay][:0], shown.Lay...)
 	s.exchange = nil
 	s.setFigures(shown.Figures)
 }

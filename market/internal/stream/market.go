@@ -47,7 +47,8 @@ type Working struct {
 func (m *Market) Load() *Working {
 	w := m.working
 	if w == nil {
-		w = m.Peek()
+		w = m.table().takeSpare()
+		m.unpack(w)
 		m.working = w
 		m.Use(&w.Published)
 	}
@@ -63,17 +64,17 @@ func (m *Market) Peek() *Working {
 	if m.working != nil {
 		return m.working
 	}
-	w, _ := m.unpack()
+	w := &Working{}
+	m.unpack(w)
 	return w
 }
 
-// unpack also returns the rest of the note.
-func (m *Market) unpack() (*Working, pack.Reader) {
-	w := &Working{}
+// unpack fills in an empty Working, and returns the rest of the note.
+func (m *Market) unpack(w *Working) pack.Reader {
 	note := m.table().Packer.Unpack(m.Stored(), &w.Published)
 	w.UnpackNote(&note)
 	w.deadline = w.Deadline()
-	return w, note
+	return note
 }
 
 func (m *Market) table() *Table { return &m.Stream.feed.set.Markets }

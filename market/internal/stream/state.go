@@ -201,7 +201,8 @@ func (t *Table) RestorePrices(id string, value []byte, held func(*market.Quote) 
 	if !watched {
 		return nil
 	}
-	w, note := m.unpack()
+	w := &Working{}
+	note := m.unpack(w)
 	m.watch(w, crossedAt)
 	return note.Err()
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/oddspine/oddspine/market/record"
 )
 
+const maxSpares = 2048
+
 // Table holds the markets of all feeds, and keeps few of them unpacked.
 type Table struct {
 	book.Slots[Market]
@@ -20,6 +22,8 @@ type Table struct {
 	index      record.Index[*Market]
 	workingSet book.WorkingSet[Market]
 	unsaved    []*Market
+	// spares were those of markets that are now at rest. On a large heap, collecting them costs more than an update.
+	spares []*Working
 	// format1 are those that Migrate has yet to write.
 	format1      []*Market
 	scratch, row []byte
@@ -39,7 +43,8 @@ func (t *Table) Sorted() []*Market { return ByID(slices.Collect(t.All())) }
 
 // create adds a market that has not been published.
 func (t *Table) create(s *Stream, providerID string) *Market {
-	m := &Market{working: &Working{queued: true}}
+	m := &Market{working: t.takeSpare()}
+	m.working.queued = true
 	t.workingSet.AddNew(m)
 	m.working.Name(s.feed.Settings.Name, providerID)
 	m.Use(&m.working.Published)
@@ -87,7 +92,23 @@ func (t *Table) begin(limit int) {
 func (t *Table) rest(m *Market) {
 	t.scratch = m.working.AppendNote(t.scratch[:0])
 	t.Packer.Rest(&m.Cell, t.scratch)
+	if w := m.working; len(t.spares) < maxSpares {
+		w.Recycle()
+		*w = Working{Market: w.Market}
+		t.spares = append(t.spares, w)
+	}
 	m.working = nil
+}
+
+// takeSpare returns an empty Working.
+func (t *Table) takeSpare() *Working {
+	last := len(t.spares) - 1
+	if last < 0 {
+		return &Working{}
+	}
+	w := t.spares[last]
+	t.spares = t.spares[:last]
+	return w
 }
 
 // SetDepth has every market published anew if the number of levels that quotes show changes.
