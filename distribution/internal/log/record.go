@@ -70,7 +70,7 @@ func (r *Record) Messages() [][]byte {
 		rest = rest[len(chunk):]
 		compressed := len(chunk) >= compressFromBytes
 		if compressed {
-			chunk = s2.Encode(room, chunk)
+			chunk = s2.Encode(room, chunk) //nolint:staticcheck // S2 is part of the log's format, and NATS brings it in already.
 			room = chunk[:cap(chunk)]
 		}
 		m := append(make([]byte, 0, len(chunk)+128), formatVersion)

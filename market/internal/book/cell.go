@@ -125,9 +125,10 @@ func (k *Packer) Served(c *Cell, s *record.Stream) *market.Quote {
 // Unpack fills in p, in the memory of its selections, and returns what follows p's own part of the note.
 func (k *Packer) Unpack(r record.Record, p *Published) pack.Reader {
 	u := k.buffer.Decode(r)
-	selections := append(p.Quote.Selections[:0], u.Quote.Selections...)
+	room := p.Quote.Selections[:0]
 	*p = Published{Quote: *u.Quote, StreamID: u.StreamID, Synced: u.Synced, Reclassified: u.Reclassified}
-	p.Quote.Selections = selections
+	room = append(room, u.Quote.Selections...)
+	p.Quote.Selections = room
 	for i := range p.Quote.Selections {
 		s := &p.Quote.Selections[i]
 		s.Back = slices.Clone(s.Back)
