@@ -8,6 +8,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/internal/store"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -22,7 +23,9 @@ type batch struct {
 	// requests are answered after the commit.
 	requests        []*request
 	inputs, updates []byte
-	asks            []feedRequest
+	// The store's batch already has so many bytes of those.
+	inputsPut, updatesPut int
+	asks                  []feedRequest
 	// failure is why the engine is ahead of the store. The shard cannot go on.
 	failure error
 }
@@ -172,6 +175,11 @@ func (s *Shard) step(in *engine.Input) error {
 	if err := s.Maintainer.Index(in, b.inputs[packedFrom:], out); err != nil {
 		b.failure = err
 	}
+	if max(len(b.inputs)-b.inputsPut, len(b.updates)-b.updatesPut) >= store.RowBytes && b.failure == nil {
+		b.failure = s.store.PutInputs(s.position, b.inputs[b.inputsPut:], b.updates[b.updatesPut:])
+		b.inputsPut = len(b.inputs)
+		b.updatesPut = len(b.updates)
+	}
 	s.metrics.stepped(in, out)
 	return out.Refusal
 }
@@ -182,7 +190,7 @@ func (s *Shard) commit() error {
 	if len(b.inputs) > 0 && b.failure == nil {
 		began := s.cfg.Now()
 		if b.failure = s.engine.Save(s.Control.putState); b.failure == nil {
-			b.failure = s.store.Commit(s.position, b.inputs, b.updates)
+			b.failure = s.store.Commit(s.position, b.inputs[b.inputsPut:], b.updates[b.updatesPut:])
 		}
 		s.metrics.committed(s.position, s.cfg.Now().Sub(began))
 	}
@@ -199,6 +207,8 @@ func (s *Shard) commit() error {
 	s.Maintainer.Committed(s.engine, s.position, len(b.inputs), s.watermark.Load().Time)
 	b.inputs = emptied(b.inputs)
 	b.updates = emptied(b.updates)
+	b.inputsPut = 0
+	b.updatesPut = 0
 	b.asks = b.asks[:0]
 	s.payload = emptied(s.payload)
 	return nil

@@ -1,8 +1,6 @@
 package book
 
 import (
-	"slices"
-
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -129,17 +127,30 @@ func (k *Packer) Unpack(r record.Record, p *Published) pack.Reader {
 	*p = Published{Quote: *u.Quote, StreamID: u.StreamID, Synced: u.Synced, Reclassified: u.Reclassified}
 	room = append(room, u.Quote.Selections...)
 	p.Quote.Selections = room
-	for i := range p.Quote.Selections {
-		s := &p.Quote.Selections[i]
-		s.Back = slices.Clone(s.Back)
-		s.Lay = slices.Clone(s.Lay)
-	}
+	ownLadders(p.Quote.Selections)
 	note := pack.NewReader(r.Note())
 	if len(note.Rest()) > 0 {
 		p.Floor = note.Uint()
 		p.Held = unpackHeld(&note)
 	}
 	return note
+}
+
+// ownLadders moves the selections' ladders into one new allocation.
+func ownLadders(selections []market.Selection) {
+	count := 0
+	for i := range selections {
+		count += len(selections[i].Back) + len(selections[i].Lay)
+	}
+	room := make([]market.Level, count)
+	for i := range selections {
+		for _, side := range [...]*[]market.Level{&selections[i].Back, &selections[i].Lay} {
+			if n := copy(room, *side); n > 0 {
+				*side = room[:n:n]
+				room = room[n:]
+			}
+		}
+	}
 }
 
 // Record returns the market's present one. If it has to be packed for that, it gets the note.

@@ -25,16 +25,29 @@ func (s *Store) PutState(key, value []byte) error {
 	return op.Finish()
 }
 
-// Commit writes the state rows put so far, with the packed inputs up to position
-// and the packed updates that they made, and returns once all is on disk.
-func (s *Store) Commit(position uint64, inputs, updates []byte) error {
-	err := errors.Join(
-		s.batch.Set(positionedKey(journalPrefix, position), inputs, nil),
-		s.batch.Set([]byte(positionKey), binary.BigEndian.AppendUint64(nil, position), nil),
-	)
+// RowBytes is a good size for a row of the journal or the outbox. Pebble allocates a row of over
+// 256 KiB anew each time that it flushes or compacts it.
+const RowBytes = 96 << 10
+
+// PutInputs adds to the next commit the packed inputs up to a position, and the packed updates
+// that they made. Readers take each such part for a commit of its own.
+func (s *Store) PutInputs(position uint64, inputs, updates []byte) error {
+	if len(inputs) == 0 {
+		return nil
+	}
+	err := s.batch.Set(positionedKey(journalPrefix, position), inputs, nil)
 	if err == nil && len(updates) > 0 {
 		err = s.batch.Set(positionedKey(outboxPrefix, position), updates, nil)
 	}
+	return err
+}
+
+// Commit writes the rows put so far with a last PutInputs, and returns once all is on disk.
+func (s *Store) Commit(position uint64, inputs, updates []byte) error {
+	err := errors.Join(
+		s.PutInputs(position, inputs, updates),
+		s.batch.Set([]byte(positionKey), binary.BigEndian.AppendUint64(nil, position), nil),
+	)
 	if err == nil {
 		err = s.batch.Commit(pebble.Sync)
 	}
