@@ -19,6 +19,8 @@ type MarketChange struct {
 	// until the next Image. A change to the full ladders or last price of either
 	// also applies to the other, at the complementary price.
 	Mirrored bool
+	// PreferDisplay serves each side from its display ladder, unless that is empty, until the next Image.
+	PreferDisplay bool
 	// Roster means that the selections that have a Status here are all of the
 	// market's, in display order. Any other that is active becomes suspended.
 	Roster bool
@@ -33,6 +35,8 @@ type MarketChange struct {
 	// UpdatedAt is when a polled provider last confirmed the prices, in Unix milliseconds, or 0.
 	UpdatedAt  int64
 	BetDelayMS Optional[int64]
+	// TotalMatched is the volume traded on all of the market.
+	TotalMatched Optional[odds.Amount]
 	// Deadline replaces the market's.
 	Deadline Optional[Deadline]
 	// Details is nil if there are none. The decoder does not reuse it.
@@ -70,21 +74,35 @@ const (
 // MarketDetails is the part of a market that rarely changes.
 type MarketDetails struct {
 	Name, Type, Line, Period, SizeUnit Optional[string]
+	// CanonicalType is our type for the bet, where Type is the provider's own word for it. The catalog
+	// lists those, and the usual values of Period and Stat.
+	CanonicalType, Stat, Participant Optional[string]
+	Bookmaker, BookmakerName, Link   Optional[string]
+	Main                             Optional[bool]
+	Fee                              Optional[odds.Fee]
+	Rules                            Optional[Rules]
+	Winners                          Optional[int]
+	EachWayDivisor                   Optional[odds.Amount]
 	// NotOdds marks a market whose ladders hold something other than odds. It
 	// never opens and shows no prices.
 	NotOdds   Optional[bool]
 	Certainty Optional[int]
 	Cancels   Optional[[]Cancel]
+	// ResultIncomplete says that the result lacks a factor which the provider does not give.
+	ResultIncomplete Optional[bool]
 
 	EventID, EventName, Sport, League, Home, Away, Score, Clock Optional[string]
 	Start                                                       Optional[int64]
+	// Date is the event's local day, as 2026-08-15, where the provider gives no time or only a placeholder.
+	Date, Venue, Country Optional[string]
 }
 
 // Texts returns every text field, for rules that apply to them all.
 func (d *MarketDetails) Texts() []Optional[string] {
 	return []Optional[string]{
 		d.Name, d.Type, d.Line, d.Period, d.SizeUnit,
-		d.EventID, d.EventName, d.Sport, d.League, d.Home, d.Away, d.Score, d.Clock,
+		d.CanonicalType, d.Stat, d.Participant, d.Bookmaker, d.BookmakerName, d.Link,
+		d.EventID, d.EventName, d.Sport, d.League, d.Home, d.Away, d.Score, d.Clock, d.Date, d.Venue, d.Country,
 	}
 }
 
@@ -102,6 +120,8 @@ type SelectionChange struct {
 	Name   Optional[string]
 	Status Optional[SelectionStatus]
 	Last   Optional[odds.Price]
+	// ProjectedSP is the starting price that the provider expects.
+	ProjectedSP Optional[odds.Price]
 	// Volume counts only for a selection that has no Traded ladder.
 	Volume Optional[odds.Amount]
 	// Settlement is nil if there is none. The decoder does not reuse it.

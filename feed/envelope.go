@@ -71,10 +71,11 @@ type Envelope struct {
 	Inputs []uint64 `json:",omitempty"`
 
 	Markets []MarketChange
-	// Requests go to the connection, and Remark to operators, whatever becomes of
-	// the rest of the envelope.
+	// Requests go to the connection, Remark to the log and Report to the feed's status,
+	// whatever becomes of the rest of the envelope.
 	Requests []Request
 	Remark   string
+	Report   Report `json:"-"`
 	// HasUnknownKeys is set if the decoder ignored a key that the protocol does not have.
 	HasUnknownKeys bool
 }
@@ -102,6 +103,7 @@ func (e *Envelope) Clone() *Envelope {
 	clone := *e
 	clone.Requests = nil
 	clone.Remark = ""
+	clone.Report = Report{}
 	clone.Inputs = cloneList(e.Inputs)
 	clone.Markets = cloneList(e.Markets)
 	for i := range clone.Markets {

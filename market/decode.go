@@ -66,10 +66,7 @@ func (r *quoteReader) field(q *Quote, key []byte) (err error) {
 	case "status":
 		err = r.named(&q.Status)
 	case "reasons":
-		var raw jx.Raw
-		if raw, err = r.d.Raw(); err == nil {
-			err = q.Reasons.UnmarshalJSON(raw)
-		}
+		err = r.unmarshal(&q.Reasons)
 	case "in_play":
 		q.InPlay, err = r.d.Bool()
 	case "epoch":
@@ -84,6 +81,10 @@ func (r *quoteReader) field(q *Quote, key []byte) (err error) {
 		q.ExpiresAt, err = r.d.Int64()
 	case "bet_delay_ms":
 		q.BetDelayMS, err = r.d.Int64()
+	case "updated_at":
+		q.UpdatedAt, err = r.d.Int64()
+	case "total_matched":
+		q.TotalMatched, err = r.amount()
 	case "selections":
 		err = r.d.Arr(func(*jx.Decoder) error { return r.selection(q) })
 	default:
@@ -115,18 +116,59 @@ func (r *quoteReader) descriptionField(d *Description, key []byte) (err error) {
 	case "certainty":
 		d.Certainty, err = r.d.Int()
 	case "cancels":
-		var raw jx.Raw
-		if raw, err = r.d.Raw(); err == nil {
-			d.Cancels = nil
-			err = json.Unmarshal(raw, &d.Cancels)
-		}
+		d.Cancels = nil
+		err = r.unmarshal(&d.Cancels)
+	case "result_incomplete":
+		d.ResultIncomplete, err = r.d.Bool()
+	case "canonical_type":
+		d.CanonicalType, err = r.d.Str()
+	case "stat":
+		d.Stat, err = r.d.Str()
+	case "participant":
+		d.Participant, err = r.d.Str()
+	case "main":
+		d.Main, err = r.d.Bool()
 	case "event":
 		d.Event = Event{}
 		err = r.d.ObjBytes(func(_ *jx.Decoder, key []byte) error { return r.eventField(&d.Event, key) })
 	default:
+		err = r.offerField(&d.Offer, key)
+	}
+	return err
+}
+
+func (r *quoteReader) offerField(o *Offer, key []byte) (err error) {
+	switch string(key) {
+	case "bookmaker":
+		o.Bookmaker, err = r.d.Str()
+	case "bookmaker_name":
+		o.BookmakerName, err = r.d.Str()
+	case "link":
+		o.Link, err = r.d.Str()
+	case "fee":
+		err = r.unmarshal(&o.Fee)
+	case "rules":
+		err = r.unmarshal(&o.Rules)
+	case "winners":
+		o.Winners, err = r.d.Int()
+	case "each_way_divisor":
+		o.EachWayDivisor, err = r.amount()
+	default:
 		err = r.d.Skip()
 	}
 	return err
+}
+
+// unmarshal reads a list or an object that has no reader here.
+func (r *quoteReader) unmarshal(into any) error {
+	raw, err := r.d.Raw()
+	if err != nil {
+		return err
+	}
+	if own, ok := into.(json.Unmarshaler); ok {
+		return own.UnmarshalJSON(raw)
+	}
+	return json.Unmarshal(raw, into)
 }
 
 func (r *quoteReader) eventField(e *Event, key []byte) (err error) {
@@ -147,6 +189,12 @@ func (r *quoteReader) eventField(e *Event, key []byte) (err error) {
 		e.Away, err = r.d.Str()
 	case "start":
 		e.Start, err = r.d.Int64()
+	case "date":
+		e.Date, err = r.d.Str()
+	case "venue":
+		e.Venue, err = r.d.Str()
+	case "country":
+		e.Country, err = r.d.Str()
 	case "score":
 		e.Score, err = r.d.Str()
 	case "clock":
@@ -210,6 +258,8 @@ func (r *quoteReader) selectionField(s *Selection, key []byte) (err error) {
 		s.Volume, err = r.amount()
 	case "sp":
 		s.SP, err = r.price()
+	case "projected_sp":
+		s.ProjectedSP, err = r.price()
 	case "void_factor":
 		s.VoidFactor, err = r.amount()
 	case "dead_heat_factor":

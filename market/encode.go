@@ -36,6 +36,7 @@ func (q *Quote) AppendJSON(dst []byte, v View) []byte {
 	dst = appendInt(dst, `"ingest_time":`, q.IngestTime)
 	dst = appendInt(dst, `"expires_at":`, q.ExpiresAt)
 	dst = appendInt(dst, `"bet_delay_ms":`, q.BetDelayMS)
+	dst = q.appendChangedActivity(dst, &Activity{})
 	dst = q.appendDescription(dst)
 	dst = append(dst, `"selections":[`...)
 	for i := range q.Selections {
@@ -63,6 +64,7 @@ func (q *Quote) AppendDelta(dst []byte, prev *Quote, v View) []byte {
 	if q.BetDelayMS != prev.BetDelayMS {
 		dst = appendInt(dst, `"bet_delay_ms":`, q.BetDelayMS)
 	}
+	dst = q.appendChangedActivity(dst, &prev.Activity)
 	without := len(dst)
 	dst = append(dst, `"selections":[`...)
 	empty := len(dst)
@@ -91,6 +93,17 @@ func (s *Stamp) appendChangedStamp(dst []byte, prev *Stamp) []byte {
 	return dst
 }
 
+// appendChangedActivity writes 0 or null for what has gone.
+func (a *Activity) appendChangedActivity(dst []byte, prev *Activity) []byte {
+	if a.UpdatedAt != prev.UpdatedAt {
+		dst = appendInt(dst, `"updated_at":`, a.UpdatedAt)
+	}
+	if a.TotalMatched != prev.TotalMatched {
+		dst = append(appendAmount(append(dst, `"total_matched":`...), a.TotalMatched), ',')
+	}
+	return dst
+}
+
 func (s *State) appendStatus(dst []byte) []byte {
 	dst = appendText(dst, `"status":`, s.Status.String())
 	return append(s.Reasons.appendJSON(append(dst, `"reasons":`...)), ',')
@@ -99,14 +112,18 @@ func (s *State) appendStatus(dst []byte) []byte {
 func (d *Description) appendDescription(dst []byte) []byte {
 	dst = appendTextIfAny(dst, `"source":`, d.Source)
 	dst = appendTextIfAny(dst, `"canonical":`, d.Canonical)
-	if d.BehindPlay {
-		dst = appendBool(dst, `"behind_play":`, true)
-	}
+	dst = appendBoolIfSet(dst, `"behind_play":`, d.BehindPlay)
 	dst = appendText(dst, `"name":`, d.Name)
 	dst = appendText(dst, `"market_type":`, d.MarketType)
+	dst = appendTextIfAny(dst, `"canonical_type":`, d.CanonicalType)
 	dst = appendTextIfAny(dst, `"line":`, d.Line)
 	dst = appendTextIfAny(dst, `"period":`, d.Period)
+	dst = appendTextIfAny(dst, `"stat":`, d.Stat)
+	dst = appendTextIfAny(dst, `"participant":`, d.Participant)
+	dst = appendBoolIfSet(dst, `"main":`, d.Main)
+	dst = d.appendOffer(dst)
 	dst = appendText(dst, `"size_unit":`, d.SizeUnit)
+	dst = appendBoolIfSet(dst, `"result_incomplete":`, d.ResultIncomplete)
 	dst = appendIntIfAny(dst, `"certainty":`, int64(d.Certainty))
 	if len(d.Cancels) > 0 {
 		dst = append(dst, `"cancels":[`...)
@@ -125,9 +142,34 @@ func (d *Description) appendDescription(dst []byte) []byte {
 	dst = appendTextIfAny(dst, `"home":`, e.Home)
 	dst = appendTextIfAny(dst, `"away":`, e.Away)
 	dst = appendIntIfAny(dst, `"start":`, e.Start)
+	dst = appendTextIfAny(dst, `"date":`, e.Date)
+	dst = appendTextIfAny(dst, `"venue":`, e.Venue)
+	dst = appendTextIfAny(dst, `"country":`, e.Country)
 	dst = appendTextIfAny(dst, `"score":`, e.Score)
 	dst = appendTextIfAny(dst, `"clock":`, e.Clock)
 	return append(closeList(dst, '}'), ',')
+}
+
+func (o *Offer) appendOffer(dst []byte) []byte {
+	dst = appendTextIfAny(dst, `"bookmaker":`, o.Bookmaker)
+	dst = appendTextIfAny(dst, `"bookmaker_name":`, o.BookmakerName)
+	dst = appendTextIfAny(dst, `"link":`, o.Link)
+	if o.Fee.Model != "" {
+		dst = appendText(dst, `"fee":{"model":`, string(o.Fee.Model))
+		dst = append(appendAmount(append(dst, `"rate":`...), o.Fee.Rate), '}', ',')
+	}
+	if o.Rules != 0 {
+		dst = append(dst, `"rules":[`...)
+		for _, name := range o.Rules.Names() {
+			dst = appendText(dst, "", name)
+		}
+		dst = append(closeList(dst, ']'), ',')
+	}
+	dst = appendIntIfAny(dst, `"winners":`, int64(o.Winners))
+	if o.EachWayDivisor.Stated() {
+		dst = append(appendAmount(append(dst, `"each_way_divisor":`...), o.EachWayDivisor), ',')
+	}
+	return dst
 }
 
 func (s *Selection) appendJSON(dst []byte, v View) []byte {
@@ -175,6 +217,7 @@ func (f *Figures) appendChangedFigures(dst []byte, prev *Figures, format odds.Fo
 	price(`"last":`, f.Last, prev.Last)
 	amount(`"volume":`, f.Volume, prev.Volume)
 	price(`"sp":`, f.SP, prev.SP)
+	price(`"projected_sp":`, f.ProjectedSP, prev.ProjectedSP)
 	amount(`"void_factor":`, f.VoidFactor, prev.VoidFactor)
 	amount(`"dead_heat_factor":`, f.DeadHeatFactor, prev.DeadHeatFactor)
 	amount(`"adjustment_factor":`, f.AdjustmentFactor, prev.AdjustmentFactor)
@@ -239,6 +282,13 @@ func appendIntIfAny(dst []byte, key string, n int64) []byte {
 
 func appendBool(dst []byte, key string, b bool) []byte {
 	return append(strconv.AppendBool(append(dst, key...), b), ',')
+}
+
+func appendBoolIfSet(dst []byte, key string, b bool) []byte {
+	if !b {
+		return dst
+	}
+	return appendBool(dst, key, b)
 }
 
 func closeList(dst []byte, bracket byte) []byte {

@@ -42,6 +42,7 @@ type Quote struct {
 	Market string
 	Stamp
 	State
+	Activity
 	Description
 	// ExpiresAt is when the prices run out unless they are renewed. It is not
 	// part of the revision.
@@ -69,6 +70,24 @@ type State struct {
 	BetDelayMS int64
 }
 
+// Activity is what changes as often as sizes do, and like them never makes it another bet.
+type Activity struct {
+	// UpdatedAt is when a polled provider last confirmed the prices, or 0.
+	UpdatedAt int64
+	// TotalMatched is the volume traded on the whole market, where the provider states it.
+	TotalMatched odds.Amount
+}
+
+// Rules is a set of ways in which a venue is known to settle unusually.
+type Rules = feed.Rules
+
+// The rules.
+const (
+	TieHalf          = feed.TieHalf
+	AbsentFairPrice  = feed.AbsentFairPrice
+	RetirementStands = feed.RetirementStands
+)
+
 // Description says what a market is.
 type Description struct {
 	// Feed is where the prices come from, and what renews them.
@@ -85,13 +104,38 @@ type Description struct {
 	Period string
 	// SizeUnit is the unit of sizes and volumes, such as GBP.
 	SizeUnit string
-	Event    Event
+	// CanonicalType is our type for the bet, where MarketType is the provider's own word for it.
+	CanonicalType string
+	// Stat is what is counted, if not the game's own score. Participant is whose count it is: a
+	// player's name, home or away.
+	Stat, Participant string
+	// Main is set on a bookmaker's main line of a spread or total, and on the canonical market of
+	// the line that most sources have as their main one.
+	Main bool
+	Offer
+	Event Event
 	// Certainty is how sure the provider is of a result, or 0.
 	Certainty int
 	Cancels   []feed.Cancel
+	// ResultIncomplete is set if the result lacks a factor that decides what a winner pays.
+	ResultIncomplete bool
 	// BehindPlay marks a source whose prices are from before the game began, although the game
 	// is known to be in play. No canonical market follows it, and it gives no best price.
 	BehindPlay bool
+}
+
+// Offer says who offers a market, and on what terms. A canonical market has that of the source followed.
+type Offer struct {
+	// Bookmaker is whose price it is, where one feed carries several.
+	Bookmaker, BookmakerName string
+	// Link is the provider's page for the market.
+	Link  string
+	Fee   odds.Fee
+	Rules Rules
+	// Winners is how many selections win, or 0 if the provider does not say.
+	Winners int
+	// EachWayDivisor divides the odds for the place part of an each-way bet.
+	EachWayDivisor odds.Amount
 }
 
 // Equal reports whether d and other say the same.
@@ -99,7 +143,9 @@ func (d *Description) Equal(other *Description) bool {
 	return d.Feed == other.Feed && d.Source == other.Source && d.Canonical == other.Canonical &&
 		d.Name == other.Name && d.MarketType == other.MarketType && d.Period == other.Period &&
 		d.Line == other.Line && d.SizeUnit == other.SizeUnit && d.Event == other.Event &&
-		d.Certainty == other.Certainty && d.BehindPlay == other.BehindPlay && slices.Equal(d.Cancels, other.Cancels)
+		d.CanonicalType == other.CanonicalType && d.Stat == other.Stat && d.Participant == other.Participant &&
+		d.Main == other.Main && d.Offer == other.Offer && d.BehindPlay == other.BehindPlay &&
+		d.Certainty == other.Certainty && d.ResultIncomplete == other.ResultIncomplete && slices.Equal(d.Cancels, other.Cancels)
 }
 
 // Event is the game or race that a market is about.
@@ -110,6 +156,9 @@ type Event struct {
 	Home, Away     string
 	Start          int64
 	Score, Clock   string
+	// Date is the local day, as 2026-08-15, of an event whose time is not known.
+	Date           string
+	Venue, Country string
 }
 
 // Selection is one outcome of a market.
@@ -129,6 +178,7 @@ type Figures struct {
 	Last             odds.Price
 	Volume           odds.Amount
 	SP               odds.Price
+	ProjectedSP      odds.Price
 	VoidFactor       odds.Amount
 	DeadHeatFactor   odds.Amount
 	AdjustmentFactor odds.Amount

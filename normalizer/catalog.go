@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oddspine/oddspine/internal/textfold"
 	"github.com/oddspine/oddspine/normalizer/internal/names"
 )
 
@@ -95,7 +96,7 @@ func (c *Catalog) SetAliases(aliases []Alias) {
 	c.aliases = map[[2]string]string{}
 	for _, a := range aliases {
 		for _, other := range a.Others {
-			c.aliases[[2]string{Sport(a.Sport), strings.Join(names.Words(other), " ")}] = a.Name
+			c.aliases[[2]string{Sport(a.Sport), strings.Join(textfold.Words(other), " ")}] = a.Name
 		}
 	}
 	keys := slices.Sorted(maps.Keys(c.sources))
@@ -120,7 +121,7 @@ func (c *Catalog) unalias(sport, name string) string {
 	if len(c.aliases) == 0 {
 		return name
 	}
-	folded := strings.Join(names.Words(name), " ")
+	folded := strings.Join(textfold.Words(name), " ")
 	for _, scope := range []string{sport, ""} {
 		if usual, ok := c.aliases[[2]string{scope, folded}]; ok {
 			return usual

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddspine/oddspine/normalizer/internal/names"
+	"github.com/oddspine/oddspine/internal/textfold"
 )
 
 // Fixture is what a provider says of an event.
@@ -38,7 +38,7 @@ var sportNames = map[string]string{
 
 // Sport returns our name for a sport.
 func Sport(text string) string {
-	sport := strings.Join(names.Words(text), "_")
+	sport := strings.Join(textfold.Words(text), "_")
 	if usual, ok := sportNames[sport]; ok {
 		return usual
 	}
@@ -49,7 +49,7 @@ func Sport(text string) string {
 const maxSlugBytes = 40
 
 func slug(text string) string {
-	s := strings.Join(names.Words(text), "-")
+	s := strings.Join(textfold.Words(text), "-")
 	return strings.ToValidUTF8(s[:min(len(s), maxSlugBytes)], "")
 }
 

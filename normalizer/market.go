@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oddspine/oddspine/internal/textfold"
 	"github.com/oddspine/oddspine/normalizer/internal/names"
 )
 
@@ -152,7 +153,7 @@ func (k *shaper) fill(shape *Shape) bool {
 		order, shape.Name, id = []string{over, under}, "Total "+shape.Line, total+"@"+shape.Line
 	case yesNo:
 		// Only the wording shows which question it is, and it may speak of a home side.
-		question := fmt.Sprint(names.Words(k.listing.Name), shape.Line, k.Swapped)
+		question := fmt.Sprint(textfold.Words(k.listing.Name), shape.Line, k.Swapped)
 		order, shape.Name, id = []string{yes, no}, k.listing.Name, yesNo+"."+slug(k.listing.Name)+"~"+digest(question)
 	}
 	if shape.Period = k.period(shape.Period, len(order)); shape.Period != "" {
@@ -234,7 +235,7 @@ func (k *shaper) keyOf(selection Entrant, order []string) string {
 	case sided && text == f.Away:
 		return away
 	}
-	words := names.Words(text)
+	words := textfold.Words(text)
 	if key := keyWords[strings.Join(words, " ")]; key != "" {
 		return key
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
-	"github.com/oddspine/oddspine/internal/accents"
+	"github.com/oddspine/oddspine/internal/textfold"
 )
 
 const maxSearchBytes = 200
@@ -90,8 +90,8 @@ func appendFolded(dst []byte, text string) []byte {
 		case r == '\'' || r == '’' || r >= utf8.RuneSelf && unicode.IsMark(r):
 		case !unicode.IsLetter(r) && !unicode.IsNumber(r):
 			dst = append(dst, ' ')
-		case accents.PlainLetters[r] != "":
-			dst = append(dst, accents.PlainLetters[r]...)
+		case textfold.PlainLetters[r] != "":
+			dst = append(dst, textfold.PlainLetters[r]...)
 		default:
 			dst = utf8.AppendRune(dst, r)
 		}

@@ -14,6 +14,7 @@ var plan = []string{
 	"internal/...",
 	"merge",
 	"feed/odds",
+	"feed/catalog",
 	"feed",
 	"feed/internal/...",
 	"feed/providers",

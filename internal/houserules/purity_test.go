@@ -12,7 +12,7 @@ import (
 // pure lists the engine and its stages. Replay gives the same quotes only if
 // they depend on nothing but their inputs.
 var pure = []string{
-	"gapdetect/...", "normalizer/...", "market/engine/...",
+	"feed/catalog", "gapdetect/...", "normalizer/...", "market/engine/...",
 	"market/record/...",
 	"market/internal/book/...", "market/internal/hold/...", "market/internal/failover/...", "market/internal/result/...",
 	"market/internal/stream/...", "market/internal/canonical/...", "market/internal/health/...", "market/internal/step/...", "market/internal/rows/...",

@@ -40,6 +40,8 @@ func Diff(a, b *market.Quote) []Difference {
 	compare(&d, "reasons", a.Reasons, b.Reasons)
 	compare(&d, "in_play", a.InPlay, b.InPlay)
 	compare(&d, "bet_delay_ms", a.BetDelayMS, b.BetDelayMS)
+	compare(&d, "updated_at", a.UpdatedAt, b.UpdatedAt)
+	compare(&d, "total_matched", a.TotalMatched, b.TotalMatched)
 	d.descriptions(&a.Description, &b.Description)
 	d.rosters(a, b)
 	return d.found
@@ -76,9 +78,25 @@ func (d *differ) descriptions(a, b *market.Description) {
 	compare(d, "line", a.Line, b.Line)
 	compare(d, "period", a.Period, b.Period)
 	compare(d, "size_unit", a.SizeUnit, b.SizeUnit)
+	compare(d, "canonical_type", a.CanonicalType, b.CanonicalType)
+	compare(d, "stat", a.Stat, b.Stat)
+	compare(d, "participant", a.Participant, b.Participant)
+	compare(d, "main", a.Main, b.Main)
+	d.offers(&a.Offer, &b.Offer)
 	compare(d, "event", a.Event, b.Event)
 	compare(d, "certainty", a.Certainty, b.Certainty)
 	compareLists(d, "cancels", a.Cancels, b.Cancels)
+	compare(d, "result_incomplete", a.ResultIncomplete, b.ResultIncomplete)
+}
+
+func (d *differ) offers(a, b *market.Offer) {
+	compare(d, "bookmaker", a.Bookmaker, b.Bookmaker)
+	compare(d, "bookmaker_name", a.BookmakerName, b.BookmakerName)
+	compare(d, "link", a.Link, b.Link)
+	compare(d, "fee", a.Fee, b.Fee)
+	compare(d, "rules", a.Rules, b.Rules)
+	compare(d, "winners", a.Winners, b.Winners)
+	compare(d, "each_way_divisor", a.EachWayDivisor, b.EachWayDivisor)
 }
 
 func (d *differ) rosters(a, b *market.Quote) {
@@ -112,6 +130,7 @@ func (d *differ) selections(a, b *market.Selection) {
 	compareLists(d, "lay", a.Lay, b.Lay)
 	compare(d, "last", a.Last, b.Last)
 	compare(d, "sp", a.SP, b.SP)
+	compare(d, "projected_sp", a.ProjectedSP, b.ProjectedSP)
 	compare(d, "volume", a.Volume, b.Volume)
 	compare(d, "void_factor", a.VoidFactor, b.VoidFactor)
 	compare(d, "dead_heat_factor", a.DeadHeatFactor, b.DeadHeatFactor)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/oddspine/oddspine/internal/pack"
-	"github.com/oddspine/oddspine/market"
 )
 
 // Entry is one packed update that has been checked but not decoded. It shares the memory that it was read from.
@@ -87,7 +86,7 @@ func (e *Entry) check() error {
 			in.skipNames()
 			in.skipPrices()
 		}
-		in.tags(&market.Description{})
+		in.skipTags()
 	case QuoteChanged:
 		in.skipHead()
 		least := 0
@@ -130,8 +129,8 @@ func (e *Entry) Changed(indexes []int) []int {
 	return indexes
 }
 
-// A head has so many numbers after its ID, and a selection's figures end in so many amounts.
-const headNumbers, figureAmounts = 11, 4
+// A head has so many numbers around its flags, and a selection's figures end in so many amounts.
+const numbersBeforeFlags, numbersAfterFlags, figureAmounts = 8, 2, 4
 
 // Each of these checks one part of a quote, unless that has been done, and returns its bytes.
 
@@ -141,7 +140,8 @@ func (in *unpacker) skipHead() []byte {
 	start := in.Rest()
 	in.Bytes()
 	if in.checked {
-		in.SkipNumbers(headNumbers)
+		in.SkipNumbers(numbersBeforeFlags)
+		in.SkipNumbers(NumbersAfter(in.Byte()) + numbersAfterFlags)
 	} else {
 		in.head()
 	}
@@ -187,7 +187,7 @@ func (in *unpacker) skipNames() []byte {
 
 func (in *unpacker) skipPrices() []byte {
 	start := in.Rest()
-	in.upTo(byte(market.SelectionVoid))
+	in.selectionStatus()
 	for range in.Count() + in.Count() {
 		in.skipPrice()
 		in.amount()

@@ -21,7 +21,7 @@ func (r Record) StreamID() string {
 func (r Record) Deactivates(earlier Record) bool {
 	const active = byte(market.SelectionActive)
 	for now, was := r.prices(), earlier.prices(); len(now.Rest()) > 0; {
-		statusNow, statusWas := now.skipPrices()[0], was.skipPrices()[0]
+		statusNow, statusWas := now.skipPrices()[0]&^ProjectedSPFlag, was.skipPrices()[0]&^ProjectedSPFlag
 		if statusWas == active && statusNow != active {
 			return true
 		}

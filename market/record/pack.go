@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/pack"
@@ -12,12 +13,6 @@ import (
 // body. The length lets a reader skip kinds, and fields at the end of a body,
 // that a later version adds.
 const entryHeaderBytes = 5
-
-// A whole quote ends with tagged fields: each is its tag in one byte, and then a value behind its
-// length. A field that is empty is left out, and a reader skips a tag that it does not know.
-const (
-	behindPlayTag = iota + 1
-)
 
 // Pack appends the update in the form that Reader reads.
 func (u *Update) Pack(dst []byte) []byte {
@@ -67,10 +62,7 @@ func (u *Update) packWhole(dst []byte) []byte {
 		s := &q.Selections[i]
 		dst = packPrices(pack.Text(pack.Text(pack.Text(dst, s.ID), s.Name), s.Key), s)
 	}
-	if q.BehindPlay {
-		dst = pack.Text(append(dst, behindPlayTag), "")
-	}
-	return dst
+	return packTags(dst, &q.Description)
 }
 
 const descriptionTextCount, eventTextCount = 8, 9
@@ -87,8 +79,37 @@ func eventTexts(e *market.Event) [eventTextCount]*string {
 func packHead(dst []byte, q *market.Quote, synced uint64) []byte {
 	dst = pack.Uint(packStamp(pack.Text(dst, q.Market), &q.Stamp), q.Generation)
 	dst = pack.Uint(append(dst, byte(q.Status)), uint64(q.Reasons))
-	dst = pack.Int(pack.Bool(dst, q.InPlay), q.BetDelayMS)
-	return pack.Uint(dst, synced)
+	dst = packFlags(dst, q)
+	return pack.Uint(pack.Int(dst, q.BetDelayMS), synced)
+}
+
+// The bits of a head's flags. Each but the first says that a number follows.
+const (
+	InPlayFlag = 1 << iota
+	updatedAtFlag
+	totalMatchedFlag
+
+	allFlags = InPlayFlag | updatedAtFlag | totalMatchedFlag
+)
+
+// ProjectedSPFlag is added to a selection's status if that price follows.
+const ProjectedSPFlag = 1 << 6
+
+// NumbersAfter returns how many follow a head's flags.
+func NumbersAfter(flags byte) int { return bits.OnesCount8(flags &^ InPlayFlag) }
+
+func packFlags(dst []byte, q *market.Quote) []byte {
+	at := len(dst)
+	dst = pack.Bool(dst, q.InPlay)
+	if q.UpdatedAt != 0 {
+		dst[at] |= updatedAtFlag
+		dst = pack.Int(dst, q.UpdatedAt)
+	}
+	if q.TotalMatched.Stated() {
+		dst[at] |= totalMatchedFlag
+		dst = q.TotalMatched.Pack(dst)
+	}
+	return dst
 }
 
 func (s *Stream) pack(dst []byte) []byte {
@@ -111,7 +132,12 @@ func packStamp(dst []byte, s *market.Stamp) []byte {
 
 // packPrices appends a selection's status, ladders and figures.
 func packPrices(dst []byte, s *market.Selection) []byte {
-	dst = pack.Count(pack.Count(append(dst, byte(s.Status)), len(s.Back)), len(s.Lay))
+	if s.ProjectedSP.IsZero() {
+		dst = append(dst, byte(s.Status))
+	} else {
+		dst = s.ProjectedSP.Pack(append(dst, byte(s.Status)|ProjectedSPFlag))
+	}
+	dst = pack.Count(pack.Count(dst, len(s.Back)), len(s.Lay))
 	for _, side := range [...][]market.Level{s.Back, s.Lay} {
 		for _, level := range side {
 			dst = level.Size.Pack(level.Price.Pack(dst))

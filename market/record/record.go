@@ -31,6 +31,7 @@ type Record struct {
 type Head struct {
 	market.Stamp
 	market.State
+	market.Activity
 	// Synced is the argument of that name to Stream.Cover.
 	Synced uint64
 }

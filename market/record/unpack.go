@@ -121,18 +121,26 @@ func (in *unpacker) setHead(u *Update) {
 	h := in.head()
 	q.Stamp = h.Stamp
 	q.State = h.State
+	q.Activity = h.Activity
 	u.Synced = h.Synced
 }
 
 func (in *unpacker) head() Head {
-	return Head{
-		Stamp: in.stamp(),
-		State: market.State{
-			Generation: in.Uint(), Status: market.Status(in.upTo(byte(market.Closed))), Reasons: market.Reasons(in.Uint()),
-			InPlay: in.upTo(1) == 1, BetDelayMS: in.Int(),
-		},
-		Synced: in.Uint(),
+	h := Head{Stamp: in.stamp()}
+	h.Generation = in.Uint()
+	h.Status = market.Status(in.upTo(byte(market.Closed)))
+	h.Reasons = market.Reasons(in.Uint())
+	flags := in.upTo(allFlags)
+	h.InPlay = flags&InPlayFlag != 0
+	if flags&updatedAtFlag != 0 {
+		h.UpdatedAt = in.Int()
 	}
+	if flags&totalMatchedFlag != 0 {
+		h.TotalMatched = in.amount()
+	}
+	h.BetDelayMS = in.Int()
+	h.Synced = in.Uint()
+	return h
 }
 
 func (in *unpacker) stream() Stream {
@@ -178,16 +186,6 @@ func (in *unpacker) result(d *market.Description) {
 	}
 }
 
-func (in *unpacker) tags(d *market.Description) {
-	for len(in.Rest()) > 0 {
-		tag := in.Byte()
-		in.Bytes()
-		if tag == behindPlayTag {
-			d.BehindPlay = true
-		}
-	}
-}
-
 func (in *unpacker) changedSelections(u *Update) {
 	q := u.Quote
 	for range in.Count() {
@@ -210,7 +208,8 @@ func (in *unpacker) index(least int) int {
 }
 
 func (in *unpacker) prices(s *market.Selection) {
-	s.Status = market.SelectionStatus(in.upTo(byte(market.SelectionVoid)))
+	var projectedSP odds.Price
+	s.Status, projectedSP = in.selectionStatus()
 	backs, lays := in.Count(), in.Count()
 	levels := in.roomFor(backs + lays)
 	for i := range levels {
@@ -223,9 +222,22 @@ func (in *unpacker) prices(s *market.Selection) {
 		s.Lay = levels[backs:]
 	}
 	s.Figures = market.Figures{
-		Last: in.price(), SP: in.price(), Volume: in.amount(),
+		Last: in.price(), SP: in.price(), ProjectedSP: projectedSP, Volume: in.amount(),
 		VoidFactor: in.amount(), DeadHeatFactor: in.amount(), AdjustmentFactor: in.amount(),
 	}
+}
+
+func (in *unpacker) selectionStatus() (status market.SelectionStatus, projectedSP odds.Price) {
+	flagged := in.Byte()
+	status = market.SelectionStatus(flagged &^ ProjectedSPFlag)
+	if status > market.SelectionVoid {
+		in.Fail(pack.ErrDamaged)
+		return 0, projectedSP
+	}
+	if flagged&ProjectedSPFlag != 0 {
+		projectedSP = in.price()
+	}
+	return status, projectedSP
 }
 
 func (in *unpacker) roomFor(levels int) []market.Level {

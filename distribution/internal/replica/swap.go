@@ -90,7 +90,7 @@ func (r *Replica) noteRepair(old *table, revision, held uint64, m Market) {
 func servedAlike(a, b Market) bool {
 	aStamp, aState := a.Served()
 	bStamp, bState := b.Served()
-	if aStamp != bStamp || aState != bState || !a.SameRoster(b.Record) || !a.SamePrices(b.Record) {
+	if aStamp != bStamp || aState != bState || a.Head().Activity != b.Head().Activity || !a.SameRoster(b.Record) || !a.SamePrices(b.Record) {
 		return false
 	}
 	// The shape also has what clients are not sent, such as the last reclassification.

@@ -21,7 +21,11 @@ func (m *Market) Apply(c *feed.MarketChange, env *feed.Envelope) (keysChanged bo
 		m.inPlay = c.InPlay.Value
 		m.playByClock = c.PlayByClock
 	}
-	m.updatedAt = max(m.updatedAt, c.UpdatedAt)
+	if c.UpdatedAt != 0 {
+		m.updatedAt = max(m.updatedAt, c.UpdatedAt)
+		m.activity.UpdatedAt = c.UpdatedAt
+	}
+	c.TotalMatched.CopyTo(&m.activity.TotalMatched)
 	c.BetDelayMS.CopyTo(&m.betDelayMS)
 	if c.Details != nil {
 		a.describe(c.Details)
@@ -63,6 +67,10 @@ func (a *applier) applyFlags(c *feed.MarketChange) {
 	if c.Deadline.Set && c.Deadline.Value != a.deadline && !a.absent {
 		a.deadline, a.lapsed = c.Deadline.Value, false
 	}
+	if c.PreferDisplay && !a.preferDisplay {
+		a.preferDisplay = true
+		a.reshaped = true
+	}
 	if c.Mirrored && !a.mirrored {
 		a.mirrored = true
 		a.startMirror()
@@ -82,42 +90,6 @@ func (a *applier) setText(dst *string, text feed.Optional[string]) {
 		a.refuse(fmt.Sprintf("the text %.40q… is longer than %d bytes", text.Value, maxTextBytes))
 	} else if text.Set && text.Value != *dst {
 		*dst = intern.String(normalizer.Text(text.Value))
-	}
-}
-
-func (a *applier) describe(c *feed.MarketDetails) {
-	if a.draft == nil {
-		a.draft = new(a.Quote.Description)
-	}
-	d, e := a.draft, &a.draft.Event
-	if e.Name == normalizer.EventName(e.Home, e.Away) {
-		e.Name = "" // It follows the sides.
-	}
-	a.setText(&d.Name, c.Name)
-	a.setText(&d.MarketType, c.Type)
-	a.setText(&d.Line, c.Line)
-	a.setText(&d.Period, c.Period)
-	a.setText(&d.SizeUnit, c.SizeUnit)
-	a.setText(&e.ProviderID, c.EventID)
-	a.setText(&e.Name, c.EventName)
-	a.setText(&e.Sport, c.Sport)
-	a.setText(&e.League, c.League)
-	a.setText(&e.Home, c.Home)
-	a.setText(&e.Away, c.Away)
-	a.setText(&e.Score, c.Score)
-	a.setText(&e.Clock, c.Clock)
-	c.Start.CopyTo(&e.Start)
-	c.Certainty.CopyTo(&d.Certainty)
-	if len(c.Cancels.Value) > maxCancels {
-		a.refuse(fmt.Sprintf("more than %d cancels", maxCancels))
-	} else {
-		c.Cancels.CopyTo(&d.Cancels)
-	}
-	if e.ID = intern.String(normalizer.EventID(d.Feed, e.ProviderID)); e.Name == "" {
-		e.Name = intern.String(normalizer.EventName(e.Home, e.Away))
-	}
-	if c.NotOdds.Set && c.NotOdds.Value != a.notOdds {
-		a.notOdds, a.reshaped = c.NotOdds.Value, true
 	}
 }
 

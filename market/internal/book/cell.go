@@ -79,7 +79,7 @@ func (c *Cell) ID() string {
 // Head returns the market's own stamp and state.
 func (c *Cell) Head() record.Head {
 	if p := c.unpacked; p != nil {
-		return record.Head{Stamp: p.Quote.Stamp, State: p.Quote.State, Synced: p.Synced}
+		return record.Head{Stamp: p.Quote.Stamp, State: p.Quote.State, Activity: p.Quote.Activity, Synced: p.Synced}
 	}
 	return c.record.Head()
 }

@@ -18,7 +18,7 @@ func (p *Publisher) RestoreFormat1(m *Market, r *pack.Reader) error {
 		s, shown := &m.selections[i], &m.Quote.Selections[i]
 		s.id = shown.ID
 		s.name = shown.Name
-		s.unpack(r)
+		s.unpack(r, shown)
 		p.publishSelection(m, i, allParts, &Change{})
 	}
 	var reader record.Reader

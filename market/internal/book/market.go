@@ -34,16 +34,19 @@ type Market struct {
 	inPlay      bool
 	playByClock bool
 	betDelayMS  int64
+	activity    market.Activity
 	absent      bool
 	// faults are the reasons that only an image lifts.
-	faults     market.Reasons
-	deadline   feed.Deadline
-	lapsed     bool
-	notOdds    bool
-	mirrored   bool
-	selections []selection
-	index      map[string]int
-	crossed    int
+	faults   market.Reasons
+	deadline feed.Deadline
+	lapsed   bool
+	notOdds  bool
+	mirrored bool
+	// preferDisplay serves a side from its display ladder before its full one.
+	preferDisplay bool
+	selections    []selection
+	index         map[string]int
+	crossed       int
 	// impossible is set while the prices add up to too little. twoWay is set once two
 	// selections have made a whole book, which shows that no draw is missing.
 	impossible, twoWay bool
@@ -108,6 +111,8 @@ func (m *Market) AfterDeadline() market.Outcome {
 func (m *Market) Clear(env *feed.Envelope) {
 	m.status, m.inPlay, m.betDelayMS = feed.Suspended, false, 0
 	m.playByClock = false
+	m.preferDisplay = false
+	m.activity = market.Activity{}
 	m.cleared = true
 	if env.OpenByDefault {
 		m.status = feed.Open

@@ -43,13 +43,14 @@ func (m *Market) UnpackNote(r *pack.Reader) {
 	m.unpackState(r)
 	m.inPlay = m.Quote.InPlay
 	m.betDelayMS = m.Quote.BetDelayMS
+	m.activity = m.Quote.Activity
 	m.selections = slices.Grow(m.selections[:0], len(m.Quote.Selections))[:len(m.Quote.Selections)]
 	fuller := r.Uint()
 	for i := range m.selections {
 		s, shown := &m.selections[i], &m.Quote.Selections[i]
 		*s = selection{id: shown.ID, name: shown.Name, sides: s.sides}
 		if fuller == uint64(i+1) {
-			s.unpack(r)
+			s.unpack(r, shown)
 			fuller = r.Uint()
 		} else {
 			s.status = shown.Status
@@ -88,10 +89,11 @@ const (
 	playByClockFlag
 	// confirmedFlag says that the time of the last confirmation follows.
 	confirmedFlag
+	preferDisplayFlag
 )
 
 func (m *Market) packFlags(dst []byte) []byte {
-	flags := flag(m.mirrored, mirroredFlag) | flag(m.twoWay, twoWayFlag) | flag(m.playByClock, playByClockFlag)
+	flags := flag(m.mirrored, mirroredFlag) | flag(m.twoWay, twoWayFlag) | flag(m.playByClock, playByClockFlag) | flag(m.preferDisplay, preferDisplayFlag)
 	if m.ConfirmedAt == 0 {
 		return append(dst, flags)
 	}
@@ -110,6 +112,7 @@ func (m *Market) unpackFlags(r *pack.Reader) {
 	m.mirrored = flags&mirroredFlag != 0
 	m.twoWay = flags&twoWayFlag != 0
 	m.playByClock = flags&playByClockFlag != 0
+	m.preferDisplay = flags&preferDisplayFlag != 0
 	if flags&confirmedFlag != 0 {
 		m.ConfirmedAt = r.Int()
 	}
@@ -139,12 +142,12 @@ func packLevels(dst []byte, levels []market.Level) []byte {
 	return dst
 }
 
-func (s *selection) unpack(r *pack.Reader) {
+func (s *selection) unpack(r *pack.Reader, shown *market.Selection) {
 	amount := func() odds.Amount { return pack.Value(r, odds.UnpackAmount) }
 	s.status = feed.SelectionStatus(r.Byte())
 	s.setFigures(market.Figures{
 		Last: pack.Value(r, odds.UnpackPrice), SP: pack.Value(r, odds.UnpackPrice), Volume: amount(),
-		VoidFactor: amount(), DeadHeatFactor: amount(), AdjustmentFactor: amount(),
+		VoidFactor: amount(), DeadHeatFactor: amount(), AdjustmentFactor: amount(), ProjectedSP: shown.ProjectedSP,
 	})
 	s.sides = [2]ladder{unpackLevels(r), unpackLevels(r)}
 	if !r.Bool() {

@@ -74,7 +74,8 @@ func (p *Publisher) Compare(m *Market) (c Change) {
 	}
 	m.publishState(&c)
 	c.Listed = wasGone && !m.Withdrawn()
-	c.Visible = c.Visible || c.Whole || len(c.Selections) > 0
+	c.Visible = c.Visible || c.Whole || len(c.Selections) > 0 || m.activity != m.Quote.Activity
+	m.Quote.Activity = m.activity
 	return c
 }
 
@@ -113,12 +114,9 @@ func (m *Market) publishDescription(c *Change) {
 		return
 	}
 	c.Whole = true
-	c.Reclassified = now.MarketType != was.MarketType || now.Event.ID != was.Event.ID ||
-		now.Event.Sport != was.Event.Sport || now.Event.League != was.Event.League
+	c.Reclassified = reclassifies(now, was)
 	c.Rescored = m.Quote.Revision != 0 && now.Event.Score != was.Event.Score && now.Event.Score != ""
-	event := now.Event
-	event.Clock = was.Event.Clock // The clock runs on, but a score makes it another bet.
-	c.Material = c.Reclassified || event != was.Event || now.Line != was.Line || now.Period != was.Period
+	c.Material = isAnotherBet(now, was)
 	*was = *now
 }
 
@@ -164,10 +162,10 @@ func (p *Publisher) publishSelection(m *Market, i int, dirty parts, c *Change) (
 		shown.Back, shown.Lay = nil, nil
 		dirty &^= backPart | layPart
 	}
-	if dirty&backPart != 0 && show(&shown.Back, s.served(feed.Back, p.Depth, &p.scratch)) {
+	if dirty&backPart != 0 && show(&shown.Back, s.served(feed.Back, m.preferDisplay, p.Depth, &p.scratch)) {
 		changed = true
 	}
-	if dirty&layPart != 0 && show(&shown.Lay, s.served(feed.Lay, p.Depth, &p.scratch)) {
+	if dirty&layPart != 0 && show(&shown.Lay, s.served(feed.Lay, m.preferDisplay, p.Depth, &p.scratch)) {
 		changed = true
 	}
 	if dirty&figuresPart != 0 && m.showFigures(s, shown) {

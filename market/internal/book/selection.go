@@ -74,7 +74,7 @@ const (
 
 // change applies the figures and levels of c.
 func (s *selection) change(c *feed.SelectionChange) (worst fit) {
-	if c.Last.Set || c.Volume.Set || c.Settlement != nil {
+	if c.Last.Set || c.Volume.Set || c.ProjectedSP.Set || c.Settlement != nil {
 		s.changeFigures(c)
 	}
 	for i := range c.Levels {
@@ -88,6 +88,7 @@ func (s *selection) changeFigures(c *feed.SelectionChange) {
 	f := s.ownFigures()
 	c.Last.CopyTo(&f.Last)
 	c.Volume.CopyTo(&f.Volume)
+	c.ProjectedSP.CopyTo(&f.ProjectedSP)
 	if settlement := c.Settlement; settlement != nil {
 		settlement.SP.CopyTo(&f.SP)
 		settlement.VoidFactor.CopyTo(&f.VoidFactor)
@@ -154,10 +155,12 @@ func (x *exchangeLadders) trade(c *feed.LevelChange) fit {
 
 // served returns one side as clients see it, from the first of its ladders that
 // is not empty. The result may live in scratch.
-func (s *selection) served(side feed.Ladder, depth int, scratch *[feed.MaxRanks]market.Level) []market.Level {
+func (s *selection) served(side feed.Ladder, preferDisplay bool, depth int, scratch *[feed.MaxRanks]market.Level) []market.Level {
 	levels := []market.Level(s.sides[side])
-	if len(levels) == 0 && s.exchange != nil {
-		if levels = compact(&s.exchange.ranked[side], side, scratch); len(levels) == 0 {
+	if s.exchange != nil && (len(levels) == 0 || preferDisplay) {
+		if display := compact(&s.exchange.ranked[side], side, scratch); len(display) > 0 {
+			levels = display
+		} else if len(levels) == 0 {
 			levels = compact(&s.exchange.ranked[side+feed.BackBest-feed.BackDisplay], side, scratch)
 		}
 	}

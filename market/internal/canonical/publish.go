@@ -24,6 +24,7 @@ func (c *Market) publish(moved bool) {
 	}
 	ch.Whole = ch.Whole || moved || s.Shared.ID != w.StreamID
 	c.copySelections()
+	c.copyActivity()
 	if !ch.Visible && !ch.Whole && len(ch.Selections) == 0 {
 		return
 	}
@@ -80,11 +81,11 @@ func (c *Market) describe() {
 	ours := &link.Fixture
 	now := market.Description{
 		Feed: theirs.Feed, Source: c.current.id, Name: was.Name, MarketType: was.MarketType, Line: was.Line, Period: was.Period,
-		SizeUnit: theirs.SizeUnit, Certainty: theirs.Certainty, Cancels: theirs.Cancels,
+		SizeUnit: theirs.SizeUnit, Offer: theirs.Offer, Certainty: theirs.Certainty, Cancels: theirs.Cancels, ResultIncomplete: theirs.ResultIncomplete,
 		Event: market.Event{
 			ID: link.Event, Sport: ours.Sport, League: cmp.Or(ours.League, theirs.Event.League),
 			Name: cmp.Or(ours.Name, normalizer.EventName(ours.Home, ours.Away), theirs.Event.Name), Home: ours.Home, Away: ours.Away,
-			Start: cmp.Or(theirs.Event.Start, ours.Start), Clock: theirs.Event.Clock,
+			Start: cmp.Or(theirs.Event.Start, ours.Start), Clock: theirs.Event.Clock, Venue: theirs.Event.Venue, Country: theirs.Event.Country,
 		},
 	}
 	c.results.Describe(&now)
@@ -96,7 +97,7 @@ func (c *Market) describe() {
 	}
 	if !now.Equal(was) {
 		ch.Whole = true
-		ch.Reclassified = ch.Reclassified || now.Feed != was.Feed || now.Event.League != was.Event.League
+		ch.Reclassified = ch.Reclassified || now.Feed != was.Feed || now.Bookmaker != was.Bookmaker || now.Event.League != was.Event.League
 		*was = now
 	}
 }
@@ -192,6 +193,14 @@ func (c *Market) copySelections() {
 		}
 	}
 	ch.Selections = set.indexes[first:]
+}
+
+// copyActivity needs no revision of its own: the source's has one.
+func (c *Market) copyActivity() {
+	c.working.Quote.Activity = market.Activity{}
+	if !c.current.partial {
+		c.working.Quote.Activity = c.current.lead().Head().Activity
+	}
 }
 
 func sameOffer(a, b *market.Selection) bool {

@@ -46,7 +46,7 @@ func (s *source) report(view *failover.Source) (r result.Report, trusted bool) {
 	lead := s.lead()
 	r = result.Report{
 		Source: s.id, Event: s.canonical.set.Events.placeOf(lead).event.key, Outcomes: make([]result.Outcome, len(s.picks)),
-		Certainty: lead.Quote().Certainty, Cancels: lead.Quote().Cancels,
+		Certainty: lead.Quote().Certainty, Cancels: lead.Quote().Cancels, Incomplete: lead.Quote().ResultIncomplete,
 	}
 	for i, p := range s.picks {
 		switch {

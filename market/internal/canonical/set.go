@@ -54,7 +54,7 @@ func (s *Settings) Check(feeds map[string]*stream.Feed) error {
 func (s *Settings) rank(m *stream.Market, sport string) int {
 	names := func(entry string) bool {
 		feedName, bookmaker, narrow := strings.Cut(entry, "/")
-		return feedName == m.Stream.Feed().Settings.Name && (!narrow || strings.Contains(m.ProviderID(), "/"+bookmaker+"/"))
+		return feedName == m.Stream.Feed().Settings.Name && (!narrow || m.Quote().Bookmaker == bookmaker || strings.Contains(m.ProviderID(), "/"+bookmaker+"/"))
 	}
 	first := s.BySport[sport]
 	if i := slices.IndexFunc(first, names); i >= 0 {

@@ -123,6 +123,7 @@ func (c *Market) catchUp() {
 		q.Stamp = head.Stamp
 		q.Generation = max(q.Generation, head.Generation)
 	}
+	c.copyActivity()
 	for i := range q.Selections {
 		c.copySelection(i)
 	}

@@ -53,13 +53,15 @@ func (in *skimmer) appendBody(dst []byte, kind record.Kind) []byte {
 	if kind == record.QuoteRemoved {
 		return dst
 	}
-	in.numbers(1)                       // generation
-	dst = append(dst, in.numbers(3)...) // status, reasons and in play, or a stream's reasons, lost and lost at
+	in.numbers(1) // generation
 	if kind == record.StreamChanged {
-		return dst
+		return append(dst, in.numbers(3)...) // reasons, lost and lost at
 	}
-	in.numbers(1)                       // bet delay
-	dst = append(dst, in.numbers(1)...) // synced
+	dst = append(dst, in.numbers(2)...) // status and reasons
+	flags := in.Byte()
+	dst = append(dst, flags&record.InPlayFlag)
+	in.numbers(record.NumbersAfter(flags) + 1) // and the bet delay
+	dst = append(dst, in.numbers(1)...)        // synced
 	if kind == record.QuoteReplaced {
 		dst = in.appendDescription(dst)
 	}
@@ -94,7 +96,11 @@ func (in *skimmer) appendDescription(dst []byte) []byte {
 
 // appendPrices appends a selection's status, best back, best lay and last price.
 func (in *skimmer) appendPrices(dst []byte) []byte {
-	dst = append(dst, in.numbers(1)...)
+	status := in.Byte()
+	dst = append(dst, status&^record.ProjectedSPFlag)
+	if status&record.ProjectedSPFlag != 0 {
+		in.price()
+	}
 	for _, levels := range [...]int{in.Count(), in.Count()} {
 		if levels == 0 {
 			dst = append(dst, 0)

@@ -42,7 +42,7 @@ func (m Maker) Levels() (levels []market.Level) {
 func (m Maker) Figures() market.Figures {
 	price := func() odds.Price { return []odds.Price{{}, m.price()}[m.IntN(2)] }
 	return market.Figures{
-		Last: price(), SP: price(), Volume: m.amount(), VoidFactor: m.amount(), DeadHeatFactor: m.amount(), AdjustmentFactor: m.amount(),
+		Last: price(), SP: price(), ProjectedSP: price(), Volume: m.amount(), VoidFactor: m.amount(), DeadHeatFactor: m.amount(), AdjustmentFactor: m.amount(),
 	}
 }
 
@@ -58,15 +58,29 @@ func (m Maker) state(generation uint64) market.State {
 	}
 }
 
+func (m Maker) activity() market.Activity {
+	return market.Activity{UpdatedAt: m.Int64N(3), TotalMatched: m.amount()}
+}
+
+func (m Maker) offer() market.Offer {
+	fees := []odds.Fee{{}, {Model: odds.Commission, Rate: odds.Millionths(0)}, {Model: odds.PerContract, Rate: odds.Millionths(70_000)}}
+	return market.Offer{
+		Bookmaker: m.Text(), BookmakerName: m.Text(), Link: m.Text(), Fee: fees[m.IntN(len(fees))],
+		Rules: market.Rules(m.IntN(8)), Winners: m.IntN(3), EachWayDivisor: m.amount(),
+	}
+}
+
 // Quote returns a whole quote.
 func (m Maker) Quote() *market.Quote {
-	q := &market.Quote{Market: "acme:" + m.Text(), Stamp: m.Stamp(), State: m.state(m.Uint64N(9))}
+	q := &market.Quote{Market: "acme:" + m.Text(), Stamp: m.Stamp(), State: m.state(m.Uint64N(9)), Activity: m.activity()}
 	q.Description = market.Description{
 		Feed: "acme", Name: m.Text(), MarketType: m.Text(), Line: m.Text(), SizeUnit: m.Text(), Certainty: m.IntN(3),
-		BehindPlay: m.IntN(2) == 0,
+		BehindPlay: m.IntN(2) == 0, Main: m.IntN(2) == 0, ResultIncomplete: m.IntN(2) == 0,
+		CanonicalType: m.Text(), Stat: m.Text(), Participant: m.Text(), Offer: m.offer(),
 		Event: market.Event{
 			ID: m.Text(), ProviderID: m.Text(), Sport: m.Text(), League: m.Text(), Name: m.Text(),
 			Home: m.Text(), Away: m.Text(), Start: m.Int64N(3), Score: m.Text(), Clock: m.Text(),
+			Date: m.Text(), Venue: m.Text(), Country: m.Text(),
 		},
 	}
 	for range m.IntN(3) {
@@ -85,6 +99,7 @@ func (m Maker) Quote() *market.Quote {
 func (m Maker) Next(prev *market.Quote) *market.Quote {
 	q := prev.Clone()
 	q.Stamp, q.State = m.Stamp(), m.state(q.Generation)
+	q.Activity = m.activity()
 	for i := range q.Selections {
 		switch s := &q.Selections[i]; m.IntN(6) {
 		case 0:

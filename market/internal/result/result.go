@@ -39,9 +39,10 @@ type Report struct {
 	// Event is the provider's event, whose join to ours the report depends on.
 	Event string `json:"event"`
 	// Outcomes has an item for each of the canonical market's selections.
-	Outcomes  []Outcome     `json:"outcomes"`
-	Certainty int           `json:"certainty,omitempty"`
-	Cancels   []feed.Cancel `json:"cancels,omitempty"`
+	Outcomes   []Outcome     `json:"outcomes"`
+	Certainty  int           `json:"certainty,omitempty"`
+	Cancels    []feed.Cancel `json:"cancels,omitempty"`
+	Incomplete bool          `json:"incomplete,omitempty"`
 	// Void is set if the source followed has voided the market.
 	Void bool `json:"void,omitempty"`
 	// Unlisted is set once the source has been dropped, until it gives a result again.
@@ -207,8 +208,10 @@ func (l *Ledger) Describe(d *market.Description) {
 	if l.Dissent() != nil {
 		d.Certainty = 0
 		d.Cancels = nil
+		d.ResultIncomplete = false
 	} else if final := l.Final(); final != nil {
 		d.Certainty = final.Certainty
 		d.Cancels = final.Cancels
+		d.ResultIncomplete = final.Incomplete
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/gapdetect"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/failover"
@@ -38,6 +39,8 @@ type Settings struct {
 	ProviderEpochs bool `json:"provider_epochs,omitempty"`
 	// RequireHandoff makes a new epoch wait for an operator.
 	RequireHandoff bool `json:"require_handoff,omitempty"`
+	// Fee, unless it is zero, takes the place of the provider's.
+	Fee odds.Fee `json:"fee,omitzero"`
 }
 
 // Feed is one configured provider. Its exported fields are saved.
@@ -66,6 +69,7 @@ type Feed struct {
 	deadlines    *btree.BTreeG[deadline]
 	unsaved      bool
 	savedControl controlState
+	reports      reports
 
 	// payload and position are kept here so that an input allocates nothing.
 	payload  feed.Payload

@@ -15,6 +15,7 @@ func (m *Market) compare() {
 	s, w := m.Stream, m.working
 	s.touch()
 	s.feed.schedule(m, w, w.Lapse(s.feed.Now))
+	w.OverrideFee(s.feed.Settings.Fee)
 	w.Change = m.table().Publisher.Compare(&w.Market)
 	s.confirm(w)
 	s.track(m, w, s.step.Uptime)

@@ -13,6 +13,10 @@ import (
 
 // Receive takes a payload through the decoder and the gap detector.
 func (f *Feed) Receive(p *feed.Payload) {
+	if p.Topic == feed.ReportTopic {
+		f.reports.addPayload(p.Data, f.step)
+		return
+	}
 	f.payload = *p
 	if !f.Settings.Recorded {
 		f.payload.Time = f.step.Time
@@ -38,6 +42,7 @@ func (f *Feed) Receive(p *feed.Payload) {
 		if env.Remark != "" {
 			f.step.Notice(feed.NoticeRemark, env.Remark)
 		}
+		f.reports.add(&env.Report, f.step)
 		if env.HasUnknownKeys {
 			f.step.Notice(feed.NoticeUnknownKey, "")
 		}

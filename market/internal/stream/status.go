@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -21,6 +22,8 @@ type FeedStatus struct {
 	Followed int `json:"followed"`
 	// Streams leaves out the files of a recording that are not playing.
 	Streams []Status `json:"streams"`
+	// Report has the adapter's omissions since the writer started, and its latest facts.
+	feed.Report
 }
 
 // Status is one stream as an operator sees it.
@@ -54,7 +57,7 @@ type Status struct {
 func (f *Feed) Status(uptime int64) FeedStatus {
 	status := FeedStatus{
 		Name: f.Settings.Name, Kind: f.Settings.Kind, Recorded: f.Settings.Recorded, Cause: f.Cause, Streams: []Status{},
-		ClockOffsetMS: f.Settings.ClockOffsetMS,
+		ClockOffsetMS: f.Settings.ClockOffsetMS, Report: f.reports.sum(),
 	}
 	for _, s := range f.streams {
 		if s.Linked || !f.Settings.Recorded {

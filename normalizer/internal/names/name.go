@@ -7,11 +7,8 @@ package names
 import (
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/oddspine/oddspine/internal/accents"
+	"github.com/oddspine/oddspine/internal/textfold"
 )
 
 // maxWords bounds the work of a comparison. Further words are run together.
@@ -46,7 +43,7 @@ type word struct {
 // there, and elsewhere an initial.
 func Parse(sport, text string) Name {
 	n := Name{soccer: sport == "soccer"}
-	words := contract(split(strings.Replace(Fold(text), "(w)", " women", 1)))
+	words := contract(split(strings.Replace(textfold.Fold(text), "(w)", " women", 1)))
 	var sides []string
 	for i, w := range words {
 		if !n.soccer && i > 0 && w.text == "saint" {
@@ -69,7 +66,7 @@ func Parse(sport, text string) Name {
 	}
 	n.numbers = slices.DeleteFunc(n.numbers, func(number string) bool { return n.soccer && number == "1" })
 	n.refounded = n.soccer && len(words) > 1 && words[0].text == "afc"
-	if pairSports[sport] && (strings.ContainsAny(text, "/&+") || slices.Contains(Words(text), "and")) {
+	if pairSports[sport] && (strings.ContainsAny(text, "/&+") || slices.Contains(textfold.Words(text), "and")) {
 		sides = append(sides, "doubles")
 	}
 	n.Side, n.forms, n.numbers = strings.Join(set(sides), "+"), set(n.forms), set(n.numbers)
@@ -79,7 +76,7 @@ func Parse(sport, text string) Name {
 // SideOfLeague returns the Side that a league's name implies for its teams.
 func SideOfLeague(league string) string {
 	var sides []string
-	for _, w := range contract(split(Fold(league))) {
+	for _, w := range contract(split(textfold.Fold(league))) {
 		if side := sideAnywhere(w.text); side != "" {
 			sides = append(sides, side)
 		} else if womensLeagues[w.text] {
@@ -145,42 +142,8 @@ func (n Name) Key() string {
 	return strings.Join(parts, "-")
 }
 
-var ligatures = func() *strings.Replacer {
-	pairs := []string{"’", "'", "`", "'", "´", "'"}
-	for letter, plain := range accents.PlainLetters {
-		if letter != 'ħ' && letter != 'ς' { // Stored event IDs have these as they are.
-			pairs = append(pairs, string(letter), plain)
-		}
-	}
-	return strings.NewReplacer(pairs...)
-}()
-
-// Fold returns text in lower case and without the accents of Latin letters.
-func Fold(text string) string {
-	text = strings.ToLower(text)
-	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return text
-	}
-	var base rune
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if !unicode.Is(unicode.Mn, r) {
-			base = r
-		} else if base <= unicode.MaxASCII {
-			return -1
-		}
-		return r
-	}, norm.NFKD.String(ligatures.Replace(text))))
-}
-
-// Words returns the letters and digits of text, folded and in runs.
-func Words(text string) []string {
-	return strings.FieldsFunc(Fold(text), func(r rune) bool { return !isLetter(r) })
-}
-
-func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
-
 func split(text string) (words []word) {
-	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return !isLetter(r) && r != '.' && r != '\'' }) {
+	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return !textfold.IsLetter(r) && r != '.' && r != '\'' }) {
 		// F.C. is one word, and St.Pauli two.
 		if letters := strings.ReplaceAll(field, ".", ""); len(field) > 2 && field[1] == '.' && len(field) >= 2*len(letters)-1 && field[0] > '9' {
 			field = letters
