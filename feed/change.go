@@ -95,6 +95,8 @@ type MarketDetails struct {
 	Start                                                       Optional[int64]
 	// Date is the event's local day, as 2026-08-15, where the provider gives no time or only a placeholder.
 	Date, Venue, Country Optional[string]
+	// Race tells the races apart where the provider's event is a whole meeting.
+	Race Optional[string]
 }
 
 // Texts returns every text field, for rules that apply to them all.
@@ -102,7 +104,7 @@ func (d *MarketDetails) Texts() []Optional[string] {
 	return []Optional[string]{
 		d.Name, d.Type, d.Line, d.Period, d.SizeUnit,
 		d.CanonicalType, d.Stat, d.Participant, d.Bookmaker, d.BookmakerName, d.Link,
-		d.EventID, d.EventName, d.Sport, d.League, d.Home, d.Away, d.Score, d.Clock, d.Date, d.Venue, d.Country,
+		d.EventID, d.EventName, d.Sport, d.League, d.Home, d.Away, d.Score, d.Clock, d.Date, d.Venue, d.Country, d.Race,
 	}
 }
 

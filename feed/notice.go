@@ -34,6 +34,8 @@ const (
 	NoticeWildSeq    NoticeKind = "wild_seq"
 	NoticeRenumbered NoticeKind = "renumbered"
 	NoticeUnknownKey NoticeKind = "unknown_key"
+	NoticeOmitted    NoticeKind = "omitted"
+	NoticeDoubt      NoticeKind = "doubt"
 )
 
 // NoticeKinds lists them all.
@@ -41,4 +43,5 @@ var NoticeKinds = []NoticeKind{
 	NoticeSnapshot, NoticeGap, NoticeEarly, NoticeRepeat, NoticeFenced, NoticeForeign, NoticeNewEpoch,
 	NoticeHeld, NoticeUnreadable, NoticeInvalid, NoticeMismatch, NoticeSilent, NoticeLate, NoticeBacklog,
 	NoticeFailover, NoticeDisputed, NoticeDrift, NoticeRemark, NoticeWildSeq, NoticeRenumbered, NoticeUnknownKey,
+	NoticeOmitted, NoticeDoubt,
 }

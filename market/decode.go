@@ -195,6 +195,8 @@ func (r *quoteReader) eventField(e *Event, key []byte) (err error) {
 		e.Venue, err = r.d.Str()
 	case "country":
 		e.Country, err = r.d.Str()
+	case "race":
+		e.Race, err = r.d.Str()
 	case "score":
 		e.Score, err = r.d.Str()
 	case "clock":

@@ -145,6 +145,7 @@ func (d *Description) appendDescription(dst []byte) []byte {
 	dst = appendTextIfAny(dst, `"date":`, e.Date)
 	dst = appendTextIfAny(dst, `"venue":`, e.Venue)
 	dst = appendTextIfAny(dst, `"country":`, e.Country)
+	dst = appendTextIfAny(dst, `"race":`, e.Race)
 	dst = appendTextIfAny(dst, `"score":`, e.Score)
 	dst = appendTextIfAny(dst, `"clock":`, e.Clock)
 	return append(closeList(dst, '}'), ',')

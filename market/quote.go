@@ -159,6 +159,8 @@ type Event struct {
 	// Date is the local day, as 2026-08-15, of an event whose time is not known.
 	Date           string
 	Venue, Country string
+	// Race tells the races apart where the provider's event is a whole meeting.
+	Race string
 }
 
 // Selection is one outcome of a market.

@@ -25,6 +25,7 @@ func TestShortNamesOfTeams(t *testing.T) {
 	for _, c := range []struct{ list, name, want string }{
 		{"nfl", "Patriots", "New England Patriots"},
 		{"nfl", "NY Jets", "New York Jets"},
+		{"nfl", "KC Chiefs", "Kansas City Chiefs"},
 		{"nfl", "Los Angeles", ""},
 		{"mlb", "New York Y", "New York Yankees"},
 		{"mlb", "Chicago WS", "Chicago White Sox"},

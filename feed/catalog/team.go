@@ -23,6 +23,8 @@ type Teams struct {
 	All  []*Team
 	// byName has nil for a name that several have.
 	byName map[string]*Team
+	// byNickname is keyed by the place's initial and the nickname, for a name such as "CHI White Sox".
+	byNickname map[string]*Team
 }
 
 var teamLists = sync.OnceValue(func() map[string]*Teams {
@@ -37,6 +39,10 @@ var teamLists = sync.OnceValue(func() map[string]*Teams {
 	}
 	for _, id := range []string{"nfl", "nba", "wnba", "mlb", "nhl"} {
 		read(id, franchiseNames, id)
+		lists[id].byNickname = map[string]*Team{}
+		for i, row := range table("teams/"+id, 3) {
+			lists[id].byNickname[teamKey(row[0][:1]+" "+row[1])] = lists[id].All[i]
+		}
 	}
 	read("college", schoolNames, "college")
 	read("nations", schoolNames, "nations")
@@ -96,7 +102,16 @@ func (t *Teams) add(fullName string, names []string) {
 }
 
 // Find returns the one team of the list that goes by a name, or nil.
-func (t *Teams) Find(name string) *Team { return t.byName[teamKey(name)] }
+func (t *Teams) Find(name string) *Team {
+	key := teamKey(name)
+	if team, listed := t.byName[key]; listed {
+		return team
+	}
+	if code, nickname, _ := strings.Cut(key, " "); len(code) == 2 || len(code) == 3 {
+		return t.byNickname[code[:1]+" "+nickname]
+	}
+	return nil
+}
 
 // usualWords has the spelling that a key uses. An empty one leaves the word out.
 var usualWords = map[string]string{

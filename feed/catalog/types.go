@@ -1,7 +1,7 @@
 package catalog
 
 // The types of canonical market. An adapter gives one as a market's Type or, where the provider has
-// its own word, as its CanonicalType. A Stat or a Participant narrows Total and Spread by itself.
+// its own word, as its CanonicalType. A Stat or a Participant narrows Total, Spread and Moneyline by itself.
 //
 // A market of any kind of total has a Line and the selections over and under, of which one may be
 // missing. They may be named yes and no instead: "2 or more hits" is over 1.5. A spread's Line is the
@@ -16,7 +16,9 @@ const (
 	PlayerTotal = "player_total"
 	StatTotal   = "stat_total"
 	StatSpread  = "stat_spread"
-	BothToScore = "both_to_score"
+	// StatMoneyline says which side has more of a Stat.
+	StatMoneyline = "stat_moneyline"
+	BothToScore   = "both_to_score"
 	// Outright has one winner from a list of runners.
 	Outright = "outright"
 	YesNo    = "yes_no"

@@ -168,9 +168,15 @@ func (r *rig) quote(id string) *market.Quote { return r.served[feedName+":"+id] 
 
 // transcript holds all that an engine tells its caller after an input.
 func transcript(e *engine.Engine, out *engine.Output) string {
-	status, _ := json.Marshal(e.Status()) // It holds only plain values.
+	// What adapters have reported is not saved.
+	feeds := e.Status()
+	for i := range feeds {
+		feeds[i].Report = feed.Report{}
+	}
+	notices := slices.DeleteFunc(slices.Clone(out.Notices), func(n feed.Notice) bool { return n.Kind == feed.NoticeOmitted })
+	status, _ := json.Marshal(feeds) // It holds only plain values.
 	return fmt.Sprintf("updates %x\nrequests %v, notices %v, refusal %v, due %d, valid until %d, status %s, holds %v",
-		packUpdates(out), out.Requests, out.Notices, out.Refusal, e.Due(feedName), e.ValidUntil(feedName), status, e.Holds())
+		packUpdates(out), out.Requests, notices, out.Refusal, e.Due(feedName), e.ValidUntil(feedName), status, e.Holds())
 }
 
 func packUpdates(out *engine.Output) (packed []byte) {

@@ -24,10 +24,10 @@ const (
 )
 
 // taggedTexts lists strings in the order of their tags, so new ones go last.
-func taggedTexts(d *market.Description) [10]*string {
+func taggedTexts(d *market.Description) [11]*string {
 	return [...]*string{
 		&d.CanonicalType, &d.Stat, &d.Participant, &d.Bookmaker, &d.BookmakerName, &d.Link,
-		(*string)(&d.Fee.Model), &d.Event.Date, &d.Event.Venue, &d.Event.Country,
+		(*string)(&d.Fee.Model), &d.Event.Date, &d.Event.Venue, &d.Event.Country, &d.Event.Race,
 	}
 }
 

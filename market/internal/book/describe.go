@@ -76,6 +76,7 @@ func (a *applier) describeEvent(e *market.Event, c *feed.MarketDetails) {
 	a.setText(&e.Date, c.Date)
 	a.setText(&e.Venue, c.Venue)
 	a.setText(&e.Country, c.Country)
+	a.setText(&e.Race, c.Race)
 	c.Start.CopyTo(&e.Start)
 	e.ID = intern.String(normalizer.EventID(a.draft.Feed, e.ProviderID))
 	if e.Name == "" {

@@ -80,7 +80,7 @@ func (m Maker) Quote() *market.Quote {
 		Event: market.Event{
 			ID: m.Text(), ProviderID: m.Text(), Sport: m.Text(), League: m.Text(), Name: m.Text(),
 			Home: m.Text(), Away: m.Text(), Start: m.Int64N(3), Score: m.Text(), Clock: m.Text(),
-			Date: m.Text(), Venue: m.Text(), Country: m.Text(),
+			Date: m.Text(), Venue: m.Text(), Country: m.Text(), Race: m.Text(),
 		},
 	}
 	for range m.IntN(3) {

@@ -45,7 +45,7 @@ func (r *reports) add(report *feed.Report, now *step.Step) {
 		o.Example = clip(o.Example)
 		r.omissions[o.Cause] = o
 		if !known {
-			now.Notice(feed.NoticeRemark, fmt.Sprintf("left out or not classified (%s), as oddspine status counts from now on: %s", o.Cause, o.Example))
+			now.Notice(feed.NoticeOmitted, fmt.Sprintf("left out or not classified (%s), as oddspine status counts from now on: %s", o.Cause, o.Example))
 		}
 	}
 	for _, fact := range report.Facts {
