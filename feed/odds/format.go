@@ -59,6 +59,9 @@ func parse[T ~string | ~[]byte](text T, f Format) (Price, error) {
 		return parseFraction(string(text))
 	}
 	n, err := scan(text)
+	if err != nil && f == American {
+		return parsePrintedAmerican(string(text), err)
+	}
 	if err != nil {
 		return Price{}, err
 	}
@@ -75,6 +78,25 @@ func parse[T ~string | ~[]byte](text T, f Format) (Price, error) {
 		return Price{}, nil
 	}
 	return bounded(n.lowestTerms())
+}
+
+// parsePrintedAmerican reads what sportsbooks print in place of a plain number: even money as a word,
+// or a minus sign or an en dash for the hyphen. For anything else it returns notNumber.
+func parsePrintedAmerican(text string, notNumber error) (Price, error) {
+	switch strings.ToLower(text) {
+	case "ev", "even", "evs", "evens":
+		return Price{2, 1}, nil
+	}
+	for _, minus := range []string{"\u2212", "\u2013"} {
+		if digits, found := strings.CutPrefix(text, minus); found {
+			n, err := scan("-" + digits)
+			if err != nil {
+				return Price{}, err
+			}
+			return fromAmerican(n)
+		}
+	}
+	return Price{}, notNumber
 }
 
 func fromAmerican(n number) (Price, error) {

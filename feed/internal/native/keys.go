@@ -20,23 +20,36 @@ const (
 // object is one level of a message.
 type object struct {
 	name string
+	// keys are those of which any near miss is an error.
 	keys []string
+	// plainKeys are so like other words (fee and feed, date and data) that only a wrong case is.
+	plainKeys []string
 }
 
 var (
-	messageObject = &object{"a message", []string{
+	messageObject = &object{name: "a message", keys: []string{
 		"type", "seq", "provider", "epoch", "time", "format", "part", "parts", "keyset", "markets",
 	}}
-	marketObject = &object{"a market", []string{
-		"id", "status", "in_play", "bet_delay_ms", "name", "market_type", "period", "size_unit", "line", "certainty",
-		"cancels", "event", "selections",
+	marketObject = &object{
+		name: "a market",
+		keys: []string{
+			"id", "status", "in_play", "bet_delay_ms", "name", "market_type", "period", "size_unit", "line", "certainty",
+			"cancels", "event", "selections", "canonical_type", "participant", "bookmaker_name", "total_matched",
+			"each_way_divisor", "result_incomplete",
+		},
+		plainKeys: []string{"stat", "main", "bookmaker", "link", "fee", "rules", "winners", "updated_at"},
+	}
+	eventObject = &object{
+		name:      "an event",
+		keys:      []string{"id", "name", "sport", "league", "home", "away", "score", "clock", "start"},
+		plainKeys: []string{"date", "venue", "country", "race"},
+	}
+	selectionObject = &object{name: "a selection", keys: []string{
+		"id", "name", "status", "price", "back", "lay", "last", "volume", "sp", "projected_sp", "void_factor",
+		"dead_heat_factor", "adjustment_factor",
 	}}
-	eventObject     = &object{"an event", []string{"id", "name", "sport", "league", "home", "away", "score", "clock", "start"}}
-	selectionObject = &object{"a selection", []string{
-		"id", "name", "status", "price", "back", "lay", "last", "volume", "sp", "void_factor", "dead_heat_factor",
-		"adjustment_factor",
-	}}
-	cancelObject = &object{"a cancel", []string{"start", "end"}}
+	cancelObject = &object{name: "a cancel", keys: []string{"start", "end"}}
+	feeObject    = &object{name: "a fee", keys: []string{"model", "rate"}}
 )
 
 type objectKey struct {
@@ -84,6 +97,11 @@ func (k objectKey) nearMiss(harmless *adapter.Table[struct{}]) error {
 	if harmless.Get(k.String()) != nil {
 		return nil
 	}
+	for _, known := range k.object.plainKeys {
+		if strings.EqualFold(k.key, known) {
+			return fmt.Errorf("unknown key: did you mean %q?", known)
+		}
+	}
 	if nearest, isNearMiss := spelling.Nearest(k.key, k.object.keys); isNearMiss {
 		return fmt.Errorf("unknown key: did you mean %q?", nearest)
 	}
@@ -97,7 +115,9 @@ func (u *unknownKeys) report(e *feed.Envelope) {
 	var unlogged []string
 	for _, k := range u.harmless {
 		e.HasUnknownKeys = true
-		if name := k.String(); u.logged.Get(name) == nil && u.logged.Len() < maxLoggedKeys {
+		name := k.String()
+		e.Report.Omit("unknown_field", name)
+		if u.logged.Get(name) == nil && u.logged.Len() < maxLoggedKeys {
 			u.logged.Edit(name)
 			unlogged = append(unlogged, name)
 		}

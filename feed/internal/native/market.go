@@ -3,6 +3,7 @@ package native
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/wire"
@@ -85,8 +86,22 @@ func (d *Decoder) marketField(m *feed.MarketChange, key []byte, v wire.Value) (e
 		details(m).Certainty, err = optional(v, whole[int])
 	case "cancels":
 		details(m).Cancels, err = optional(v, d.cancels)
+	case "updated_at":
+		m.UpdatedAt, err = updatedAt(v)
+	case "total_matched":
+		m.TotalMatched, err = amount(v)
+	case "canonical_type":
+		details(m).CanonicalType, err = optional(v, text)
+	case "stat":
+		details(m).Stat, err = optional(v, text)
+	case "participant":
+		details(m).Participant, err = optional(v, text)
+	case "main":
+		details(m).Main, err = optional(v, wire.Value.Bool)
+	case "result_incomplete":
+		details(m).ResultIncomplete, err = optional(v, wire.Value.Bool)
 	default:
-		err = d.unknown.judge(marketObject, key)
+		err = d.offerField(m, key, v)
 	}
 	return err
 }
@@ -111,6 +126,14 @@ func (d *Decoder) eventField(event *feed.MarketDetails, key []byte, v wire.Value
 		event.Clock, err = optional(v, text)
 	case "start":
 		event.Start, err = optional(v, readTime)
+	case "date":
+		event.Date, err = optional(v, date)
+	case "venue":
+		event.Venue, err = optional(v, text)
+	case "country":
+		event.Country, err = optional(v, text)
+	case "race":
+		event.Race, err = optional(v, text)
 	default:
 		err = d.unknown.judge(eventObject, key)
 	}
@@ -151,6 +174,24 @@ func line(v wire.Value) (string, error) {
 	}
 	number, err := v.AppendSigned(nil)
 	return string(number), err
+}
+
+func updatedAt(v wire.Value) (int64, error) {
+	if v.Null() {
+		return 0, nil
+	}
+	return readTime(v)
+}
+
+func date(v wire.Value) (string, error) {
+	day, err := text(v)
+	if err != nil || day == "" {
+		return "", err
+	}
+	if _, err := time.Parse(time.DateOnly, day); err != nil {
+		return "", fmt.Errorf("invalid date %.40q: write it as 2026-08-15", day)
+	}
+	return day, nil
 }
 
 func (d *Decoder) cancels(v wire.Value) (list []feed.Cancel, err error) {

@@ -65,6 +65,8 @@ func (d *Decoder) selectionField(s *feed.SelectionChange, key []byte, v wire.Val
 		s.Volume, err = amount(v)
 	case "sp":
 		settlement(s).SP, err = d.price(v)
+	case "projected_sp":
+		s.ProjectedSP, err = d.price(v)
 	case "void_factor":
 		settlement(s).VoidFactor, err = amount(v)
 	case "dead_heat_factor":
