@@ -88,6 +88,7 @@ func conform(t *testing.T, wrongKeyMessage string, start func(*testing.T) provid
 			s.wantNoSecret()
 		})
 	}
+	conformWhereItApplies(t, start)
 	if wrongKeyMessage != "" {
 		t.Run("wrong key", func(t *testing.T) {
 			t.Parallel()

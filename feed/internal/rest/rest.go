@@ -35,6 +35,9 @@ const (
 	breakFor   = 3 * time.Second
 )
 
+// ErrTooLarge is wrapped by the error of a call whose reply is over MaxBodyBytes. Such a call is not tried again.
+var ErrTooLarge = httpretry.ErrTooLarge
+
 // Config describes one API.
 type Config struct {
 	Base link.Target
@@ -44,6 +47,9 @@ type Config struct {
 	MaxBodyBytes int
 	// Timeout bounds one attempt. 0 means 15 s.
 	Timeout time.Duration
+	// FollowRedirects lets a GET follow up to three redirects, on the base's own scheme, host and
+	// port. Any other redirect is returned as the reply, since it could carry a key elsewhere.
+	FollowRedirects bool
 	// TLS may be nil, and so may Secrets.
 	TLS     *tls.Config
 	Secrets *link.Secrets
@@ -71,28 +77,7 @@ type Request struct {
 	Once bool
 }
 
-// Reply is an answer of any status.
-type Reply struct {
-	Status int
-	Header http.Header
-	Body   []byte
-	call   string
-}
-
-// Err describes a reply whose status is not 2xx, and is otherwise nil.
-func (r *Reply) Err() error {
-	if r.Status/100 == 2 {
-		return nil
-	}
-	return fmt.Errorf("%s: HTTP %d %s", r.call, r.Status, http.StatusText(r.Status))
-}
-
-// RetryAfter returns how long the provider asks us to wait, up to a minute, or 0.
-func (r *Reply) RetryAfter() time.Duration {
-	return min(httpretry.RetryAfter(r.Header), maxRetryAfter)
-}
-
-// New returns a Client. It follows no redirect, which could carry a key elsewhere.
+// New returns a Client.
 //
 //nolint:bodyclose // The reply is only a type argument here.
 func New(cfg Config) *Client {
@@ -113,7 +98,10 @@ func New(cfg Config) *Client {
 }
 
 func transient(r *http.Response, err error) bool {
-	return err != nil || r.StatusCode == http.StatusTooManyRequests || r.StatusCode >= http.StatusInternalServerError
+	if err != nil {
+		return !errors.Is(err, ErrTooLarge)
+	}
+	return r.StatusCode == http.StatusTooManyRequests || r.StatusCode >= http.StatusInternalServerError
 }
 
 func retryDelay(attempt failsafe.ExecutionAttempt[*http.Response]) time.Duration {
@@ -128,7 +116,10 @@ func retryDelay(attempt failsafe.ExecutionAttempt[*http.Response]) time.Duration
 // the last reply, or an error if there was none.
 func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	call := cmp.Or(r.Method, http.MethodGet) + " " + c.cfg.Secrets.Redact(c.cfg.Base.Address(r.Path))
-	reply, err := c.send(ctx, &r)
+	reply, err := c.follow(ctx, &r)
+	if errors.Is(err, ErrTooLarge) {
+		return nil, fmt.Errorf("%s: %w of %d bytes", call, ErrTooLarge, c.cfg.MaxBodyBytes)
+	}
 	if errors.Is(err, circuitbreaker.ErrOpen) {
 		return nil, fmt.Errorf("%s: not tried, as the last %d calls failed", call, breakAfter)
 	}
@@ -151,8 +142,7 @@ func (c *Client) Get(ctx context.Context, r Request) ([]byte, error) {
 // Close drops the idle connections.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-func (c *Client) send(ctx context.Context, r *Request) (*Reply, error) {
-	address := c.cfg.Base.Resolve(r.Path, r.Query)
+func (c *Client) send(ctx context.Context, r *Request, address *url.URL) (*Reply, error) {
 	request, err := http.NewRequestWithContext(ctx, r.Method, address.String(), bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, errors.New("the address is not valid")
@@ -166,8 +156,11 @@ func (c *Client) send(ctx context.Context, r *Request) (*Reply, error) {
 	if r.Once {
 		transport.Policies = transport.Policies[1:]
 	}
+	var asked time.Time
 	transport.Prepare = func(attempt *http.Request) error {
-		if err := c.limiter.Wait(ctx); err != nil || r.Sign == nil {
+		err := c.limiter.Wait(ctx)
+		asked = time.Now()
+		if err != nil || r.Sign == nil {
 			return err
 		}
 		return r.Sign(attempt)
@@ -176,5 +169,5 @@ func (c *Client) send(ctx context.Context, r *Request) (*Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reply{Status: response.StatusCode, Header: response.Header, Body: body}, nil
+	return &Reply{Status: response.StatusCode, Header: response.Header, Body: body, Asked: asked}, nil
 }
