@@ -79,6 +79,8 @@ func (r *quoteReader) field(q *Quote, key []byte) (err error) {
 		q.IngestTime, err = r.d.Int64()
 	case "expires_at":
 		q.ExpiresAt, err = r.d.Int64()
+	case "recorded":
+		q.Recorded, err = r.d.Bool()
 	case "bet_delay_ms":
 		q.BetDelayMS, err = r.d.Int64()
 	case "updated_at":

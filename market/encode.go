@@ -30,6 +30,7 @@ func (q *Quote) AppendJSON(dst []byte, v View) []byte {
 	dst = q.appendStatus(dst)
 	dst = appendBool(dst, `"in_play":`, q.InPlay)
 	dst = appendText(dst, `"feed":`, q.Feed)
+	dst = appendBoolIfSet(dst, `"recorded":`, q.Recorded)
 	dst = appendUint(dst, `"epoch":`, q.Epoch)
 	dst = appendUint(dst, `"seq":`, q.Seq)
 	dst = appendInt(dst, `"event_time":`, q.EventTime)

@@ -47,6 +47,8 @@ type Quote struct {
 	// ExpiresAt is when the prices run out unless they are renewed. It is not
 	// part of the revision.
 	ExpiresAt int64
+	// Recorded is set if the feed plays a recording: the prices are from the past, whatever their status.
+	Recorded bool
 	// Selections are in display order.
 	Selections []Selection
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -49,11 +50,32 @@ func printStatus(out io.Writer, status admin.Status) error {
 			summary = "\t\t\t\t\t"
 		}
 	}
-	if err := table.Flush(); err != nil || len(status.Holds) == 0 {
+	if err := errors.Join(table.Flush(), printReports(out, status.Feeds)); err != nil || len(status.Holds) == 0 {
 		return err
 	}
 	fmt.Fprintf(out, "\nIn force: %s.\n", countOf(len(status.Holds), "hold"))
 	return printHolds(out, status.Holds)
+}
+
+// printReports shows what the adapters have left out, and what they have learned of their providers.
+func printReports(out io.Writer, feeds []engine.FeedStatus) error {
+	var omissions, facts string
+	for _, f := range feeds {
+		for _, o := range f.Omissions {
+			omissions += fmt.Sprintf("%s\t%s\t%d\t%s\n", f.Name, printable(o.Cause), o.Count, printable(o.Example))
+		}
+		for _, fact := range f.Facts {
+			facts += fmt.Sprintf("%s\t%s\t%s\n", f.Name, printable(fact.Name), printable(fact.Value))
+		}
+	}
+	table := newTable(out)
+	if omissions != "" {
+		fmt.Fprint(table, "\nFEED\tLEFT OUT\tCOUNT\tEXAMPLE\n", omissions)
+	}
+	if facts != "" {
+		fmt.Fprint(table, "\nFEED\tFACT\tVALUE\n", facts)
+	}
+	return table.Flush()
 }
 
 func printShards(out io.Writer, shards []relay.Ownership) {

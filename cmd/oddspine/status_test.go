@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/shard"
 )
 
 func TestStatusSaysWhatToDoAboutAStream(t *testing.T) {
@@ -24,5 +26,20 @@ func TestStatusSaysWhatToDoAboutAStream(t *testing.T) {
 		if !strings.HasSuffix(got, c.want) {
 			t.Errorf("got %q, want it to end in %q", got, c.want)
 		}
+	}
+}
+
+func TestStatusShowsOmissionsAndFacts(t *testing.T) {
+	acme := engine.FeedStatus{Name: "acme"}
+	acme.Omit("unknown_market_type", "first\x1b[2J")
+	acme.Omit("unknown_market_type", "next\tgoal")
+	acme.State("quota", "480 credits are left")
+	var out strings.Builder
+	if err := printStatus(&out, admin.Status{Status: shard.Status{Term: 1, Feeds: []engine.FeedStatus{acme}}}); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(strings.Fields(out.String()), " ")
+	if want := "EXAMPLE acme unknown_market_type 2 next goal FEED FACT VALUE acme quota 480 credits are left"; !strings.HasSuffix(got, want) {
+		t.Errorf("got %q, want it to end in %q", got, want)
 	}
 }

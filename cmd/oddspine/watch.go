@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"net/http"
 	"os"
@@ -31,6 +30,7 @@ type watchOptions struct {
 	format, depth      string
 	json, once         bool
 	canonical, sources bool
+	mainLines          bool
 	count              int
 }
 
@@ -43,9 +43,9 @@ func newWatchCommand() *cobra.Command {
 whole quote per line, and tells of connections and expired feeds on standard error.
 
 A market is shown if --market, --event, --sport or --feed names it, or if none of
-them is given. --type and --league narrow that. Each can be repeated. --canonical
-keeps only the markets that fail over between providers, and --sources only the
-providers' own.
+them is given. --type, --league, --bookmaker, --stat and --period narrow that.
+Each can be repeated. --canonical keeps only the markets that fail over between
+providers, and --sources only the providers' own.
 
 It fails if no gateway answers at the start, and from then on reconnects for good.`,
 		Example: `  oddspine watch --sport soccer --type moneyline --format american
@@ -67,6 +67,10 @@ It fails if no gateway answers at the start, and from then on reconnects for goo
 	flags.StringSliceVar(&o.filter.Feeds, "feed", nil, "a feed's `NAME`")
 	flags.StringSliceVar(&o.filter.MarketTypes, "type", nil, "only markets of this `TYPE`, such as moneyline")
 	flags.StringArrayVar(&o.filter.Leagues, "league", nil, "only markets of this `LEAGUE`")
+	flags.StringSliceVar(&o.filter.Bookmakers, "bookmaker", nil, "only the prices of this `FEED/BOOKMAKER`, or of a whole feed")
+	flags.StringSliceVar(&o.filter.Stats, "stat", nil, "only markets that count this `STAT`, such as corners")
+	flags.StringSliceVar(&o.filter.Periods, "period", nil, "only markets on this `PERIOD`, such as first_half or full_time")
+	flags.BoolVar(&o.mainLines, "main", false, "only the main lines of spreads and totals; with =false, all other markets")
 	flags.BoolVar(&o.canonical, "canonical", false, "only canonical markets")
 	flags.BoolVar(&o.sources, "sources", false, "only the providers' own markets")
 	flags.StringVar(&o.format, "format", "decimal", "`FORMAT` of prices: decimal, american, fractional or probability")
@@ -110,8 +114,11 @@ func (o *watchOptions) newClient(cmd *cobra.Command) (c *client.Client, err erro
 	if o.canonical || o.sources {
 		f.Canonical = &o.canonical
 	}
-	if slices.Contains(slices.Concat(f.Markets, f.Events, f.Sports, f.Feeds, f.MarketTypes, f.Leagues), "") {
-		return nil, errors.New("a market, event, sport, feed, type or league is empty")
+	if cmd.Flags().Changed("main") {
+		f.Main = &o.mainLines
+	}
+	if slices.Contains(slices.Concat(f.Markets, f.Events, f.Sports, f.Feeds, f.MarketTypes, f.Leagues, f.Bookmakers, f.Stats, f.Periods), "") {
+		return nil, errors.New("a market, event, sport, feed, type, league, bookmaker, stat or period is empty")
 	}
 	o.config.Token = gatewayToken()
 	return client.New(o.config)
@@ -213,62 +220,4 @@ func untilCount(events iter.Seq[client.Event], count int) iter.Seq[client.Event]
 			}
 		}
 	}
-}
-
-func printEvents(out, notes io.Writer, events iter.Seq[client.Event], format odds.Format) (err error) {
-	type removal struct {
-		Type     string `json:"type"`
-		Market   string `json:"market"`
-		Revision uint64 `json:"revision"`
-	}
-	var line []byte
-	reporter := linkReporter{out: notes, reported: map[string]bool{}, expired: map[string]bool{}}
-	for e := range events {
-		switch e.Kind {
-		case client.Changed:
-			line = append(e.Quote.AppendJSON(line[:0], market.View{Format: format}), '\n')
-			_, err = out.Write(line)
-		case client.Removed:
-			err = printJSON(out, removal{"removed", e.Market, e.Revision})
-		default:
-			reporter.report(e)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// linkReporter reports connections and feeds, and leaves out what is no news.
-type linkReporter struct {
-	out io.Writer
-	// reported holds the causes given in this outage.
-	reported map[string]bool
-	expired  map[string]bool
-}
-
-func (t *linkReporter) report(e client.Event) {
-	const maxCauses = 32
-	var note string
-	switch {
-	case e.Kind == client.Synced:
-		clear(t.reported)
-		note = "connected to " + e.Gateway
-		if e.Replay {
-			note += ", which plays a replay"
-		}
-	case e.Kind == client.Disconnected && !t.reported[e.Err.Error()] && len(t.reported) < maxCauses:
-		t.reported[e.Err.Error()] = true
-		note = fmt.Sprintf("disconnected from %v", e.Err)
-	case e.Kind == client.Expired && !t.expired[e.Feed]:
-		t.expired[e.Feed] = true
-		note = "feed " + e.Feed + " expired: do not use its prices"
-	case e.Kind == client.Renewed && t.expired[e.Feed]:
-		delete(t.expired, e.Feed)
-		note = "feed " + e.Feed + " renewed"
-	default:
-		return
-	}
-	fmt.Fprintln(t.out, time.Now().Format(time.TimeOnly), screen.Clean(note))
 }

@@ -22,6 +22,24 @@ type Standing struct {
 	Revision  uint64         `json:"revision"`
 	ExpiresAt int64          `json:"expires_at"`
 	Usable    bool           `json:"usable"`
+	// Recorded is set if the feed plays a recording.
+	Recorded bool `json:"recorded,omitempty"`
+}
+
+// Subject says what a market counts and whose count it is, as a quote does.
+type Subject struct {
+	Stat        string `json:"stat,omitempty"`
+	Participant string `json:"participant,omitempty"`
+	Main        bool   `json:"main,omitempty"`
+}
+
+// SourceTerms says whose prices a source has, and how they differ from others'.
+type SourceTerms struct {
+	Bookmaker     string `json:"bookmaker,omitempty"`
+	BookmakerName string `json:"bookmaker_name,omitempty"`
+	// UpdatedAt is when a polled provider last confirmed all of the prices, or 0.
+	UpdatedAt int64        `json:"updated_at,omitempty"`
+	Rules     market.Rules `json:"rules,omitempty"`
 }
 
 // ComparedMarket is a canonical market with its sources.
@@ -31,6 +49,7 @@ type ComparedMarket struct {
 	MarketType string `json:"market_type"`
 	Line       string `json:"line,omitempty"`
 	Period     string `json:"period,omitempty"`
+	Subject
 	Standing
 	// BestMargin is the sum of 1/price over the best back prices, less 1.
 	BestMargin string              `json:"best_margin"`
@@ -41,6 +60,7 @@ type ComparedMarket struct {
 // ComparedSource is one provider's side of a ComparedMarket.
 type ComparedSource struct {
 	Standing
+	SourceTerms
 	Markets  []string `json:"markets"`
 	SizeUnit string   `json:"size_unit"`
 	Margin   string   `json:"margin"`

@@ -12,7 +12,7 @@ import (
 
 // EventFilter picks games and races. One must pass every field that is set.
 type EventFilter struct {
-	// Search has words that start words of the event's, the teams' or the league's name.
+	// Search has words that start words of the name of the event, or of its teams, players, league or venue.
 	Search                 string
 	Feeds, Sports, Leagues []string
 	InPlay                 *bool

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"maps"
 	"net/url"
 	"strconv"
 
@@ -16,18 +17,25 @@ type Filter struct {
 	// Each of the rest, unless empty or nil, narrows that choice.
 	MarketTypes, Leagues []string
 	InPlay, Canonical    *bool
+	// Bookmakers has entries FEED or FEED/BOOKMAKER. In Periods, "full_time" is the whole game.
+	Bookmakers, Stats, Periods []string
+	Main                       *bool
 }
 
 // matcher shares no memory with f, so the caller may go on to change that.
 func (f *Filter) matcher() protocol.Matcher {
-	where := protocol.Where{MarketTypes: f.MarketTypes, Leagues: f.Leagues}
-	if f.InPlay != nil {
-		where.InPlay = new(*f.InPlay)
-	}
-	if f.Canonical != nil {
-		where.Canonical = new(*f.Canonical)
+	where := protocol.Where{
+		MarketTypes: f.MarketTypes, Leagues: f.Leagues, Bookmakers: f.Bookmakers, Stats: f.Stats, Periods: f.Periods,
+		InPlay: copyFlag(f.InPlay), Canonical: copyFlag(f.Canonical), Main: copyFlag(f.Main),
 	}
 	return protocol.Filter{Markets: f.Markets, Events: f.Events, Sports: f.Sports, Feeds: f.Feeds, Where: where}.Matcher()
+}
+
+func copyFlag(flag *bool) *bool {
+	if flag == nil {
+		return nil
+	}
+	return new(*flag)
 }
 
 // narrow adds as much of m to a list's query as that can say. Its parameters
@@ -39,8 +47,11 @@ func narrow(query url.Values, m *protocol.Matcher) {
 			query[key] = list
 		}
 	}
-	query["market_type"], query["league"] = m.Where.MarketTypes, m.Where.Leagues
-	for key, flag := range map[string]*bool{"in_play": m.Where.InPlay, "canonical": m.Where.Canonical} {
+	w := &m.Where
+	maps.Copy(query, url.Values{
+		"market_type": w.MarketTypes, "league": w.Leagues, "bookmaker": w.Bookmakers, "stat": w.Stats, "period": w.Periods,
+	})
+	for key, flag := range map[string]*bool{"in_play": w.InPlay, "canonical": w.Canonical, "main": w.Main} {
 		if flag != nil {
 			query.Set(key, strconv.FormatBool(*flag))
 		}

@@ -176,6 +176,10 @@ components:
             properties:
               market_types: {$ref: '#/components/schemas/List'}
               leagues: {$ref: '#/components/schemas/List'}
+              bookmakers: {$ref: '#/components/schemas/List', description: Each is `FEED` or `FEED/BOOKMAKER`}
+              stats: {$ref: '#/components/schemas/List'}
+              periods: {$ref: '#/components/schemas/List', description: '`full_time` is the whole game'}
+              main: {type: boolean}
               in_play: {type: boolean}
               canonical: {type: boolean}
           cursor: {type: string, description: 'The last heartbeat''s, from any gateway, to get only what has changed since'}
@@ -299,6 +303,8 @@ components:
         expires_at: {$ref: './openapi.yaml#/components/schemas/Time'}
         in_play: {type: boolean}
         bet_delay_ms: {type: integer, format: int64}
+        updated_at: {$ref: './openapi.yaml#/components/schemas/Time', description: 0 if the quote no longer has one}
+        total_matched: {$ref: './openapi.yaml#/components/schemas/AmountOrNull'}
         selections:
           description: Those that changed. A figure that is `null` has gone
           type: array
@@ -313,6 +319,7 @@ components:
               last: {$ref: './openapi.yaml#/components/schemas/PriceOrNull'}
               volume: {$ref: './openapi.yaml#/components/schemas/AmountOrNull'}
               sp: {$ref: './openapi.yaml#/components/schemas/PriceOrNull'}
+              projected_sp: {$ref: './openapi.yaml#/components/schemas/PriceOrNull'}
               void_factor: {$ref: './openapi.yaml#/components/schemas/AmountOrNull'}
               dead_heat_factor: {$ref: './openapi.yaml#/components/schemas/AmountOrNull'}
               adjustment_factor: {$ref: './openapi.yaml#/components/schemas/AmountOrNull'}

@@ -113,3 +113,33 @@ func TestEventComparesItsSources(t *testing.T) {
 	r.expect(get, nil, 200, `"status":"suspended","reasons":["gap"],"revision":12,"expires_at":1003000,"usable":false,"size_unit":"GBP","margin":null`)
 	r.expect(get, nil, 200, `"best_back":{"source":"a:1","market":"a:1","selection":"h","revision":11,"price":"1.9"`)
 }
+
+func TestSearchFindsPlayersWhileTheyHaveMarkets(t *testing.T) {
+	r, w := serveDerby(t)
+	props := func(players ...string) {
+		w.publish(func(s *scripted.Writer) {
+			s.Next()
+			for i, name := range players {
+				q := inDerby(fmt.Sprint("a:prop", i), 200, "Malmo", "Bodo")
+				q.Participant = name
+				s.Set(q)
+			}
+		})
+	}
+	finds := func(query string) bool { return len(r.listEvents("q="+query)) == 1 }
+	props("Åke Sjöberg", "Åke Sjöberg", "home")
+	r.awaitMetric(`replica_position{shard="main"} 12`)
+	if !finds("sjoberg+malmo") || finds("home") {
+		t.Error("a search must find a player, and not a side")
+	}
+	props("Jon Vik")
+	r.awaitMetric(`replica_position{shard="main"} 13`)
+	if !finds("sjoberg") || !finds("vik") {
+		t.Error("a player with one market left is not found")
+	}
+	props("Jon Vik", "Jon Vik")
+	r.awaitMetric(`replica_position{shard="main"} 14`)
+	if finds("sjoberg") {
+		t.Error("a player with no market is still found")
+	}
+}

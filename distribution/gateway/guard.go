@@ -66,6 +66,7 @@ func (g *Gateway) guard(next http.Handler) http.Handler {
 		grant, err := g.verify(r.Context(), token, caller)
 		switch {
 		case err == nil:
+			g.markRecorded(w.Header(), grant.Scope)
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), grantKey{}, grant)))
 		case errors.Is(err, auth.ErrUnavailable):
 			unavailable(w, err.Error())

@@ -91,10 +91,12 @@ type listFilter struct {
 func parseWhere(query url.Values) (protocol.Where, error) {
 	inPlay, inPlayErr := protocol.ParseFlag(query, "in_play")
 	canonical, canonicalErr := protocol.ParseFlag(query, "canonical")
+	mainLine, mainErr := protocol.ParseFlag(query, "main")
 	return protocol.Where{
 		MarketTypes: splitAtCommas(values(query, "market_type")), Leagues: values(query, "league"),
-		InPlay: inPlay, Canonical: canonical,
-	}, cmp.Or(inPlayErr, canonicalErr)
+		Bookmakers: splitAtCommas(values(query, "bookmaker")), Stats: splitAtCommas(values(query, "stat")),
+		Periods: splitAtCommas(values(query, "period")), InPlay: inPlay, Canonical: canonical, Main: mainLine,
+	}, cmp.Or(inPlayErr, canonicalErr, mainErr)
 }
 
 func parseListFilter(query url.Values) (*listFilter, error) {

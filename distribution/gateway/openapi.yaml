@@ -16,6 +16,7 @@ info:
     - Errors are RFC 9457 problem documents, whose `detail` names the cause.
     - A gateway may need a token. A market outside a token's feeds and sports does not exist for it.
     - A gateway that plays the past puts `Oddspine-Replay: true` on every reply, and refuses checks.
+    - `Oddspine-Recorded`, on replies under `/v1`, lists the feeds that play recordings. Their quotes have `recorded`.
 servers:
   - {url: /, description: The gateway that served this document}
 security:
@@ -42,6 +43,10 @@ paths:
         - $ref: '#/components/parameters/Event'
         - $ref: '#/components/parameters/League'
         - $ref: '#/components/parameters/MarketType'
+        - $ref: '#/components/parameters/Bookmaker'
+        - $ref: '#/components/parameters/Stat'
+        - $ref: '#/components/parameters/Period'
+        - $ref: '#/components/parameters/Main'
         - name: status
           in: query
           description: Any of these statuses
@@ -163,6 +168,10 @@ paths:
         - $ref: '#/components/parameters/Feed'
         - $ref: '#/components/parameters/League'
         - $ref: '#/components/parameters/MarketType'
+        - $ref: '#/components/parameters/Bookmaker'
+        - $ref: '#/components/parameters/Stat'
+        - $ref: '#/components/parameters/Period'
+        - $ref: '#/components/parameters/Main'
         - $ref: '#/components/parameters/InPlay'
         - $ref: '#/components/parameters/Canonical'
         - {name: cursor, in: query, description: 'A heartbeat''s cursor, from which to resume', schema: {type: string}}
@@ -464,6 +473,10 @@ components:
     Event: {name: event, in: query, description: 'Any of these events, by `id` or `provider_id`', schema: {type: array, items: {type: string}}}
     League: {name: league, in: query, description: Any of these leagues, schema: {type: array, items: {type: string}}}
     MarketType: {name: market_type, in: query, description: Any of these types, schema: {type: array, items: {type: string}}}
+    Bookmaker: {name: bookmaker, in: query, description: 'Any of these, each `FEED` or `FEED/BOOKMAKER`', schema: {type: array, items: {type: string}}}
+    Stat: {name: stat, in: query, description: Any of these statistics, schema: {type: array, items: {type: string}}}
+    Period: {name: period, in: query, description: Any of these periods. `full_time` is the whole game, schema: {type: array, items: {type: string}}}
+    Main: {name: main, in: query, description: 'Only main lines, or only all else', schema: {type: boolean}}
     InPlay: {name: in_play, in: query, description: 'Only what is in play, or only what is not', schema: {type: boolean}}
     Canonical: {name: canonical, in: query, description: 'Only canonical markets, or only the providers'' own', schema: {type: boolean}}
     After: {name: after, in: query, description: The `next` of the page before, schema: {type: string}}
@@ -534,18 +547,33 @@ components:
         reasons: {$ref: '#/components/schemas/Reasons'}
         in_play: {type: boolean}
         feed: {type: string, description: 'Whose prices these are, and which entry of a heartbeat renews them. A canonical market''s can change'}
+        recorded: {$ref: '#/components/schemas/Recorded'}
         epoch: {type: integer, minimum: 0, description: The run of the provider's numbering that the input was in}
         seq: {type: integer, minimum: 0, description: The input's number in that run}
         event_time: {$ref: '#/components/schemas/Time', description: The provider's time for the input}
         ingest_time: {$ref: '#/components/schemas/Time', description: When the input reached us}
         expires_at: {$ref: '#/components/schemas/Time', description: 'When the prices run out, on the gateway''s clock. Renewing it makes no revision'}
         bet_delay_ms: {type: integer, format: int64, description: How long the provider holds a bet before it takes it}
-        source: {type: string, description: 'On a canonical market: the market that it follows, or `FEED:EVENT` where there is one for each team'}
+        source: {type: string, description: 'On a canonical market: the market that it follows, or `FEED:EVENT` where there is one for each team or runner'}
         canonical: {type: string, description: 'On a provider''s market: the canonical market that it is a source of'}
         name: {type: string}
         market_type: {type: string, examples: [moneyline, spread, total]}
         line: {$ref: '#/components/schemas/Line'}
         period: {$ref: '#/components/schemas/Period'}
+        canonical_type: {type: string, description: 'Oddspine''s type for the bet, where `market_type` is the provider''s own word for it'}
+        stat: {$ref: '#/components/schemas/Stat'}
+        participant: {$ref: '#/components/schemas/Participant'}
+        main: {$ref: '#/components/schemas/Main'}
+        bookmaker: {$ref: '#/components/schemas/Bookmaker'}
+        bookmaker_name: {type: string, examples: [DraftKings]}
+        updated_at: {$ref: '#/components/schemas/Time', description: When a polled provider last confirmed the prices}
+        link: {type: string, description: The provider's page for the market}
+        fee: {$ref: '#/components/schemas/Fee'}
+        rules: {$ref: '#/components/schemas/Rules'}
+        winners: {type: integer, description: How many selections win}
+        each_way_divisor: {$ref: '#/components/schemas/Amount', description: Divides the odds for the place part of an each-way bet}
+        total_matched: {$ref: '#/components/schemas/Amount', description: How much has been traded on the whole market}
+        result_incomplete: {type: boolean, description: The result lacks a factor that decides what a winner pays}
         size_unit: {type: string, description: 'Of sizes and volumes, or empty', examples: [GBP]}
         behind_play: {type: boolean, description: "On a source whose prices are from before the start, although its game is known to be in play. No canonical market follows it, and it gives no best price"}
         certainty: {type: integer, description: How sure the provider is of a result}
@@ -593,6 +621,10 @@ components:
         home: {type: string}
         away: {type: string}
         start: {$ref: '#/components/schemas/Time'}
+        date: {type: string, description: The local day of an event whose time is not known, examples: ['2026-08-15']}
+        venue: {type: string}
+        country: {type: string}
+        race: {type: string, description: Tells the races apart where the provider's event is a whole meeting}
         score: {type: string}
         clock: {type: string}
     Selection:
@@ -609,6 +641,7 @@ components:
         last: {$ref: '#/components/schemas/Price', description: The last price traded}
         volume: {$ref: '#/components/schemas/Amount', description: How much has been traded}
         sp: {$ref: '#/components/schemas/Price', description: The starting price}
+        projected_sp: {$ref: '#/components/schemas/Price', description: The starting price that the provider expects}
         void_factor: {$ref: '#/components/schemas/Amount', description: The share of a stake that is returned}
         dead_heat_factor: {$ref: '#/components/schemas/Amount', description: The share of a stake that wins}
         adjustment_factor: {$ref: '#/components/schemas/Amount', description: The reduction of other prices if this runner is removed}
@@ -674,6 +707,22 @@ components:
         - type: 'null'
     Line: {type: string, description: The handicap or total, examples: ['-1.5']}
     Period: {type: string, description: The part of the game that counts. Absent for all of it, examples: [first_half]}
+    Stat: {type: string, description: 'What is counted, if not the game''s own score', examples: [corners, strikeouts]}
+    Participant: {type: string, description: 'Whose count it is: a player''s name, `home` or `away`'}
+    Main: {type: boolean, description: 'On a bookmaker''s main line of a spread or total, and on the canonical market of the line that most sources have as theirs'}
+    Bookmaker: {type: string, description: 'Whose price it is, where one feed carries several', examples: [draftkings]}
+    Recorded: {type: boolean, description: 'The feed plays a recording, so the prices are from the past, whatever their status'}
+    Fee:
+      description: '`commission` takes the rate''s share of net winnings. `per_contract` adds rate × q × (1 − q) to a contract that costs q'
+      type: object
+      required: [model, rate]
+      properties:
+        model: {type: string, enum: [commission, per_contract]}
+        rate: {$ref: '#/components/schemas/Amount'}
+    Rules:
+      description: The ways in which the venue is known to settle unusually
+      type: array
+      items: {type: string, enum: [tie_half, absent_fair_price, retirement_stands]}
     Format: {type: string, enum: [decimal, american, fractional, probability], default: decimal}
     Depth:
       description: From 1 to 1,000, or `all`. The default is the gateway's setting, and you get no more than the writer serves
@@ -775,6 +824,9 @@ components:
             market_type: {type: string}
             line: {$ref: '#/components/schemas/Line'}
             period: {$ref: '#/components/schemas/Period'}
+            stat: {$ref: '#/components/schemas/Stat'}
+            participant: {$ref: '#/components/schemas/Participant'}
+            main: {$ref: '#/components/schemas/Main'}
             source: {type: string, description: The one that it follows}
             best_margin: {$ref: '#/components/schemas/Margin', description: 'Of the best back prices. Below zero, backing every selection shows a profit'}
             sources: {type: array, items: {$ref: '#/components/schemas/ComparedSource'}}
@@ -787,7 +839,11 @@ components:
           required: [source, markets, size_unit, margin]
           properties:
             source: {type: string}
-            markets: {type: array, description: 'One, or one for each team', items: {$ref: '#/components/schemas/MarketID'}}
+            markets: {type: array, description: 'One, or one for each team or runner', items: {$ref: '#/components/schemas/MarketID'}}
+            bookmaker: {$ref: '#/components/schemas/Bookmaker'}
+            bookmaker_name: {type: string}
+            updated_at: {$ref: '#/components/schemas/Time', description: When a polled provider last confirmed all of its prices}
+            rules: {$ref: '#/components/schemas/Rules'}
             size_unit: {type: string}
             margin: {$ref: '#/components/schemas/Margin'}
     ComparedSelection:
@@ -810,6 +866,7 @@ components:
         revision: {$ref: '#/components/schemas/Position'}
         expires_at: {$ref: '#/components/schemas/Time'}
         usable: {type: boolean, description: It is open and has not expired}
+        recorded: {$ref: '#/components/schemas/Recorded'}
     Origin:
       description: Where a price is from, with all that a check of it needs
       type: object

@@ -7,16 +7,16 @@ var (
 	viewParameters = []string{"format", "depth"}
 	pageParameters = []string{"after", "limit"}
 
-	marketsParameters = slices.Concat(viewParameters, pageParameters, []string{"status", "in_play", "canonical"},
-		withPlurals("feed", "sport", "event", "league", "market_type"))
+	whereParameters = append(withPlurals("league", "market_type", "bookmaker", "stat", "period"), "in_play", "canonical", "main")
+
+	marketsParameters = slices.Concat(viewParameters, pageParameters, []string{"status"}, withPlurals("feed", "sport", "event"), whereParameters)
 	historyParameters = slices.Concat(viewParameters, pageParameters, []string{"from", "to", "every", "last"}, withPlurals("selection"))
 	eventsParameters  = slices.Concat(pageParameters, []string{"q", "in_play"}, withPlurals("feed", "sport", "league"))
 	eventParameters   = slices.Concat(viewParameters, pageParameters)
 
 	// A WebSocket takes its filters and its cursor in requests, so they are unknown in its URL.
 	socketParameters = slices.Concat(viewParameters, []string{"interval_ms", "conflate", "access_token"})
-	sseParameters    = slices.Concat(socketParameters, []string{"cursor", "in_play", "canonical"},
-		withPlurals("market", "event", "sport", "feed", "league", "market_type"))
+	sseParameters    = slices.Concat(socketParameters, []string{"cursor"}, withPlurals("market", "event", "sport", "feed"), whereParameters)
 )
 
 // withPlurals lists the spellings that values gathers.

@@ -71,7 +71,10 @@ func allows(sorted []string, value string) bool {
 func (f *eventFilter) finds(tallies []replica.Tally) bool {
 	f.names = f.names[:0]
 	for _, l := range tallies {
-		for _, name := range [...]string{l.Name, l.Home, l.Away, l.League} {
+		for _, name := range [...]string{l.Name, l.Home, l.Away, l.League, l.Venue} {
+			f.names = appendFolded(f.names, name)
+		}
+		for _, name := range l.Players {
 			f.names = appendFolded(f.names, name)
 		}
 	}

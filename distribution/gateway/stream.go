@@ -55,9 +55,10 @@ func (g *Gateway) serveSocket(w http.ResponseWriter, r *http.Request, options pr
 	if s.conn == nil {
 		return
 	}
-	var header http.Header
+	header := http.Header{} // The upgrader leaves out those of w.
+	g.markRecorded(header, options.Scope)
 	if g.replaying() {
-		header = http.Header{replayHeader: {"true"}} // The upgrader leaves out those of w.
+		header.Set(replayHeader, "true")
 	}
 	var err error
 	if s.ws, err = upgrader.Upgrade(w, r, header); err != nil {

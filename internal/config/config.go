@@ -132,12 +132,13 @@ func (e *expander) expand(at ast.Node, ref string) string {
 		return fallback
 	}
 	if !set && e.err == nil {
-		e.err = errorAt(at, fmt.Errorf("the environment variable %s is not set", parts[1]))
+		e.err = ErrorAt(at, fmt.Errorf("the environment variable %s is not set", parts[1]))
 	}
 	return value
 }
 
-func errorAt(node ast.Node, err error) error {
+// ErrorAt places an error at a node, so that Load reports its line.
+func ErrorAt(node ast.Node, err error) error {
 	return &yaml.SyntaxError{Message: err.Error(), Token: node.GetToken()}
 }
 

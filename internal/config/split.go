@@ -13,7 +13,7 @@ import (
 func Split[T any](node ast.Node, into *T) (rest map[string][]string, err error) {
 	mapping, ok := node.(ast.MapNode)
 	if !ok {
-		return nil, errorAt(node, errors.New("want keys and values here"))
+		return nil, ErrorAt(node, errors.New("want keys and values here"))
 	}
 	fields := map[string]bool{}
 	for field := range reflect.TypeFor[T]().Fields() {

@@ -25,10 +25,10 @@ func Scalar(node ast.Node, set func(string) error) error {
 		text = n.Value.Value
 	case *ast.BoolNode:
 	default:
-		return errorAt(node, errors.New("want a single value here"))
+		return ErrorAt(node, errors.New("want a single value here"))
 	}
 	if err := set(text); err != nil {
-		return errorAt(node, err)
+		return ErrorAt(node, err)
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ func (b *Buffer) Decode(r Record) *Update {
 func (b *Buffer) Served(r Record, s *Stream) *market.Quote {
 	u := b.Decode(r)
 	u.Quote.Stamp, u.Quote.State = s.Cover(u.Quote.Stamp, u.Quote.State, u.Synced)
+	u.Quote.Recorded = s.Recorded
 	return u.Quote
 }
 

@@ -147,6 +147,7 @@ func (in *unpacker) stream() Stream {
 	return Stream{
 		ID: in.Text(), Stamp: in.stamp(), Generation: in.Uint(),
 		Reasons: market.Reasons(in.Uint()), Lost: market.Reasons(in.Uint()), LostAt: in.Uint(), Ended: in.Bool(),
+		Recorded: len(in.Rest()) > 0 && in.Bool(),
 	}
 }
 

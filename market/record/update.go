@@ -21,6 +21,8 @@ type Stream struct {
 	LostAt uint64
 	// Ended is set in the last update of a stream that has no markets left.
 	Ended bool `json:",omitempty"`
+	// Recorded is set if its feed plays a recording.
+	Recorded bool `json:",omitempty"`
 }
 
 // Cover returns the stamp and state with which a market of the stream is

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/oddspine/oddspine/feed/odds"
@@ -30,14 +31,17 @@ type cell struct {
 // isNull is true of empty text, of no number, and of the time or integer 0.
 func (c *cell) isNull() bool { return c.kind != flagCell && c.integer == 0 && len(c.text) == 0 }
 
-// table lays a sample out as rows. The columns that describe the market come first, so
-// that an output can encode them once for all its selections.
+// table lays a sample out as rows. An output encodes the parts that describe the market
+// once for all its selections.
 type table struct {
 	format odds.Format
 	levels [][4]string
-	// market and selection are the two halves of the current row.
-	market, selection cells
+	// These are the parts of the current row, in order.
+	market, selection, details cells
 }
+
+// columns returns a cell of each column, in order.
+func (t *table) columns() []cell { return slices.Concat(t.market.all, t.selection.all, t.details.all) }
 
 // newTable returns a table whose cells have their names and kinds.
 func newTable(e Options) *table {
@@ -48,6 +52,7 @@ func newTable(e Options) *table {
 	}
 	t.setMarket(&sample{quote: &market.Quote{}})
 	t.setSelection(&market.Selection{})
+	t.setDetails(&market.Quote{})
 	return t
 }
 
@@ -99,6 +104,35 @@ func (t *table) setSelection(s *market.Selection) []cell {
 		c.price(names[2], lay.Price, t.format)
 		c.amount(names[3], lay.Size)
 	}
+	c.text("key", s.Key)
+	c.price("projected_sp", s.ProjectedSP, t.format)
+	return c.all
+}
+
+func (t *table) setDetails(q *market.Quote) []cell {
+	c := t.details.reset()
+	c.text("canonical", q.Canonical)
+	c.text("canonical_type", q.CanonicalType)
+	c.text("stat", q.Stat)
+	c.text("participant", q.Participant)
+	c.flag("main", q.Main)
+	c.text("home", q.Event.Home)
+	c.text("away", q.Event.Away)
+	c.text("date", q.Event.Date)
+	c.text("venue", q.Event.Venue)
+	c.text("country", q.Event.Country)
+	c.text("race", q.Event.Race)
+	c.text("bookmaker", q.Bookmaker)
+	c.text("bookmaker_name", q.BookmakerName)
+	c.integer("updated_at", timeCell, q.UpdatedAt)
+	c.text("link", q.Link)
+	c.text("fee_model", string(q.Fee.Model))
+	c.amount("fee_rate", q.Fee.Rate)
+	c.text("rules", q.Rules.String())
+	c.integer("winners", integerCell, int64(q.Winners))
+	c.amount("each_way_divisor", q.EachWayDivisor)
+	c.amount("total_matched", q.TotalMatched)
+	c.flag("result_incomplete", q.ResultIncomplete)
 	return c.all
 }
 

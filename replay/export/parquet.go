@@ -3,14 +3,13 @@ package export
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
 )
 
 const (
-	// rowGroupCells bounds what the writer holds in memory: 133,000 rows at depth 3.
+	// rowGroupCells bounds what the writer holds in memory: 87,000 rows at depth 3.
 	rowGroupCells = 6_000_000
 	// batchRows is how many rows are handed to the writer at once.
 	batchRows = 256
@@ -21,8 +20,8 @@ type parquetTable struct {
 	*table
 	// writer is given columns, so its type of row is none.
 	writer *parquet.GenericWriter[struct{}]
-	// columns holds the rows that the writer has yet to get, and texts their text.
-	columns   [][]parquet.Value
+	// values holds, by column, the rows that the writer has yet to get, and texts their text.
+	values    [][]parquet.Value
 	texts     []byte
 	groupRows int
 }
@@ -30,11 +29,11 @@ type parquetTable struct {
 func newParquetTable(out io.Writer, e Options) *parquetTable {
 	t := &parquetTable{table: newTable(e)}
 	root := orderedGroup{Group: parquet.Group{}}
-	for _, c := range slices.Concat(t.market.all, t.selection.all) {
+	for _, c := range t.columns() {
 		root.Group[c.name] = parquet.Optional(parquetNode(c.kind))
 		root.fields = append(root.fields, parquet.Group{c.name: root.Group[c.name]}.Fields()...)
 	}
-	t.columns = make([][]parquet.Value, len(root.fields))
+	t.values = make([][]parquet.Value, len(root.fields))
 	t.writer = parquet.NewGenericWriter[struct{}](out, parquet.NewSchema("prices", root), parquet.Compression(&parquet.Zstd),
 		parquet.PageBufferSize(64<<10), parquet.KeyValueMetadata("oddspine.format", e.Format.String()))
 	return t
@@ -64,21 +63,28 @@ func parquetNode(kind cellKind) parquet.Node {
 }
 
 func (t *parquetTable) write(s *sample) error {
-	shared := t.setMarket(s)
+	head, tail := t.setMarket(s), t.setDetails(s.quote)
+	tailStart := len(t.values) - len(tail)
 	for i := range s.quote.Selections {
 		if i == 0 {
-			t.add(0, shared)
+			t.add(0, head)
+			t.add(tailStart, tail)
 		} else {
-			for j, values := range t.columns[:len(shared)] {
-				t.columns[j] = append(values, values[len(values)-1])
-			}
+			repeatLast(t.values[:len(head)])
+			repeatLast(t.values[tailStart:])
 		}
-		t.add(len(shared), t.setSelection(&s.quote.Selections[i]))
+		t.add(len(head), t.setSelection(&s.quote.Selections[i]))
 	}
-	if len(t.columns[0]) < batchRows {
+	if len(t.values[0]) < batchRows {
 		return nil
 	}
 	return t.flush()
+}
+
+func repeatLast(columns [][]parquet.Value) {
+	for i, values := range columns {
+		columns[i] = append(values, values[len(values)-1])
+	}
 }
 
 func (t *parquetTable) add(column int, cells []cell) {
@@ -87,7 +93,7 @@ func (t *parquetTable) add(column int, cells []cell) {
 		if !cells[i].isNull() {
 			value = t.value(&cells[i]).Level(0, 1, column+i)
 		}
-		t.columns[column+i] = append(t.columns[column+i], value)
+		t.values[column+i] = append(t.values[column+i], value)
 	}
 }
 
@@ -106,15 +112,15 @@ func (t *parquetTable) value(c *cell) parquet.Value {
 }
 
 func (t *parquetTable) flush() error {
-	t.groupRows += len(t.columns[0])
+	t.groupRows += len(t.values[0])
 	for i, column := range t.writer.ColumnWriters() {
-		if _, err := column.WriteRowValues(t.columns[i]); err != nil {
+		if _, err := column.WriteRowValues(t.values[i]); err != nil {
 			return fmt.Errorf("writing Parquet: %w", err)
 		}
-		t.columns[i] = t.columns[i][:0]
+		t.values[i] = t.values[i][:0]
 	}
 	t.texts = t.texts[:0]
-	if t.groupRows*len(t.columns) < rowGroupCells {
+	if t.groupRows*len(t.values) < rowGroupCells {
 		return nil
 	}
 	t.groupRows = 0
@@ -122,7 +128,7 @@ func (t *parquetTable) flush() error {
 }
 
 func (t *parquetTable) close() error {
-	if len(t.columns[0]) > 0 {
+	if len(t.values[0]) > 0 {
 		if err := t.flush(); err != nil {
 			return err
 		}

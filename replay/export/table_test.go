@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,6 +44,10 @@ func awkward(t *testing.T, e export.Options, times int) []byte {
 			{ID: "007", Name: "+1;=2"},
 		},
 	}
+	q.Bookmaker = "acme"
+	q.Fee = odds.Fee{Model: odds.Commission, Rate: odds.Millionths(50_000)}
+	q.Rules = market.TieHalf | market.RetirementStands
+	q.Selections[0].Key = "home"
 	var out bytes.Buffer
 	x := newExporter(t, &out, e)
 	for range times {
@@ -68,7 +73,7 @@ func TestCSVKeepsTextAsTextAndNumbersAsNumbers(t *testing.T) {
 		got := strings.Join(append(rows[1], rows[2]...), "|")
 		for _, want := range []string{
 			"2026-12-25T04:00:00.004Z||f:1.20|'1798171200009121|", `|'=SUM(A1;"x")|total|-2.5|||'1.234567890|'2-1|`,
-			"|47972|Malmö|", "|'007|'+1;=2|", prices,
+			"|47972|Malmö|", "|'007|'+1;=2|", prices + "|home|", "|acme||||commission|0.05|tie_half,retirement_stands|",
 		} {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s lacks %s", got, want)
@@ -100,6 +105,7 @@ func TestParquetIsTypedAndComesInRowGroups(t *testing.T) {
 		Revision  int64     `parquet:"revision,optional"`
 		Selection string    `parquet:"selection,optional"`
 		Back      *float64  `parquet:"back_price_1,optional"`
+		FeeRate   float64   `parquet:"fee_rate,optional"`
 	}
 	rows, err := parquet.Read[row](bytes.NewReader(data), int64(len(data)))
 	if err != nil || len(rows) != 2*quotes {
@@ -107,7 +113,7 @@ func TestParquetIsTypedAndComesInRowGroups(t *testing.T) {
 	}
 	for i, r := range rows {
 		first := i%2 == 0
-		if r.Time.UnixMilli() != 1798171200004 || r.Revision != 1798171200009121+int64(i/2) ||
+		if r.Time.UnixMilli() != 1798171200004 || r.FeeRate != 0.05 || r.Revision != 1798171200009121+int64(i/2) ||
 			first && (r.Selection != "47972" || *r.Back != 150) || !first && (r.Selection != "007" || r.Back != nil) {
 			t.Fatalf("row %d is %+v", i, r)
 		}
@@ -129,7 +135,8 @@ func ExampleWriter() {
 	if err := errors.Join(job.Run(context.Background(), x.Write), x.Close()); err != nil {
 		panic(err)
 	}
-	row := strings.Split(strings.Fields(table.String())[1], ",")
-	fmt.Println(row[:3], row[len(row)-4])
+	lines := strings.Fields(table.String())
+	header, row := strings.Split(lines[0], ","), strings.Split(lines[1], ",")
+	fmt.Println(row[:3], row[slices.Index(header, "back_price_1")])
 	// Output: [1970-01-01T00:00:01.000Z last_pre_play native:m] 2.5
 }

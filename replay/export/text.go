@@ -50,7 +50,8 @@ type textTable struct {
 	header      []byte
 	open, end   string
 	appendValue func(dst []byte, c *cell) []byte
-	line        []byte
+	// line is the current row, and tail the end that a market's rows share.
+	line, tail []byte
 }
 
 func (t *textTable) write(s *sample) error {
@@ -59,9 +60,11 @@ func (t *textTable) write(s *sample) error {
 	}
 	t.line = t.appendCells(append(t.line[:0], t.open...), t.setMarket(s))
 	shared := len(t.line)
+	t.tail = t.appendCells(t.tail[:0], t.setDetails(s.quote))
+	t.tail = append(t.tail[:len(t.tail)-1], t.end...)
 	for i := range s.quote.Selections {
 		t.line = t.appendCells(t.line[:shared], t.setSelection(&s.quote.Selections[i]))
-		t.line = append(t.line[:len(t.line)-1], t.end...)
+		t.line = append(t.line, t.tail...)
 		if _, err := t.out.Write(t.line); err != nil {
 			return err
 		}
@@ -106,10 +109,8 @@ func appendMember(dst []byte, c *cell) []byte {
 
 func newCSVTable(out *bufio.Writer, e Options) *textTable {
 	t := &textTable{table: newTable(e), out: out, header: []byte(sheet.ByteOrderMark), end: "\n"}
-	for _, half := range [][]cell{t.market.all, t.selection.all} {
-		for _, c := range half {
-			t.header = append(append(t.header, c.name...), ',')
-		}
+	for _, c := range t.columns() {
+		t.header = append(append(t.header, c.name...), ',')
 	}
 	t.header[len(t.header)-1] = '\n'
 	var cells sheet.Cells

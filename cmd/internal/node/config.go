@@ -18,6 +18,7 @@ import (
 
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/feed/providers"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/httpx"
@@ -28,8 +29,6 @@ import (
 const (
 	defaultMaxWait   = time.Second
 	defaultDropAfter = time.Hour
-
-	clockOffsetKey = "clock_offset"
 )
 
 var shardName = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
@@ -92,6 +91,8 @@ type Feed struct {
 	DropAfter config.Duration `yaml:"drop_after"`
 	// ClockOffset is how far the provider's clock is ahead of ours.
 	ClockOffset config.Offset `yaml:"clock_offset"`
+	// Fee, unless it is zero, takes the place of the provider's.
+	Fee Fee `yaml:"fee"`
 	// Options holds the other keys, which belong to the kind.
 	Options map[string][]string `yaml:"-"`
 }
@@ -192,15 +193,12 @@ func (c *Config) openFeeds(logger *slog.Logger, running []source) ([]source, err
 }
 
 func (f *Feed) open(limits Limits, logger *slog.Logger) (source, error) {
-	// The command line gives clock_offset among the options.
 	clockOffset := f.ClockOffset
-	for _, text := range f.Options[clockOffsetKey] {
-		if err := clockOffset.Set(text); err != nil {
-			return source{}, fmt.Errorf("%s: %w", clockOffsetKey, err)
-		}
-	}
+	fee := f.Fee
 	options := maps.Clone(f.Options)
-	delete(options, clockOffsetKey)
+	if err := cmp.Or(takeOption(options, "clock_offset", clockOffset.Set), takeOption(options, "fee", fee.Set)); err != nil {
+		return source{}, err
+	}
 	p, err := providers.Open(providers.Config{
 		Kind: f.Kind, Target: f.Target, Options: options, TTL: time.Duration(f.TTL), Speed: float64(f.Speed),
 		MaxMessageBytes: int(limits.Message), Logger: logger,
@@ -213,6 +211,7 @@ func (f *Feed) open(limits Limits, logger *slog.Logger) (source, error) {
 		MaxWaitMS:      cmp.Or(time.Duration(f.MaxWait), defaultMaxWait).Milliseconds(),
 		DropAfterMS:    cmp.Or(time.Duration(f.DropAfter), defaultDropAfter).Milliseconds(),
 		ClockOffsetMS:  time.Duration(clockOffset).Milliseconds(),
+		Fee:            odds.Fee(fee),
 		ProviderEpochs: p.ProviderEpochs,
 		RequireHandoff: f.NewEpoch == "handoff",
 	}
@@ -225,4 +224,15 @@ func (f *Feed) open(limits Limits, logger *slog.Logger) (source, error) {
 		err = errors.New("clock_offset is only for a live feed: a recording goes by its own clock")
 	}
 	return source{p, settings, *f}, err
+}
+
+// takeOption reads and removes a key that every kind has, but that the command line gives among the options.
+func takeOption(options map[string][]string, key string, set func(string) error) error {
+	for _, text := range options[key] {
+		if err := set(text); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	delete(options, key)
+	return nil
 }

@@ -38,6 +38,8 @@ type Board struct {
 	// link is the last Synced or Disconnected event.
 	link    client.Event
 	expired map[string]bool
+	// recorded has the feeds whose latest quote was from a recording.
+	recorded map[string]bool
 	// losses counts the connections that ended with revisions lost.
 	losses int
 	// top is the first row in the window, and page how many that holds.
@@ -62,7 +64,7 @@ type move struct {
 
 // New returns an empty Board.
 func New(options Options, judge Judge) *Board {
-	return &Board{options: options, judge: judge, markets: map[string]*entry{}, expired: map[string]bool{}}
+	return &Board{options: options, judge: judge, markets: map[string]*entry{}, expired: map[string]bool{}, recorded: map[string]bool{}}
 }
 
 // Apply takes in an event.
@@ -86,6 +88,11 @@ func (b *Board) Apply(e client.Event, now time.Time) {
 }
 
 func (b *Board) change(q *market.Quote, now time.Time) {
+	if q.Recorded {
+		b.recorded[q.Feed] = true
+	} else {
+		delete(b.recorded, q.Feed)
+	}
 	e := b.markets[q.Market]
 	if e == nil {
 		b.markets[q.Market] = &entry{quote: q}

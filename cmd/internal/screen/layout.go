@@ -126,6 +126,8 @@ func (b *Board) header(width int) string {
 	switch {
 	case b.link.Replay:
 		l.add(warning, "REPLAY")
+	case len(b.recorded) > 0:
+		l.add(warning, "RECORDED: "+strings.Join(slices.Sorted(maps.Keys(b.recorded)), ", "))
 	case b.link.Kind == client.Synced:
 		l.add(rising, "LIVE")
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 )
@@ -29,6 +30,9 @@ func (b *Board) marketRow(c *columns, q *market.Quote) string {
 	if !strings.HasSuffix(name, q.Line) {
 		name = joined(" ", name, q.Line)
 	}
+	if !strings.Contains(strings.ToLower(name), strings.ToLower(q.Participant)) && q.MarketType == catalog.PlayerTotal {
+		name = joined(" ", q.Participant, name)
+	}
 	title := joined(" · ", q.Event.Name, name, strings.ReplaceAll(q.Period, "_", " "))
 	var play string
 	if q.InPlay && q.Status != market.Closed {
@@ -36,7 +40,7 @@ func (b *Board) marketRow(c *columns, q *market.Quote) string {
 	}
 	tag, look := q.Market, faint
 	if q.Source != "" {
-		tag = "via " + q.Feed
+		tag = "via " + joined("/", q.Feed, q.Bookmaker)
 		look = cyan
 	}
 	l := b.line(c.width)

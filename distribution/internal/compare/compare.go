@@ -23,6 +23,7 @@ type Market struct {
 	MarketType string `json:"market_type"`
 	Line       string `json:"line,omitempty"`
 	Period     string `json:"period,omitempty"`
+	client.Subject
 	client.Standing
 	// BestMargin is that of the best back prices, or nil if a selection has none.
 	BestMargin *string      `json:"best_margin"`
@@ -73,6 +74,7 @@ func Compare(canonical *market.Quote, sources []*market.Quote, view market.View,
 	q := canonical
 	m := &Market{
 		ID: q.Market, Name: q.Name, MarketType: q.MarketType, Line: q.Line, Period: q.Period,
+		Subject:  client.Subject{Stat: q.Stat, Participant: q.Participant, Main: q.Main},
 		Standing: standingOf(q.Source, now, q), Sources: sourcesOf(sources, now), Selections: []*Selection{},
 	}
 	keys := map[string]bool{}
@@ -125,8 +127,8 @@ func (m *Market) add(source *Source, keys map[string]bool, view market.View) {
 func (s *Selection) add(source *Source, p pick, view market.View) *Prices {
 	prices := &Prices{
 		Origin: client.Origin{Source: source.ID, Market: p.quote.Market, Selection: p.ID, Revision: p.quote.Revision},
-		Status: p.Status, Usable: source.Usable && p.Status == market.SelectionActive && s.Status != market.SelectionLost,
-		Back: ladder(p.Back, view), Lay: ladder(p.Lay, view),
+		Status: p.Status, Back: ladder(p.Back, view), Lay: ladder(p.Lay, view),
+		Usable: source.Usable && p.quote.Status == market.Open && p.Status == market.SelectionActive && s.Status != market.SelectionLost,
 	}
 	s.Prices = append(s.Prices, prices)
 	best := func(exact []market.Level, written [][2]*string) *Best {

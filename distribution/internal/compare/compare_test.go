@@ -30,7 +30,7 @@ func quote(id, selections string) *market.Quote {
 
 func team(id, key, price string) *market.Quote {
 	q := quote(id, key+"="+price+" =9")
-	q.MarketType, q.Event.ProviderID = perTeam, "GAME"
+	q.MarketType, q.Event.ProviderID = "team_to_win", "GAME"
 	return q
 }
 
@@ -105,5 +105,29 @@ func TestOnlyUsablePricesCount(t *testing.T) {
 		if got := brief(m); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
+	}
+}
+
+func TestRunnersFormOneSourceThatMayLackSome(t *testing.T) {
+	runner := func(id, key, price string) *market.Quote {
+		q := team(id, key, price)
+		q.MarketType = "yes_no"
+		q.CanonicalType = "runner_to_win"
+		return q
+	}
+	ash, elm, oak := runner("k:ASH", "ash", "3"), runner("k:ELM", "elm", "4"), runner("k:OAK", "oak", "50")
+	ash.UpdatedAt = 900
+	elm.UpdatedAt = 800
+	elm.Rules = market.TieHalf
+	oak.Status = market.Closed
+	book := quote("a:1", "ash=2 elm=5 oak=5 yew=5")
+	book.Bookmaker = "acme"
+	book.BookmakerName = "Acme"
+	m := Compare(quote("c:m:1", "ash elm oak yew"), []*market.Quote{ash, elm, oak, book}, market.View{}, time.UnixMilli(1000))
+	if got, want := brief(m), "a:1=0.10 k:GAME=none best=-0.06 3@k:ASH/0 5@a:1/1 5@a:1/2 5@a:1/3"; got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+	if a, k := m.Sources[0], m.Sources[1]; a.Bookmaker != "acme" || a.BookmakerName != "Acme" || k.UpdatedAt != 800 || k.Rules != market.TieHalf {
+		t.Errorf("the sources are %+v and %+v", a, k)
 	}
 }

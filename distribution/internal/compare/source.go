@@ -1,21 +1,27 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/client"
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/market"
 )
 
-// perTeam is the type of the markets that each price one team, and that form one
-// source together with the others of their provider's event.
-const perTeam = "team_to_win"
+// isPart reports whether a market prices one team or runner, and so forms one source
+// together with the others of its provider's event.
+func isPart(q *market.Quote) bool {
+	kind := cmp.Or(q.CanonicalType, q.MarketType)
+	return kind == catalog.TeamToWin || kind == catalog.RunnerToWin
+}
 
 // standingOf takes the quotes together, and is usable only if each is.
 func standingOf(source string, now time.Time, quotes ...*market.Quote) client.Standing {
-	s := client.Standing{Source: source, Feed: quotes[0].Feed, Status: quotes[0].Status, ExpiresAt: quotes[0].ExpiresAt}
+	first := quotes[0]
+	s := client.Standing{Source: source, Feed: first.Feed, Recorded: first.Recorded, Status: first.Status, ExpiresAt: first.ExpiresAt}
 	for _, q := range quotes {
 		if q.Status != s.Status {
 			s.Status = market.Suspended
@@ -35,6 +41,7 @@ type Source struct {
 	ID      string   `json:"source"`
 	Markets []string `json:"markets"`
 	client.Standing
+	client.SourceTerms
 	SizeUnit string `json:"size_unit"`
 	// Margin is nil unless the source is usable and prices every selection.
 	Margin *string `json:"margin"`
@@ -48,7 +55,7 @@ func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
 	byID := map[string]*Source{}
 	for _, q := range slices.SortedFunc(slices.Values(quotes), func(a, b *market.Quote) int { return strings.Compare(a.Market, b.Market) }) {
 		id := q.Market
-		if q.MarketType == perTeam {
+		if isPart(q) {
 			id = q.Feed + ":" + q.Event.ProviderID
 		}
 		s := byID[id]
@@ -61,10 +68,39 @@ func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
 		s.quotes = append(s.quotes, q)
 	}
 	for _, s := range sources {
-		s.Standing = standingOf(s.ID, now, s.quotes...)
+		s.Standing = standingOf(s.ID, now, trading(s.quotes)...)
+		s.SourceTerms = termsOf(s.quotes)
 	}
 	slices.SortFunc(sources, func(a, b *Source) int { return strings.Compare(a.ID, b.ID) })
 	return sources
+}
+
+// trading leaves out the runners of an outright whose own markets have closed, unless all have. A
+// runner that is out does not stop the betting on the rest.
+func trading(quotes []*market.Quote) []*market.Quote {
+	rest := slices.DeleteFunc(slices.Clone(quotes), func(q *market.Quote) bool {
+		return q.Status == market.Closed && cmp.Or(q.CanonicalType, q.MarketType) == catalog.RunnerToWin && !saysWon(q)
+	})
+	if len(rest) == 0 {
+		return quotes
+	}
+	return rest
+}
+
+func saysWon(q *market.Quote) bool {
+	return slices.ContainsFunc(q.Selections, func(s market.Selection) bool { return s.Key != "" && s.Status == market.SelectionWon })
+}
+
+// termsOf takes the oldest confirmation among a source's markets, and the rules of them all.
+func termsOf(quotes []*market.Quote) client.SourceTerms {
+	terms := client.SourceTerms{Bookmaker: quotes[0].Bookmaker, BookmakerName: quotes[0].BookmakerName}
+	for _, q := range quotes {
+		terms.Rules |= q.Rules
+		if terms.UpdatedAt == 0 || q.UpdatedAt != 0 && q.UpdatedAt < terms.UpdatedAt {
+			terms.UpdatedAt = q.UpdatedAt
+		}
+	}
+	return terms
 }
 
 // overtaken reports whether the game has moved on from the source's prices: it has begun without
@@ -94,7 +130,7 @@ func (s *Source) picks(keys map[string]bool) (byKey map[string]pick, partial boo
 			selection := &q.Selections[i]
 			if keys[selection.Key] {
 				byKey[selection.Key] = pick{q, selection}
-			} else if q.MarketType != perTeam && selection.Status != market.SelectionRemoved {
+			} else if !isPart(q) && selection.Status != market.SelectionRemoved {
 				partial = true
 			}
 		}

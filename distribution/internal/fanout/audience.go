@@ -37,8 +37,9 @@ type audienceKey struct {
 	bucket             *bucket
 	league, marketType string
 	inPlay, canonical  bool
-	// origin is left empty while no subscription in the bucket has a scope.
-	origin unique.Handle[view.Origin]
+	// origin and details are left empty while no subscription in the bucket looks at them.
+	origin  unique.Handle[view.Origin]
+	details unique.Handle[protocol.Details]
 }
 
 // audience has the oldest admitting subscription of each connection. That one can
@@ -66,7 +67,10 @@ func (c keyedBucket) has(s *subscription) bool {
 
 func (as *audiences) of(c keyedBucket, t *protocol.Traits, maxSlots int) []*subscription {
 	key := audienceKey{bucket: c.bucket, league: t.League, marketType: t.MarketType, inPlay: t.InPlay, canonical: market.IsCanonical(t.Market)}
-	if c.scoped > 0 {
+	if c.detailed > 0 {
+		key.details = unique.Make(t.Details)
+	}
+	if c.scoped+c.detailed > 0 {
 		key.origin = unique.Make(view.Origin{Feed: t.Feed, Sport: t.Sport})
 	} else if c.narrowed == 0 {
 		// With no conditions about, one audience does for every kind of market.

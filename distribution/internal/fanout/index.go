@@ -25,10 +25,10 @@ type keyIndex struct {
 // bucket holds the subscriptions that name one key, oldest first.
 type bucket struct {
 	subscriptions []*subscription
-	// narrowed counts those that have conditions, scoped those of them that have a scope,
-	// and removed those that have gone.
-	narrowed, scoped int
-	removed          uint64
+	// narrowed counts those that have conditions. Of them, scoped have a scope, and detailed look at
+	// a market's details. removed counts those that have gone.
+	narrowed, scoped, detailed int
+	removed                    uint64
 }
 
 var emptyKey = []string{""}
@@ -90,6 +90,9 @@ func (x *index) add(s *subscription) {
 			if s.Scope != nil {
 				b.scoped++
 			}
+			if s.Where.Detailed() {
+				b.detailed++
+			}
 		}
 	}
 }
@@ -104,6 +107,9 @@ func (x *index) remove(s *subscription) {
 			}
 			if s.Scope != nil {
 				b.scoped--
+			}
+			if s.Where.Detailed() {
+				b.detailed--
 			}
 			b.subscriptions = without(b.subscriptions, s)
 			if len(b.subscriptions) == 0 {

@@ -55,9 +55,8 @@ type subscription struct {
 // newSubscription needs no lock, which keeps the sorting of long lists outside it.
 func newSubscription(c *Conn, request *protocol.Request) *subscription {
 	s := &subscription{conn: c, id: request.ID, Matcher: request.Matcher()}
-	w := &s.Where
 	s.Scope = c.scope
-	s.narrowed = len(w.MarketTypes)+len(w.Leagues) > 0 || w.InPlay != nil || w.Canonical != nil || s.Scope != nil
+	s.narrowed = s.Where.Narrows() || s.Scope != nil
 	s.hash = s.Hash(c.encoder.View)
 	s.feeds = feedsOf(&s.Matcher)
 

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
@@ -26,10 +27,37 @@ type Where struct {
 	Leagues     []string `json:"leagues,omitempty"`
 	InPlay      *bool    `json:"in_play,omitempty"`
 	Canonical   *bool    `json:"canonical,omitempty"`
+	// Bookmakers has entries FEED or FEED/BOOKMAKER.
+	Bookmakers []string `json:"bookmakers,omitempty"`
+	Stats      []string `json:"stats,omitempty"`
+	// Periods may have FullTime.
+	Periods []string `json:"periods,omitempty"`
+	Main    *bool    `json:"main,omitempty"`
 }
 
-func (f *Filter) lists() [6]*[]string {
-	return [...]*[]string{&f.Markets, &f.Events, &f.Sports, &f.Feeds, &f.Where.MarketTypes, &f.Where.Leagues}
+// FullTime is how a filter names the period of a market that has none.
+const FullTime = "full_time"
+
+// Narrows reports whether there is any condition.
+func (w *Where) Narrows() bool {
+	return len(w.MarketTypes)+len(w.Leagues) > 0 || w.InPlay != nil || w.Canonical != nil || w.Detailed()
+}
+
+// Detailed reports whether a condition looks at a market's Details or its feed.
+func (w *Where) Detailed() bool {
+	return len(w.Bookmakers)+len(w.Stats)+len(w.Periods) > 0 || w.Main != nil
+}
+
+func (w *Where) admitsDetails(t *Traits) bool {
+	return (len(w.Bookmakers) == 0 || has(w.Bookmakers, t.Feed) || t.Bookmaker != "" && has(w.Bookmakers, t.Feed+"/"+t.Bookmaker)) &&
+		(len(w.Stats) == 0 || has(w.Stats, t.Stat)) &&
+		(len(w.Periods) == 0 || has(w.Periods, cmp.Or(t.Period, FullTime))) &&
+		(w.Main == nil || *w.Main == t.Main)
+}
+
+func (f *Filter) lists() [9]*[]string {
+	w := &f.Where
+	return [...]*[]string{&f.Markets, &f.Events, &f.Sports, &f.Feeds, &w.MarketTypes, &w.Leagues, &w.Bookmakers, &w.Stats, &w.Periods}
 }
 
 // Entries counts the entries of all lists.
@@ -46,12 +74,20 @@ type Traits struct {
 	EventID, ProviderEventID string
 	Sport, League            string
 	InPlay                   bool
+	Details
+}
+
+// Details are the traits that have many values and that few filters look at.
+type Details struct {
+	Bookmaker, Stat, Period string
+	Main                    bool
 }
 
 // TraitsOf returns a quote's traits.
 func TraitsOf(q *market.Quote) Traits {
 	e := &q.Event
-	return Traits{q.Market, q.Feed, q.MarketType, e.ID, e.ProviderID, e.Sport, e.League, q.InPlay}
+	details := Details{q.Bookmaker, q.Stat, q.Period, q.Main}
+	return Traits{q.Market, q.Feed, q.MarketType, e.ID, e.ProviderID, e.Sport, e.League, q.InPlay, details}
 }
 
 // Matcher is a Filter whose lists are sorted and hold no repeats.
@@ -89,7 +125,8 @@ func (m *Matcher) Admits(t *Traits) bool {
 	return (len(w.MarketTypes) == 0 || has(w.MarketTypes, t.MarketType)) &&
 		(len(w.Leagues) == 0 || has(w.Leagues, t.League)) &&
 		(w.InPlay == nil || *w.InPlay == t.InPlay) &&
-		(w.Canonical == nil || *w.Canonical == market.IsCanonical(t.Market)) && m.Scope.Has(t.Feed, t.Sport)
+		(w.Canonical == nil || *w.Canonical == market.IsCanonical(t.Market)) &&
+		w.admitsDetails(t) && m.Scope.Has(t.Feed, t.Sport)
 }
 
 // CouldMatch reports whether a market may once have matched, going by what
@@ -105,7 +142,7 @@ func (m *Matcher) Hash(v market.View) uint64 {
 	for _, list := range m.lists() {
 		data = packList(data, *list)
 	}
-	for _, flag := range [...]*bool{m.Where.InPlay, m.Where.Canonical} {
+	for _, flag := range [...]*bool{m.Where.InPlay, m.Where.Canonical, m.Where.Main} {
 		data = pack.Bool(pack.Bool(data, flag != nil), flag != nil && *flag)
 	}
 	if m.Scope != nil {

@@ -53,7 +53,7 @@ func TestHashIgnoresOrderAndNothingElse(t *testing.T) {
 }
 
 func TestMatches(t *testing.T) {
-	traits := Traits{"f:1", "f", "total", "f:e", "e", "soccer", "EFL", true}
+	traits := Traits{"f:1", "f", "total", "f:e", "e", "soccer", "EFL", true, Details{}}
 	for filter, want := range map[string]bool{
 		`"markets":[]`: true, `"markets":["f:2"]`: false, `"markets":["f:2"],"sports":["soccer"]`: true,
 		`"events":["e"]`: true, `"events":["f:e"]`: true, `"feeds":["g","f"]`: true,

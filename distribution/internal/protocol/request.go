@@ -66,7 +66,7 @@ var (
 		OpAuth:        {"op", "id", "token"},
 		"":            {"op", "id", "markets", "events", "sports", "feeds", "where", "cursor", "token"},
 	}
-	whereKeys = []string{"market_types", "leagues", "in_play", "canonical"}
+	whereKeys = []string{"market_types", "leagues", "in_play", "canonical", "bookmakers", "stats", "periods", "main"}
 )
 
 // checkKeys refuses a key that the op does not read. It leaves an unknown op to the caller.

@@ -21,6 +21,8 @@ type Listing struct {
 type Tally struct {
 	Listing
 	Markets int
+	// Players are those whose markets are among them. The list never changes.
+	Players []string
 }
 
 func listingOf(r record.Record) Listing {
@@ -31,7 +33,8 @@ func listingOf(r record.Record) Listing {
 
 // group is the markets that give one Listing, which is read from any of them. It is never empty.
 type group struct {
-	rows rows
+	rows    rows
+	players players
 	// next is another of the same event, or nil.
 	next *group
 }
@@ -41,7 +44,7 @@ func (g *group) listing() Listing { return listingOf(g.rows[0].Value()) }
 // appendTallies appends those of g and the groups after it.
 func (g *group) appendTallies(tallies []Tally) []Tally {
 	for ; g != nil; g = g.next {
-		tallies = append(tallies, Tally{g.listing(), len(g.rows)})
+		tallies = append(tallies, Tally{g.listing(), len(g.rows), g.players.names})
 	}
 	return tallies
 }
@@ -51,13 +54,14 @@ type events struct{ byID btree.Map[string, *group] }
 
 // move follows a row that had another Record.
 func (x *events) move(w *row, from record.Record) {
-	if was, now := listingOf(from), listingOf(w.Value()); was != now {
-		x.leave(w, was.ID)
-		x.join(w, now)
+	if listingOf(from) != listingOf(w.Value()) || playerOf(from) != playerOf(w.Value()) {
+		x.leave(w, from)
+		x.join(w)
 	}
 }
 
-func (x *events) join(w *row, l Listing) {
+func (x *events) join(w *row) {
+	l := listingOf(w.Value())
 	if l.ID == "" {
 		return
 	}
@@ -71,9 +75,12 @@ func (x *events) join(w *row, l Listing) {
 		x.byID.Set(l.ID, g)
 	}
 	w.eventSlot = g.rows.add(w)
+	g.players.add(playerOf(w.Value()))
 }
 
-func (x *events) leave(w *row, id string) {
+// leave takes the Record with which the row joined, or one that is listed alike.
+func (x *events) leave(w *row, as record.Record) {
+	id := listingOf(as).ID
 	if id == "" {
 		return
 	}
@@ -84,6 +91,7 @@ func (x *events) leave(w *row, id string) {
 		g = g.next
 	}
 	g.rows.remove(w.eventSlot).eventSlot = w.eventSlot
+	g.players.remove(playerOf(as))
 	switch {
 	case len(g.rows) > 0:
 	case previous != nil:

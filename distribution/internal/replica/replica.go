@@ -153,6 +153,9 @@ func (r *Replica) Horizon() uint64 { return max(r.served.removals.horizon, r.ser
 // Expires maps the shard's feeds to when their quotes run out. The map never changes.
 func (r *Replica) Expires() map[string]int64 { return r.served.expires }
 
+// Recorded lists the feeds that play recordings, and perhaps some that have since gone. The list never changes.
+func (r *Replica) Recorded() []string { return r.served.recorded }
+
 // ExpireSooner moves every expiry time back, as the gateway's clock has moved. Other
 // goroutines must not call Expires meanwhile.
 func (r *Replica) ExpireSooner(ms int64) {

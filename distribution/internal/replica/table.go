@@ -3,6 +3,7 @@ package replica
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/btree"
@@ -20,8 +21,9 @@ type table struct {
 	streams        map[string]*stream
 	events         events
 	removals       removals
-	// expires is replaced, never changed.
-	expires map[string]int64
+	// expires and recorded are replaced, never changed.
+	expires  map[string]int64
+	recorded []string
 	// voided is the lowest position from which a client cannot hold a quote that was repaired.
 	voided uint64
 	// cuts are those that still read the table's rows, oldest first.
@@ -141,11 +143,24 @@ func (t *table) setStream(e *record.Entry) (s *stream, before *record.Stream) {
 	before = s.current()
 	if !s.state.Merge(e.Revision, state) {
 		before = nil
+	} else if !state.Ended {
+		t.noteRecorded(state)
 	}
 	if s.state.Value().Ended && len(s.rows) == 0 {
 		delete(t.streams, state.ID)
 	}
 	return s, before
+}
+
+// noteRecorded keeps the list of feeds that play recordings.
+func (t *table) noteRecorded(s *record.Stream) {
+	feed, _, _ := strings.Cut(s.ID, "/")
+	switch i := slices.Index(t.recorded, feed); {
+	case s.Recorded && i < 0:
+		t.recorded = append(slices.Clip(t.recorded), feed)
+	case !s.Recorded && i >= 0:
+		t.recorded = slices.Concat(t.recorded[:i], t.recorded[i+1:])
+	}
 }
 
 // set takes in a market's Record after an entry, given the row that the table has for it or nil.
@@ -180,7 +195,7 @@ func (t *table) add(revision uint64, first record.Record) *row {
 	t.byID.Add(w)
 	t.ordered.Load(w) // It is Set, but quick for IDs that come in order.
 	w.streamSlot = t.stream(first.StreamID()).rows.add(w)
-	t.events.join(w, listingOf(first))
+	t.events.join(w)
 	return w
 }
 
@@ -191,7 +206,7 @@ func (t *table) remove(w *row, e *record.Entry, nowMS int64) bool {
 		return false
 	}
 	t.leaveStream(w, w.Value())
-	t.events.leave(w, listingOf(w.Value()).ID)
+	t.events.leave(w, w.Value())
 	t.byID.Remove(w)
 	t.ordered.Delete(w)
 	return true

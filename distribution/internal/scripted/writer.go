@@ -214,6 +214,7 @@ func (w *Writer) Served() map[string]*market.Quote {
 		if q := w.Own(id); q != nil {
 			stream := w.streams[u.StreamID]
 			q.Stamp, q.State = stream.Cover(q.Stamp, q.State, u.Synced)
+			q.Recorded = stream.Recorded
 			served[id] = q
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
 )
@@ -36,6 +37,19 @@ func (s *Shard) Hides(feed string) bool {
 	}
 	owner, assigned := s.view.routing.Load().owners[feed]
 	return assigned && owner != s
+}
+
+// Recorded lists, in order, the feeds of a scope that play recordings.
+func (v *View) Recorded(scope *protocol.Scope) (feeds []string) {
+	for _, s := range v.Shards() {
+		for _, feed := range s.Status().recorded {
+			if s.claimsFeed(feed) && !s.Hides(feed) && scope.HasFeed(feed) {
+				feeds = append(feeds, feed)
+			}
+		}
+	}
+	slices.Sort(feeds)
+	return feeds
 }
 
 func (s *Shard) claimsFeed(feed string) bool {

@@ -26,6 +26,8 @@ type Status struct {
 	Loading bool
 	Reloads uint64
 	Markets int
+	// recorded is what the replica's Recorded returned.
+	recorded []string
 	// horizon and departuresHorizon are the positions since which all removals and all departures are kept.
 	horizon, departuresHorizon uint64
 }
@@ -148,6 +150,7 @@ func (s *Shard) publish(next Status) {
 	r := s.replica
 	next.Term, next.Position = r.Term(), r.Position()
 	next.Expires = r.Expires()
+	next.recorded = r.Recorded()
 	next.Loading = r.Loading()
 	next.Markets = r.Len()
 	next.horizon = r.Horizon()

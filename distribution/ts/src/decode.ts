@@ -26,7 +26,10 @@ export function withDelta(base: Quote, delta: Fields): Quote {
   if (!isList(changes) || !changes.every(isRecord)) throw unreadable(delta);
   const selections = changes.length > 0 ? withChanges(base.selections, changes) : base.selections;
   if (!selections) throw unreadable(delta);
-  return { ...base, ...quoteFields(delta), selections };
+  const next = { ...base, ...quoteFields(delta), selections };
+  if (delta.updated_at === 0) delete next.updated_at;
+  if (delta.total_matched === null) delete next.total_matched;
+  return next;
 }
 
 function withChanges(before: readonly Selection[], changes: readonly Fields[]): Selection[] | undefined {

@@ -1,8 +1,8 @@
-import type { Level, Reason, SelectionStatus, Status } from "./quote.js";
+import type { Level, Reason, Rule, SelectionStatus, Status } from "./quote.js";
 
 /** Picks events. An event must pass every field given. */
 export interface EventFilter {
-  /** Words that start words of the event's, the teams' or the league's name. */
+  /** Words that start words of the name of the event, or of its teams, players, league or venue. */
   readonly search?: string;
   readonly feeds?: readonly string[];
   readonly sports?: readonly string[];
@@ -40,6 +40,8 @@ interface Standing {
   readonly revision: number;
   readonly expires_at: number;
   readonly usable: boolean;
+  /** Set if the feed plays a recording. */
+  readonly recorded?: boolean;
 }
 
 /** A canonical market with its sources. */
@@ -49,6 +51,9 @@ export interface ComparedMarket extends Standing {
   readonly market_type: string;
   readonly line?: string;
   readonly period?: string;
+  readonly stat?: string;
+  readonly participant?: string;
+  readonly main?: boolean;
   readonly best_margin: string | null;
   readonly sources: readonly ComparedSource[];
   readonly selections: readonly ComparedSelection[];
@@ -56,6 +61,11 @@ export interface ComparedMarket extends Standing {
 
 export interface ComparedSource extends Standing {
   readonly markets: readonly string[];
+  readonly bookmaker?: string;
+  readonly bookmaker_name?: string;
+  /** When a polled provider last confirmed all of the prices. */
+  readonly updated_at?: number;
+  readonly rules?: readonly Rule[];
   readonly size_unit: string;
   readonly margin: string | null;
 }

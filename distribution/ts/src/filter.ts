@@ -10,14 +10,20 @@ export interface Filter {
   readonly feeds?: readonly string[];
   readonly marketTypes?: readonly string[];
   readonly leagues?: readonly string[];
+  /** Each is `FEED` or `FEED/BOOKMAKER`. */
+  readonly bookmakers?: readonly string[];
+  readonly stats?: readonly string[];
+  /** `full_time` is the whole game. */
+  readonly periods?: readonly string[];
+  readonly main?: boolean;
   readonly inPlay?: boolean;
   readonly canonical?: boolean;
 }
 
 export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
-const LISTS = ["markets", "events", "sports", "feeds", "marketTypes", "leagues"];
-const FLAGS = ["inPlay", "canonical"];
+const LISTS = ["markets", "events", "sports", "feeds", "marketTypes", "leagues", "bookmakers", "stats", "periods"];
+const FLAGS = ["inPlay", "canonical", "main"];
 
 /** Refuses a misspelt key or an empty entry, which could pick every market. */
 export function copyFilter(filter: Filter): Filter {
@@ -36,8 +42,8 @@ export function named({ markets, events, sports, feeds }: Filter): Query {
   return { markets, events, sports, feeds };
 }
 
-export function where(filter: Filter): Query {
-  return { market_types: filter.marketTypes, leagues: filter.leagues, in_play: filter.inPlay, canonical: filter.canonical };
+export function where({ marketTypes, leagues, bookmakers, stats, periods, inPlay, canonical, main }: Filter): Query {
+  return { market_types: marketTypes, leagues, bookmakers, stats, periods, in_play: inPlay, canonical, main };
 }
 
 export function countNamed({ markets = [], events = [], sports = [], feeds = [] }: Filter): number {
@@ -51,19 +57,28 @@ export function listQuery(filter: Filter): Query {
 }
 
 export function matches(filter: Filter, quote: Quote): boolean {
-  const { markets = [], events = [], sports = [], feeds = [], marketTypes = [], leagues = [] } = filter;
+  const { markets = [], events = [], sports = [], feeds = [] } = filter;
   const { event } = quote;
   const isNamed =
     markets.includes(quote.market) || events.includes(event.id) || events.includes(event.provider_id) ||
     sports.includes(event.sport) || feeds.includes(quote.feed);
   const canonical = quote.market.startsWith("c:");
+  const main = quote.main ?? false;
   return (
     (isNamed || countNamed(filter) === 0) &&
-    (marketTypes.length === 0 || marketTypes.includes(quote.market_type)) &&
-    (leagues.length === 0 || leagues.includes(event.league)) &&
+    allows(filter.marketTypes, quote.market_type) &&
+    allows(filter.leagues, event.league) &&
+    (allows(filter.bookmakers, quote.feed) || allows(filter.bookmakers, quote.bookmaker && `${quote.feed}/${quote.bookmaker}`)) &&
+    allows(filter.stats, quote.stat) &&
+    allows(filter.periods, quote.period ?? "full_time") &&
+    (filter.main ?? main) === main &&
     (filter.inPlay ?? quote.in_play) === quote.in_play &&
     (filter.canonical ?? canonical) === canonical
   );
+}
+
+function allows(list: readonly string[] = [], value = ""): boolean {
+  return list.length === 0 || list.includes(value);
 }
 
 export function withQuery(path: string, query: Query): string {

@@ -117,6 +117,7 @@ func (k *Packer) Served(c *Cell, s *record.Stream) *market.Quote {
 	q := &k.served
 	*q = c.unpacked.Quote
 	q.Stamp, q.State = s.Cover(q.Stamp, q.State, c.unpacked.Synced)
+	q.Recorded = s.Recorded
 	return q
 }
 

@@ -150,6 +150,7 @@ func (r *Rig) Quotes() map[string]market.Quote {
 	for id, q := range own {
 		stream := streams[streamOf[id]]
 		q.Stamp, q.State = stream.Cover(q.Stamp, q.State, 0)
+		q.Recorded = stream.Recorded
 		own[id] = q
 	}
 	return own

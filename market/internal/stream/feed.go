@@ -92,7 +92,8 @@ func (f *Feed) stream(name string) *Stream {
 	i, found := f.search(name)
 	if !found {
 		f.streams = slices.Insert(f.streams, i, &Stream{
-			Shared: record.Stream{ID: f.Settings.Name + "/" + name}, Health: failover.Starting(0), TopGeneration: f.FirstGeneration,
+			Shared: record.Stream{ID: f.Settings.Name + "/" + name, Recorded: f.Settings.Recorded},
+			Health: failover.Starting(0), TopGeneration: f.FirstGeneration,
 			Detector: gapdetect.Detector{RequireHandoff: f.Settings.RequireHandoff}, feed: f, step: f.step, name: name,
 		})
 	}
@@ -141,6 +142,7 @@ func (f *Feed) restart(settings Settings) {
 	f.markUnsaved()
 	for _, s := range f.streams {
 		s.touch()
+		s.Shared.Recorded = settings.Recorded
 		s.Linked = false
 		s.Lagging = false
 		s.Pulse = health.Pulse{LastLife: now, LinkedAt: now, Late: s.Pulse.Late}

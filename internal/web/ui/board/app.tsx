@@ -49,19 +49,32 @@ function LegCount() {
 
 const CONNECTIONS = {
   connecting: ["neutral", "Connecting"], live: ["good", "Live"], reconnecting: ["bad", "Offline"], closed: ["neutral", "Offline"], replay: ["accent", "Replay"],
+  recorded: ["accent", "Recording"], mixed: ["accent", "Partly recorded"],
 } as const;
+
+/** What a connection that is up delivers. */
+function delivered(): keyof typeof CONNECTIONS {
+  const { recorded = [], feeds = [] } = session.value.catalogue.shelf.value ?? {};
+  if (replay.value) return "replay";
+  if (recorded.length === 0) return "live";
+  return recorded.length < feeds.length ? "mixed" : "recorded";
+}
 
 function Connection() {
   const state = session.value.live.state.value;
-  const [tone, label] = CONNECTIONS[state === "live" && replay.value ? "replay" : state];
+  const [tone, label] = CONNECTIONS[state === "live" ? delivered() : state];
   return <span id="connection" role="status" data-state={state}><Badge tone={tone} dot>{label}</Badge></span>;
 }
 
 function Banners() {
   const { state, error } = session.value.live;
+  const recorded = session.value.catalogue.shelf.value?.recorded ?? [];
   return (
     <>
       {replay.value && <Notice tone="accent" icon="clock"><strong>This is a replay.</strong> These prices are from the past, and none can be bet on.</Notice>}
+      {!replay.value && recorded.length > 0 && (
+        <Notice tone="accent" icon="clock"><strong>Recorded, not live: {recorded.join(", ")}.</strong> These prices are from the past.</Notice>
+      )}
       {state.value === "reconnecting" && (
         <Notice tone="bad" icon="alert">
           <strong>No connection, so every price has expired.</strong> The board will resume by itself.

@@ -16,6 +16,8 @@ export interface Shelf {
   readonly groups: readonly Group[];
   readonly sports: readonly string[];
   readonly feeds: readonly string[];
+  /** The feeds that play recordings. */
+  readonly recorded: readonly string[];
 }
 
 /** The list changes its shape no more often than this. */
@@ -80,13 +82,15 @@ export class Catalogue {
     this.#touched.clear();
     groups.sort((a, b) => Number(a.finished) - Number(b.finished) || a.start - b.start || byText(a.name, b.name) || byText(a.key, b.key));
     const [sports, feeds] = [new Set<string>(), new Set<string>()];
+    const recorded = new Set<string>();
     for (const { quotes } of groups) {
-      for (const { event, feed } of quotes) {
-        sports.add(event.sport);
-        feeds.add(feed);
+      for (const quote of quotes) {
+        sports.add(quote.event.sport);
+        feeds.add(quote.feed);
+        if (quote.recorded) recorded.add(quote.feed);
       }
     }
-    this.shelf.value = { groups, sports: [...sports].sort(), feeds: [...feeds].sort() };
+    this.shelf.value = { groups, sports: [...sports].sort(), feeds: [...feeds].sort(), recorded: [...recorded].sort() };
   }
 }
 
@@ -100,6 +104,7 @@ function changesShape({ quote: now, previous: was }: Change): boolean {
   const [a, b] = [now.event, was.event];
   return (
     now.canonical !== was.canonical || now.in_play !== was.in_play || now.name !== was.name || now.line !== was.line ||
+    now.recorded !== was.recorded || now.participant !== was.participant ||
     (now.status === "closed") !== (was.status === "closed") || now.selections.length !== was.selections.length ||
     a.id !== b.id || a.name !== b.name || a.start !== b.start || a.sport !== b.sport || a.league !== b.league
   );

@@ -3,8 +3,19 @@ import type { Seen } from "./live.js";
 import { oddsOf } from "./odds.js";
 import type { Standing } from "./standing.js";
 
-/** Markets of this type each price one team, and those of a provider's event form one source. */
-const PER_TEAM = "team_to_win";
+function typeOf(quote: Quote): string {
+  return quote.canonical_type ?? quote.market_type;
+}
+
+/** Such a market prices one team or runner, and those of a provider's event form one source. */
+function isPart(quote: Quote): boolean {
+  return typeOf(quote) === "team_to_win" || typeOf(quote) === "runner_to_win";
+}
+
+/** A runner that is out does not stop the betting on the rest. */
+function isOut({ quote }: Seen): boolean {
+  return typeOf(quote) === "runner_to_win" && quote.status === "closed" && !quote.selections.some(({ key, status }) => key && status === "won");
+}
 
 export interface Offer {
   readonly seen: Seen;
@@ -26,26 +37,28 @@ export interface Source {
 
 /** Goes by the rules of `GET /v1/events/{id}`, but from the stream, so that nothing on show outlives its expiry. */
 export function sourcesOf(canonical: Quote, markets: readonly Seen[]): Source[] {
-  const groups = Map.groupBy(markets, ({ quote }) => (quote.market_type === PER_TEAM ? `${quote.feed}:${quote.event.provider_id}` : quote.market));
+  const groups = Map.groupBy(markets, ({ quote }) => (isPart(quote) ? `${quote.feed}:${quote.event.provider_id}` : quote.market));
   return [...groups].flatMap(([id, parts]) => sourceOf(canonical, id, parts) ?? []);
 }
 
 function sourceOf(canonical: Quote, id: string, parts: readonly Seen[]): Source | undefined {
-  const worst = parts.find((part) => part.standing.state !== "open") ?? parts[0];
+  const trading = parts.filter((part) => !isOut(part));
+  const worst = trading.find((part) => part.standing.state !== "open") ?? trading[0] ?? parts[0];
   if (!worst) return undefined;
-  const { standing } = worst;
   const keys = new Set(canonical.selections.map((selection) => selection.id));
   const offers = new Map<string, Offer>();
   let partial = false;
-  for (const { quote } of parts) {
+  for (const part of parts) {
+    const { quote } = part;
+    const { standing } = isOut(part) ? part : worst;
     for (const selection of quote.selections) {
       const price = standing.state === "open" && selection.status === "active" ? selection.back[0]?.[0] : undefined;
       if (selection.key && keys.has(selection.key)) offers.set(selection.key, { seen: { quote, standing }, selection, odds: price ? oddsOf(price) : undefined });
-      else partial ||= quote.market_type !== PER_TEAM && selection.status !== "removed";
+      else partial ||= !isPart(quote) && selection.status !== "removed";
     }
   }
   const needed = [...keys].map((key) => offers.get(key)).filter((offer) => offer?.selection.status !== "removed");
-  return { id, lead: worst.quote, standing, offers, book: partial ? undefined : bookOf(needed.map((offer) => offer?.odds)) };
+  return { id, lead: worst.quote, standing: worst.standing, offers, book: partial ? undefined : bookOf(needed.map((offer) => offer?.odds)) };
 }
 
 function bookOf(prices: readonly (number | undefined)[]): number | undefined {

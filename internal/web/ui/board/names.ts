@@ -1,4 +1,4 @@
-import type { Quote, Selection } from "@oddspine/client";
+import type { Quote, Rule, Selection } from "@oddspine/client";
 
 /** Turns an identifier such as `horse_racing` into words. */
 export function words(identifier: string): string {
@@ -11,11 +11,27 @@ export function eventName({ event, name, market }: Quote): string {
   return event.id ? `Event ${event.provider_id || event.id}` : name || market;
 }
 
-export function marketName({ name, market_type, market, line, period }: Quote): string {
+export function marketName({ name, market_type, market, line, period, participant }: Quote): string {
   let text = name || words(market_type) || market;
+  if (participant && market_type === "player_total" && !text.includes(participant)) text = `${participant} · ${text}`;
   if (line && !text.includes(line.replace("-", ""))) text += ` ${line}`;
   if (period && !text.toLowerCase().includes(period.replaceAll("_", " "))) text += ` · ${words(period)}`;
   return text;
+}
+
+/** Whose prices a quote has. */
+export function sellerName({ bookmaker_name, bookmaker, feed }: Quote): string {
+  return bookmaker_name ?? bookmaker ?? feed;
+}
+
+const RULES: Readonly<Partial<Record<Rule, string>>> = {
+  tie_half: "A tie pays half to each side.",
+  absent_fair_price: "If the player does not play, it settles at a fair price.",
+  retirement_stands: "A retirement counts as a defeat.",
+};
+
+export function ruleText(rule: Rule): string {
+  return RULES[rule] ?? `${words(rule)}.`;
 }
 
 export function selectionName({ name, id }: Pick<Selection, "name" | "id">): string {

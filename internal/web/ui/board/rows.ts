@@ -31,8 +31,8 @@ function searchText(owner: Group | Quote): string {
   let text = searchTexts.get(owner);
   if (text === undefined) {
     const names = "quotes" in owner
-      ? owner.quotes.map(({ event }) => [event.name, event.home, event.away, event.league, event.sport].join(" "))
-      : [owner.name, owner.market, ...owner.selections.map((selection) => selection.name)];
+      ? owner.quotes.map(({ event }) => [event.name, event.home, event.away, event.league, event.venue, event.sport].join(" "))
+      : [owner.name, owner.market, owner.participant, owner.bookmaker_name, ...owner.selections.map((selection) => selection.name)];
     searchTexts.set(owner, (text = fold(names.join(" "))));
   }
   return text;

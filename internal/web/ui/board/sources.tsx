@@ -2,7 +2,7 @@ import type { Quote, Selection } from "@oddspine/client";
 import { Card } from "../shared/panels.js";
 import { bestOdds, fairOdds, type Source, sourcesOf } from "./compare.js";
 import type { Seen } from "./live.js";
-import { selectionName } from "./names.js";
+import { ruleText, selectionName, sellerName } from "./names.js";
 import { showOdds } from "./odds.js";
 import { Price } from "./price.js";
 import { linkTo } from "./route.js";
@@ -12,7 +12,7 @@ import { describe, STATES } from "./standing.js";
 export function Sources({ canonical, markets }: { readonly canonical: Quote; readonly markets: readonly Seen[] }) {
   const sources = sourcesOf(canonical, markets);
   const barred = sources.filter(({ standing }) => standing.state !== "open");
-  const nameOf = (id: string, { feed }: Quote) => (sources.filter(({ lead }) => lead.feed === feed).length > 1 ? id : feed);
+  const nameOf = (id: string, quote: Quote) => (sources.filter(({ lead }) => sellerName(lead) === sellerName(quote)).length > 1 ? id : sellerName(quote));
   return (
     <Card title="Sources" id="sources" tools={<span class="hint optional">Fair is the sources' average, without their margins</span>}>
       <div class="table-scroll">
@@ -42,6 +42,7 @@ export function Sources({ canonical, markets }: { readonly canonical: Quote; rea
         </table>
       </div>
       {barred.map(({ id, lead, standing }) => <p key={id} class={`footnote ${STATES[standing.state].tone}`}><b>{nameOf(id, lead)}</b> · {describe(standing)}</p>)}
+      {sources.map(({ id, lead }) => lead.rules && <p key={id} class="footnote"><b>{nameOf(id, lead)}</b> · {lead.rules.map(ruleText).join(" ")}</p>)}
     </Card>
   );
 }

@@ -12,6 +12,7 @@ import { PlaceHold } from "./hold-forms.js";
 import { Facts } from "./parts.js";
 import type { Poll } from "./poll.js";
 import type { Feed, Sample, Stream } from "./replies.js";
+import { Report } from "./report.js";
 import { isCurrent, lastOverview } from "./service.js";
 import { trendOf } from "./trends.js";
 import { compact, count, duration, figure } from "./words.js";
@@ -115,6 +116,7 @@ export function FeedCard({ feed, trends }: { readonly feed: Feed; readonly trend
       <Figures feed={feed} />
       <Charts name={feed.name} trends={trends} />
       {feed.streams.length > 1 && isCurrent.value && <Streams feed={feed} />}
+      {isCurrent.value && <Report feed={feed} />}
       {condition && <DemoBar feed={feed.name} condition={condition} />}
       {asking.value === "resync" && <Resync feed={feed} onClose={close} />}
       {asking.value === "hold" && <PlaceHold feed={feed.name} onClose={close} />}

@@ -21,6 +21,8 @@ export interface Feed {
   readonly suspended: number;
   readonly followed: number;
   readonly streams: readonly Stream[];
+  readonly omissions?: readonly { readonly cause: string; readonly count: number; readonly example: string }[];
+  readonly facts?: readonly { readonly name: string; readonly value: string }[];
 }
 
 export interface Scope {
