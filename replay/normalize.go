@@ -88,11 +88,16 @@ func (r *run) open(kind string) (feed.Sink, error) {
 	}}).Refusal
 }
 
+func (r *run) publish(q *market.Quote, at Origin) error {
+	r.emitted = true
+	q.Recorded = false // The mark is for what is served. Here every quote names its file.
+	return r.emit(q, at)
+}
+
 func (r *run) emitFinal() error {
 	for _, s := range r.feeds {
 		for q := range s.engine.Quotes() {
-			r.emitted = true
-			if err := r.emit(q, r.origins.at(q.Revision)); err != nil {
+			if err := r.publish(q, r.origins.at(q.Revision)); err != nil {
 				return err
 			}
 		}
@@ -123,8 +128,7 @@ func (s *sink) Deliver(p *feed.Payload) error {
 		return nil
 	}
 	for q := range s.engine.Revised() {
-		s.emitted = true
-		if s.stopped = s.emit(q, at); s.stopped != nil {
+		if s.stopped = s.publish(q, at); s.stopped != nil {
 			break
 		}
 	}

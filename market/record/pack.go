@@ -115,10 +115,7 @@ func packFlags(dst []byte, q *market.Quote) []byte {
 func (s *Stream) pack(dst []byte) []byte {
 	dst = pack.Uint(packStamp(pack.Text(dst, s.ID), &s.Stamp), s.Generation)
 	dst = pack.Bool(pack.Uint(pack.Uint(pack.Uint(dst, uint64(s.Reasons)), uint64(s.Lost)), s.LostAt), s.Ended)
-	if s.Recorded {
-		dst = pack.Bool(dst, true)
-	}
-	return dst
+	return pack.Bool(dst, s.Recorded)
 }
 
 func (m *Marker) pack(dst []byte) []byte {

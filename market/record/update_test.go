@@ -26,6 +26,7 @@ func updates(m quotetest.Maker) []record.Update {
 		{Kind: record.Marked, Marker: &record.Marker{Position: m.Uint64(), KeepMS: m.Int64(), Release: m.Uint64(), Reload: []string{m.Text()}}},
 		{Kind: record.StreamChanged, Stream: &record.Stream{
 			ID: m.Text(), Stamp: m.Stamp(), Generation: m.Uint64(), Reasons: market.ReasonStale, Lost: market.ReasonRestart, LostAt: m.Uint64(),
+			Recorded: m.Uint64()%2 == 0,
 		}},
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"net"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -40,6 +42,19 @@ const (
 		{"id":"other","market_type":"correct_score",` + event + `,"selections":[{"id":"a","price":"7"},{"id":"b"}]}`
 	bookmaker = total + `,"selections":[{"id":"o","name":"Over","price":"2.15"},{"id":"u","name":"Under","price":"1.7"}]}`
 	id        = "exchange:t.1/x"
+	// A recording has the fields that describe a prop and its terms.
+	prop = `{"type":"snapshot","seq":0,"time":1800000000000,"markets":[{"id":"hits","name":"Ann Lee hits","market_type":"batter_hits",
+		"canonical_type":"player_total","line":"1.5","stat":"hits","participant":"Ann Lee","main":true,"bookmaker":"acme","bookmaker_name":"Acme",
+		"updated_at":1800000000000,"link":"https://acme.example/hits","fee":{"model":"commission","rate":"0.05"},"rules":["absent_fair_price"],
+		"event":{"id":"g","sport":"baseball","league":"MLB","home":"Boston Red Sox","away":"New York Mets","start":4102444800000},
+		"selections":[{"id":"o","name":"Over","price":"2.4"},{"id":"u","name":"Under","price":"1.6"}]},
+		{"id":"total","name":"Runs","market_type":"total","line":"8.5","main":true,
+		"bookmaker":"acme","bookmaker_name":"Acme","updated_at":1800000000000,"rules":["tie_half"],
+		"event":{"id":"g","sport":"baseball","league":"MLB","home":"Boston Red Sox","away":"New York Mets","start":4102444800000},
+		"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]},
+		{"id":"race","market_type":"place","winners":2,"each_way_divisor":"4","total_matched":"10","result_incomplete":true,
+		"event":{"id":"r","sport":"horse_racing","date":"2100-01-01","venue":"York","country":"GB","race":"R1"},
+		"selections":[{"id":"a","price":"2","projected_sp":"2.2"}]}]}`
 )
 
 // provider is a native feed that says what a test tells it to.
@@ -69,6 +84,9 @@ func TestRealRepliesAreAsDocumented(t *testing.T) {
 	for i := range cfg.Feeds {
 		cfg.Feeds[i].TTL, cfg.Feeds[i].DropAfter = config.Duration(2*waitTimeout), config.Duration(time.Millisecond)
 	}
+	recording := filepath.Join(t.TempDir(), "past.jsonl")
+	check(os.WriteFile(recording, []byte(strings.ReplaceAll(prop, "\n", "")), 0o600))
+	cfg.Feeds = append(cfg.Feeds, node.Feed{Name: "past", Kind: "native", Target: recording})
 	r := &tour{node: start(t, cfg), js: connect(t, cfg), exchange: &provider{Conn: must(first.Accept())}}
 	r.caller = caller{documents: load(t, r.node.URL()), url: r.node.URL(), answered: map[string]bool{}}
 	other := &provider{Conn: must(second.Accept())}
@@ -78,12 +96,13 @@ func TestRealRepliesAreAsDocumented(t *testing.T) {
 	all.send(`{"op":"subscribe","id":"all"}`)
 	all.until(`"synced"`)
 	r.exchange.send("snapshot", exchange)
-	all.until(`"market":"c:`, `"open"`)
+	all.until(`"market":"c:`, `"open"`, `"feed":"exchange"`)
 	other.send("snapshot", bookmaker)
 	all.until(`"market":"bookmaker:`, `"canonical"`)
 	canonical := decode(r.call("GET /v1/markets/{id}", 200, id)).(object)["canonical"].(string)
 
 	r.reads()
+	r.props()
 	r.checks()
 	r.cuts()
 	r.refusals()
@@ -110,6 +129,16 @@ func (r *tour) reads() {
 	r.call("GET /asyncapi.yaml", 200)
 	r.with("Accept", "application/json").call("GET /", 200)
 	r.call("GET /assets/{name}", 200, string(regexp.MustCompile(`assets/([\w.-]+)`).FindSubmatch(r.call("GET /", 200))[1]))
+}
+
+func (r *tour) props() {
+	s := r.dial("")
+	s.send(`{"op":"subscribe","id":"a","where":{"bookmakers":["past/acme"],"stats":["hits"],"periods":["full_time"],"main":true}}`)
+	s.until(`"market":"past:hits"`, `"recorded":true`)
+	r.events("bookmaker=past/acme&stat=hits&period=full_time&main=true").until(`"market":"past:hits"`)
+	r.call("GET /v1/markets?bookmaker=past/acme&stat=hits&period=full_time&main=true", 200)
+	eventID := decode(r.call("GET /v1/markets/{id}", 200, "past:hits")).(object)["event"].(object)["id"].(string)
+	r.call("GET /v1/events/{id}", 200, eventID)
 }
 
 func (r *tour) checks() {
@@ -213,7 +242,7 @@ func (r *tour) changes(all *stream, canonical string) {
 	expect("", `"heartbeat"`)
 	r.published("quote", "oddspine.quotes.exchange.t%2E1%2Fx", `"cancels"`)
 	r.published("beat", "oddspine.beats.main", `"exchange"`)
-	expect(`"bet_delay_ms":5000,"selections":[{"id":"o","back":[["2.1","0"]],"lay":null,"last":"2","volume":"400","sp":null,
+	expect(`"bet_delay_ms":5000,"updated_at":1800000000000,"total_matched":"400","selections":[{"id":"o","projected_sp":"2.1","back":[["2.1","0"]],"lay":null,"last":"2","volume":"400","sp":null,
 		"void_factor":null,"dead_heat_factor":"1","adjustment_factor":null},{"id":"u","status":"suspended"}]`, `"delta"`, `"sp":null`)
 	r.exchange.seq = 100
 	expect(`"name":"From a new epoch"`, `"delta"`, `"gap"`)
@@ -256,7 +285,8 @@ func (r *tour) published(message, subject, part string) {
 func (r *tour) expectNothingUnseen() {
 	for _, place := range slices.Sorted(maps.Keys(r.unseen)) {
 		// The protocol lets a delta carry in_play, but this gateway sends a whole quote.
-		if !strings.Contains(place, "/bindings/") && !strings.HasSuffix(place, "/DeltaMessage/properties/in_play") {
+		if !strings.Contains(place, "/bindings/") && !strings.HasSuffix(place, "/DeltaMessage/properties/in_play") &&
+			!regexp.MustCompile(`ComparedMarket/.*/(main|participant|stat)$`).MatchString(place) {
 			r.Errorf("no reply had %s", place)
 		}
 	}

@@ -30,7 +30,7 @@ var plantedBugs = []struct {
 	},
 	{
 		"publish before sync", DurableFirst, "market/internal/store/commit.go",
-		"s.batch.Commit(pebble.Sync)", "s.batch.Commit(&pebble.WriteOptions{Sync: !PLANTED})",
+		"err = s.batch.Commit(pebble.Sync)", "err = s.batch.Commit(&pebble.WriteOptions{Sync: !PLANTED})",
 	},
 	{
 		// The record follows in a write of its own, so it is missing only after a crash.
