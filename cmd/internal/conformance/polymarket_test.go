@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -26,10 +27,10 @@ type polymarketProvider struct {
 	changes int
 }
 
-func startPolymarket(t *testing.T, sequenced bool) *polymarketProvider {
-	p := &polymarketProvider{Server: polymarket.Start(sequenced), ttl: 2 * time.Second}
+func startPolymarket(t *testing.T, numbering polymarket.Numbering) *polymarketProvider {
+	p := &polymarketProvider{Server: polymarket.Start(numbering), ttl: 2 * time.Second}
 	p.options = map[string][]string{
-		"gamma_url": {p.GammaURL()}, "tags": {"nba"}, "assets_per_connection": {"2"},
+		"gamma_url": {p.GammaURL()}, "tags": {"nba"}, "assets_per_connection": {"4"},
 		"poll_interval": {"300ms"}, "ping_interval": {"200ms"}, "snapshot_timeout": {"2s"},
 	}
 	for range 5 {
@@ -101,12 +102,32 @@ func (p *polymarketProvider) refuse(how refusal) {
 	p.Misbehave(func(f *polymarket.Faults) { f.SocketStatus, f.GammaStatus = status, status })
 }
 
+func (p *polymarketProvider) pauseBehindCache() string {
+	p.Misbehave(func(f *polymarket.Faults) {
+		f.CacheIgnoresBuster = true
+		p.markets[0].Paused = true
+	})
+	return feedName + ":" + p.markets[0].ID
+}
+
+// cachedReplies counts polls, which take three pages each.
+func (p *polymarketProvider) cachedReplies() int { return p.Counts().Cached / 3 }
+
+func (p *polymarketProvider) addBadPart() string {
+	p.options["tags"] = []string{"nbaa", "nba"}
+	return `tags: Gamma has no event with the tag "nbaa"`
+}
+
 func TestPolymarket(t *testing.T) {
 	t.Parallel()
-	for name, sequenced := range map[string]bool{"sequenced": true, "unsequenced": false} {
+	for name, numbering := range map[string]polymarket.Numbering{"sequenced": polymarket.PerToken, "unsequenced": polymarket.Unnumbered} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			conform(t, "", func(t *testing.T) provider { return startPolymarket(t, sequenced) })
+			conform(t, "", func(t *testing.T) provider {
+				p := startPolymarket(t, numbering)
+				p.options["gamma_max_age"] = []string{"5s"}
+				return p
+			})
 		})
 	}
 }
@@ -129,7 +150,7 @@ func polymarketAwait(s *service, m *polymarket.Market, want string) {
 
 func polymarketServe(t *testing.T, prepare func(*polymarketProvider)) (*polymarketProvider, *service) {
 	t.Parallel()
-	p := startPolymarket(t, true)
+	p := startPolymarket(t, polymarket.PerToken)
 	prepare(p)
 	return p, serve(t, p)
 }
@@ -157,16 +178,47 @@ func TestPolymarketPongsWithoutDataSuspendAndThenReconnect(t *testing.T) {
 
 func TestPolymarketQuietMarketsStayOpenOnTheSameLinks(t *testing.T) {
 	p, s := polymarketServe(t, func(p *polymarketProvider) { p.options["snapshot_timeout"] = []string{"1m"} })
-	s.await("three more rounds of books", func() bool { return p.Counts().Books >= 4*len(p.markets) })
+	s.await("three more rounds of books", func() bool { return p.Counts().Books >= 4*2*len(p.markets) })
 	s.awaitRight()
 	if links := p.Counts().Links; links != 3 {
 		t.Errorf("five markets, at two to a connection, took %d links", links)
 	}
 }
 
+// alternate changes two markets of one link by turns, which shows what seq counts.
+func (p *polymarketProvider) alternate(s *service) {
+	s.awaitRight()
+	for i := range 90 {
+		s.alter(func() { p.SetBid(p.markets[min(i%3, 1)], 100, i+1, polymarket.Delivered) })
+	}
+	s.awaitRight()
+}
+
+func TestPolymarketLearnsWhatSeqCounts(t *testing.T) {
+	t.Parallel()
+	for fact, numbering := range map[string]polymarket.Numbering{
+		"per token": polymarket.PerToken, "per market": polymarket.PerMarket,
+		"per connection": polymarket.PerConnection, "fits no rule": polymarket.PerExchange,
+	} {
+		t.Run(fact, func(t *testing.T) {
+			t.Parallel()
+			p := startPolymarket(t, numbering)
+			polymarketPatient(p)
+			s := serve(t, p)
+			p.alternate(s)
+			s.await("the rule in the status", func() bool { return strings.Contains(fmt.Sprint(s.status().Facts), fact) })
+			if numbering != polymarket.PerExchange {
+				s.change(lost)
+			}
+			s.change(delivered)
+			s.awaitRight()
+		})
+	}
+}
+
 func TestPolymarketAHoleCostsOneBookAndNoLink(t *testing.T) {
 	p, s := polymarketServe(t, polymarketPatient)
-	s.awaitRight()
+	p.alternate(s)
 	neighbour := s.sub.Quote(feedName + ":" + p.markets[1].ID).Revision
 	s.change(lost)
 	s.change(delivered)
@@ -247,14 +299,50 @@ func TestPolymarketSlugsChooseEventsOrMarkets(t *testing.T) {
 	})
 	polymarketAwait(s, p.markets[0], "open() active active")
 	polymarketAwait(s, p.markets[1], "open() active active")
-	if q, status := s.sub.Quote(feedName+":"+p.markets[1].ID), s.status(); q.Event.Name != "Game 2" || status.Open+status.Suspended+status.Closed != 2 {
-		t.Errorf("the second market's event is %q, and the feed has %+v", q.Event.Name, status)
+	if q, status := s.sub.Quote(feedName+":"+p.markets[1].ID), s.status(); q.Event.Name != "Game 2" || q.Event.League != "NBA" || status.Open+status.Suspended+status.Closed != 2 {
+		t.Errorf("the second market's event is %+v, and the feed has %+v", q.Event, status)
+	}
+}
+
+func TestPolymarketReadsAV2MarketByItsPositions(t *testing.T) {
+	p, s := polymarketServe(t, func(p *polymarketProvider) {
+		p.markets[0].V2 = true
+		p.markets[0].ID = "0x" + strings.Repeat("ab", 31) + "00"
+	})
+	s.awaitRight()
+	m := p.markets[0]
+	p.Edit(func() {
+		m.Closed = true
+		m.Payouts = []string{"0.5", "0.5"}
+	})
+	polymarketAwait(s, m, "closed(provider) won0.5 won0.5")
+}
+
+func TestPolymarketQuoteHasEitherTokensTradeAndItsFeeAndLink(t *testing.T) {
+	p, s := polymarketServe(t, polymarketPatient)
+	s.awaitRight()
+	id := feedName + ":" + p.markets[0].ID
+	p.Trade(p.markets[0], 1, "0.6")
+	s.await("the second token's trade", func() bool { return s.sub.Quote(id).Selections[0].Last.String() == "2.5" })
+	if q := s.sub.Quote(id); q.Fee.Rate.String() != "0.05" || q.Link != "https://polymarket.com/event/game-1/question-1" {
+		t.Errorf("the fee is %v, and the link %q", q.Fee, q.Link)
+	}
+}
+
+func TestPolymarketWorksIfGammaRefusesAUniqueURL(t *testing.T) {
+	p, s := polymarketServe(t, func(p *polymarketProvider) { p.Misbehave(func(f *polymarket.Faults) { f.StrictQuery = true }) })
+	s.awaitRight()
+	if refusals := p.refusals(); refusals != 1 {
+		t.Errorf("%d calls were refused", refusals)
 	}
 }
 
 func TestPolymarketStopsAtMaxMarkets(t *testing.T) {
 	_, s := polymarketServe(t, func(p *polymarketProvider) { p.options["max_markets"] = []string{"3"} })
 	s.await("three markets and a warning", func() bool { return s.status().Open == 3 && strings.Contains(s.logged(), "left_out=2") })
+	s.await("a count by cause", func() bool {
+		return strings.Contains(fmt.Sprint(s.status().Omissions), "over_max_markets 2 question-5")
+	})
 }
 
 func TestPolymarketNamesAFilterThatGammaDoesNotHave(t *testing.T) {
@@ -263,7 +351,10 @@ func TestPolymarketNamesAFilterThatGammaDoesNotHave(t *testing.T) {
 		"slugs": `slugs: Gamma has no event or market "nbaa"`, "tags": `tags: Gamma has no event with the tag "nbaa"`,
 	} {
 		t.Run(option, func(t *testing.T) {
-			_, s := polymarketServe(t, func(p *polymarketProvider) { p.options[option] = []string{"nbaa"} })
+			_, s := polymarketServe(t, func(p *polymarketProvider) {
+				delete(p.options, "tags")
+				p.options[option] = []string{"nbaa"}
+			})
 			stoppedByWrongKey(s, message)
 		})
 	}
@@ -288,7 +379,7 @@ func (polymarketBehindProxy) secrets() []string { return []string{"key-of-the-pr
 
 func TestPolymarketKeepsAKeyInItsURLOutOfErrors(t *testing.T) {
 	t.Parallel()
-	p := polymarketBehindProxy{startPolymarket(t, true)}
+	p := polymarketBehindProxy{startPolymarket(t, polymarket.PerToken)}
 	p.options["gamma_url"] = []string{p.GammaURL() + "?key=" + p.secrets()[0]}
 	p.Close()
 	s := serve(t, p)

@@ -3,6 +3,7 @@ package polymarket
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -23,7 +24,7 @@ const (
 // connection shares out the markets that Gamma lists among as many sockets as they need.
 type connection struct {
 	config
-	gamma   gamma
+	gamma   *gamma
 	sink    feed.Sink
 	results adapter.Inbox
 	pollNow chan struct{}
@@ -35,12 +36,17 @@ type connection struct {
 	sockets []*socket
 	// byStream finds a socket without mu, since Ask must not wait.
 	byStream sync.Map
-	// tally is what was last logged about the poll.
-	tally [2]int
+
+	// The rest belongs to the poller. latest has the last poll's listings by key.
+	parts  []*part
+	latest map[string]listing
+	// omitted has the keys of those that are left out, and summary is what was last logged.
+	omitted map[string]bool
+	summary string
 }
 
-func newConnection(cfg config, g gamma) *connection {
-	return &connection{config: cfg, gamma: g, pollNow: make(chan struct{}, 1), tally: [2]int{-1}}
+func newConnection(cfg config, g *gamma) *connection {
+	return &connection{config: cfg, gamma: g, pollNow: make(chan struct{}, 1), parts: newParts(cfg.slugs, cfg.tags)}
 }
 
 // Run implements feed.Connection.
@@ -64,14 +70,11 @@ func (c *connection) Ask(r feed.Request) {
 }
 
 // publish acts on a whole poll. A market stays on its socket for as long as it is listed.
-func (c *connection) publish(ctx context.Context, listings []listing, valid time.Duration) {
+func (c *connection) publish(ctx context.Context, listings []listing, report *feed.Report) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	fresh := map[string]listing{}
 	for _, l := range listings {
-		if !l.Closed {
-			l.Prices = nil // They are the last trade's, and would make each poll a change.
-		}
 		if l.usable() {
 			fresh[l.ID] = l
 		}
@@ -84,12 +87,15 @@ func (c *connection) publish(ctx context.Context, listings []listing, valid time
 
 	// A delivery fails only after an overflow, which makes every socket link again,
 	// deliver its markets anew and call for another poll.
-	poll := pollResult{ValidMS: valid.Milliseconds()}
+	now := time.Now()
+	poll := pollResult{Partial: slices.ContainsFunc(c.parts, func(p *part) bool { return !p.listed })}
 	for _, s := range c.sockets {
 		_ = c.deliverListings(s.stream, news[s])
-		poll.Markets = append(poll.Markets, slices.Sorted(maps.Keys(s.markets))...)
+		for _, id := range slices.Sorted(maps.Keys(s.markets)) {
+			poll.add(id, (c.gammaMaxAge - now.Sub(s.markets[id].asOf)).Milliseconds())
+		}
 	}
-	if deliver(c.sink, "", topicPoll, poll) != nil && len(poll.Markets) == 0 {
+	if deliver(c.sink, "", topicPoll, poll) != nil && poll.count() == 0 {
 		// No socket will link, and until one does the sink takes neither polls nor results.
 		c.sink.Up(firstStream)
 		c.sink.Down(firstStream, errEmpty.Error())
@@ -97,7 +103,9 @@ func (c *connection) publish(ctx context.Context, listings []listing, valid time
 	for _, s := range c.sockets {
 		signal(s.changed)
 	}
-	c.report(len(poll.Markets), leftOut)
+	c.countOmitted(listings, leftOut, report)
+	c.summarize(&poll, len(leftOut), report)
+	_ = c.sink.Deliver(report.Payload())
 }
 
 // update takes the socket's own markets out of fresh, and returns those that changed.
@@ -105,6 +113,7 @@ func (s *socket) update(fresh map[string]listing) (news []listing) {
 	for id, was := range s.markets {
 		now, ok := fresh[id]
 		delete(fresh, id)
+		was.asOf = now.asOf
 		if ok && !reflect.DeepEqual(now, was) {
 			news = append(news, now)
 		}
@@ -117,7 +126,8 @@ func (s *socket) update(fresh map[string]listing) (news []listing) {
 }
 
 // place gives a socket to each new market, in the order listed, up to max_markets.
-func (c *connection) place(ctx context.Context, order []listing, fresh map[string]listing, news map[*socket][]listing) (leftOut int) {
+func (c *connection) place(ctx context.Context, order []listing, fresh map[string]listing, news map[*socket][]listing) (leftOut map[string]bool) {
+	leftOut = map[string]bool{}
 	room := c.maxMarkets
 	for _, s := range c.sockets {
 		room -= len(s.markets)
@@ -128,19 +138,21 @@ func (c *connection) place(ctx context.Context, order []listing, fresh map[strin
 		if !isNew || l.Closed {
 			continue
 		}
-		room--
-		if room >= 0 {
-			s := c.socketWithRoom(ctx)
-			s.markets[l.ID] = l
-			news[s] = append(news[s], l)
+		if room <= 0 {
+			leftOut[l.ID] = true
+			continue
 		}
+		room--
+		s := c.socketWithRoom(ctx)
+		s.markets[l.ID] = l
+		news[s] = append(news[s], l)
 	}
-	return max(-room, 0)
+	return leftOut
 }
 
 func (c *connection) socketWithRoom(ctx context.Context) *socket {
 	for _, s := range c.sockets {
-		if len(s.markets) < c.assetsPerLink {
+		if len(s.markets) < max(c.assetsPerLink/2, 1) {
 			return s
 		}
 	}
@@ -151,11 +163,34 @@ func (c *connection) socketWithRoom(ctx context.Context) *socket {
 	return s
 }
 
-func (c *connection) report(followed, leftOut int) {
-	was := c.tally
-	c.tally = [2]int{followed, leftOut}
+// countOmitted counts and logs each open market that is not followed, when it is first seen.
+func (c *connection) countOmitted(listings []listing, overLimit map[string]bool, report *feed.Report) {
+	omitted := map[string]bool{}
+	for i := range listings {
+		l := &listings[i]
+		if l.Closed || l.usable() && !overLimit[l.ID] {
+			continue
+		}
+		omitted[l.key()] = true
+		switch {
+		case c.omitted[l.key()]:
+		case l.usable():
+			report.Omit("over_max_markets", l.example())
+		default:
+			report.Omit(l.flaw(), l.example())
+			c.logger.Info("a market is left out", "cause", l.flaw(), "market", l.example())
+		}
+	}
+	c.omitted = omitted
+}
+
+func (c *connection) summarize(poll *pollResult, leftOut int, report *feed.Report) {
+	followed := poll.count()
+	summary := fmt.Sprintf("following %d markets, and leaving out %d", followed, len(c.omitted))
+	report.State("login", "none is needed")
+	report.State("discovery", summary+poll.describeExpired()+c.problems())
 	switch {
-	case c.tally == was:
+	case summary == c.summary:
 	case leftOut > 0:
 		c.logger.Warn("some markets are left out: raise max_markets, or choose fewer", "following", followed, "left_out", leftOut)
 	case followed == 0:
@@ -163,6 +198,7 @@ func (c *connection) report(followed, leftOut int) {
 	default:
 		c.logger.Info("following the markets that Gamma lists", "markets", followed)
 	}
+	c.summary = summary
 }
 
 func (c *connection) deliverListings(stream string, listings []listing) error {

@@ -1,6 +1,7 @@
 package polymarket
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 	"github.com/oddspine/oddspine/feed/internal/link"
 	"github.com/oddspine/oddspine/feed/internal/rest"
+	standin "github.com/oddspine/oddspine/internal/standin/polymarket"
 )
 
 func TestOptions(t *testing.T) {
@@ -48,8 +50,9 @@ func TestOddRepliesFromGamma(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		found, err := gamma{rest.New(rest.Config{Base: base, PerSecond: 100, MaxBodyBytes: 1 << 10})}.tagged(t.Context(), "nba")
-		if got := fmt.Sprint(len(found), err); !strings.Contains(got, want) {
+		g := &gamma{api: rest.New(rest.Config{Base: base, PerSecond: 100, MaxBodyBytes: 1 << 10})}
+		found, err := g.tagged(t.Context(), "nba", new(pageSize))
+		if got := fmt.Sprint(len(found.listings), err); !strings.Contains(got, want) {
 			t.Errorf("%s gives %s, want %s", reply, got, want)
 		}
 	}
@@ -58,7 +61,7 @@ func TestOddRepliesFromGamma(t *testing.T) {
 func TestResyncsArePaced(t *testing.T) {
 	start := time.UnixMilli(startTime)
 	subs, all := newSubscriptions(&config{}, start), []feed.Request{{}}
-	if _, err := subs.follow(map[string]target{"Y": {"0x1", true}}, start); err != nil {
+	if _, err := subs.follow(map[string]target{"Y": {"0x1", true, "N"}}, start); err != nil {
 		t.Fatal(err)
 	}
 	if p := subs.resync(all, start.Add(time.Second)); len(p.subscribe) > 0 {
@@ -96,11 +99,69 @@ func (s *overflowedSink) Deliver(p *feed.Payload) error {
 }
 
 func TestPollsGetThroughAfterAnOverflowWithNoMarketLeft(t *testing.T) {
-	c, sink := newConnection(config{logger: slog.New(slog.DiscardHandler)}, gamma{}), &overflowedSink{}
+	c, sink := newConnection(config{logger: slog.New(slog.DiscardHandler)}, &gamma{}), &overflowedSink{}
 	c.sink = sink
-	c.publish(t.Context(), nil, time.Minute)
-	c.publish(t.Context(), nil, time.Minute)
-	if got := strings.Join(sink.calls, " "); got != "up down poll" {
+	c.publish(t.Context(), nil, &feed.Report{})
+	c.publish(t.Context(), nil, &feed.Report{})
+	if got := strings.Join(sink.calls, " "); !strings.HasPrefix(got, "up down") || !strings.Contains(got, " poll") {
 		t.Errorf("the sink saw %q", got)
+	}
+}
+
+func gammaOf(t *testing.T, maxBodyBytes int, events ...*standin.Event) *gamma {
+	server := standin.Start(standin.Unnumbered)
+	t.Cleanup(server.Close)
+	for _, e := range events {
+		server.Add(e)
+	}
+	base, err := link.ParseTarget(server.GammaURL(), "http")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &gamma{api: rest.New(rest.Config{Base: base, PerSecond: 1000, MaxBodyBytes: maxBodyBytes})}
+}
+
+func TestAPageThatIsTooLargeIsHalved(t *testing.T) {
+	var events []*standin.Event
+	for n := range 3 {
+		events = append(events, &standin.Event{Tags: []string{"nfl"}, Description: strings.Repeat("x", 5000), Markets: []*standin.Market{standin.NewMarket(n)}})
+	}
+	found, err := gammaOf(t, 8000, events...).tagged(t.Context(), "nfl", new(pageSize))
+	if len(found.listings) != 3 || err != nil {
+		t.Errorf("found %d markets: %v", len(found.listings), err)
+	}
+	if _, err := gammaOf(t, 4000, events...).tagged(t.Context(), "nfl", new(pageSize)); !errors.Is(err, rest.ErrTooLarge) {
+		t.Errorf("an event that is too large by itself gives %v", err)
+	}
+}
+
+func TestTheListOfSportsGivesAnUnknownLeagueItsSportAndSides(t *testing.T) {
+	g := gammaOf(t, 1<<20, &standin.Event{Slug: "xsl-ava-bel-2031-01-09", Title: "Avalon vs. Belmont", Markets: []*standin.Market{standin.NewMarket(1)}})
+	if err := g.refreshLeagues(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	found, err := g.named(t.Context(), "question-1", new(pageSize))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := found.listings[0].details(&feed.Report{}); d.Sport.Value != soccer || d.League.Value != "xsl" || d.Home.Value != "Avalon" {
+		t.Errorf("the sport is %q, the league %q and the home side %q", d.Sport.Value, d.League.Value, d.Home.Value)
+	}
+}
+
+func TestEachMarketThatIsLeftOutIsCountedOnce(t *testing.T) {
+	var p page
+	err := json.Unmarshal([]byte(`{"markets":[{"slug":"early"},{"slug":"wide","outcomes":["a","b","c"]},`+
+		`{"conditionId":"0x1","slug":"later","version":"v3","outcomes":["a","b"],"clobTokenIds":["1","2"]}]}`), &p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := newConnection(config{logger: slog.New(slog.DiscardHandler)}, &gamma{})
+	var report feed.Report
+	for range 2 {
+		c.countOmitted(c.gamma.listings(&p), nil, &report)
+	}
+	if got := fmt.Sprint(report.Omissions); got != "[{no_tokens 1 early} {not_two_outcomes 1 wide} {unknown_market_version 1 later}]" {
+		t.Errorf("the omissions are %s", got)
 	}
 }

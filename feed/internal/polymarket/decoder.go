@@ -1,6 +1,7 @@
 package polymarket
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,13 +19,21 @@ type decoder struct {
 	streams  *adapter.Table[stream]
 	markets  *adapter.Table[market]
 	// books is apart from markets because a sequenced price change rewrites its row.
-	books *adapter.Table[book]
+	books   *adapter.Table[book]
+	awaited adapter.Awaited
+	// numberings has one row, of which learned is a copy.
+	numberings *adapter.Table[numbering]
+	learned    numbering
 
 	// Of the current payload:
 	payload *feed.Payload
 	frame   frame
 	ladders wire.Reader
 	out     adapter.Out
+	// positions are those of the price change in hand.
+	positions []position
+	// linkGap is set if a change to any of the link's markets may have gone missing.
+	linkGap bool
 }
 
 // stream is one connection, or the recording.
@@ -35,6 +44,11 @@ type stream struct {
 	Linked bool   `json:"linked,omitempty"`
 	// Strange is the last unknown event type, which is reported once.
 	Strange string `json:"strange,omitempty"`
+	// Counters follows the link's numbers under perLink and perLinkWithBooks.
+	Counters [2]cursor `json:"counters,omitzero"`
+	// Booked and Changed are set once the link has carried a book, and a numbered change.
+	Booked  bool `json:"booked,omitempty"`
+	Changed bool `json:"changed,omitempty"`
 }
 
 // market is what rarely changes about one condition.
@@ -47,6 +61,9 @@ type market struct {
 	Stage  stage  `json:"stage,omitempty"`
 	// Paused is set while Gamma lists it as taking no orders.
 	Paused bool `json:"paused,omitempty"`
+	// Decided is set once it has a result.
+	Decided bool   `json:"decided,omitempty"`
+	GammaID string `json:"gamma_id,omitempty"`
 }
 
 // stage is how near a market is to its end. The values are stored.
@@ -77,6 +94,9 @@ func newDecoder(recorded bool) *decoder {
 	d.streams = adapter.NewTable[stream](&d.Memory, "streams")
 	d.markets = adapter.NewTable[market](&d.Memory, "markets")
 	d.books = adapter.NewTable[book](&d.Memory, "books")
+	d.awaited = adapter.NewAwaited(&d.Memory)
+	d.numberings = adapter.NewTable[numbering](&d.Memory, "numbering")
+	d.numberings.Restored = func(_ string, n *numbering) { d.learned = *n }
 	return d
 }
 
@@ -89,7 +109,7 @@ func (d *decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 	case p.Topic == topicMarkets:
 		err = d.readListings()
 	case p.Topic == topicPoll:
-		err = d.readCensus()
+		err = d.readPoll()
 	case string(p.Data) == "PONG":
 		// It can go on for hours after prices have stopped, so it is no sign of life.
 	case isNotice(p.Data):
@@ -104,9 +124,7 @@ func (d *decoder) readFrame() error {
 	p := d.payload
 	s := d.streams.Edit(p.Stream)
 	if !s.Linked {
-		s.Linked = true
-		s.Epoch++
-		s.Seq = 0
+		*s = stream{Linked: true, Epoch: s.Epoch + 1, Strange: s.Strange}
 		d.out.Add(feed.Begin, p.Stream).Epoch = s.Epoch
 	}
 	err := d.frame.read(p.Data)
@@ -119,6 +137,7 @@ func (d *decoder) readFrame() error {
 	}
 	e := d.out.Add(feed.Aside, p.Stream)
 	e.OpenByDefault = d.recorded
+	d.linkGap = false
 	for i := range d.frame.events {
 		d.readEvent(s, e, &d.frame.events[i])
 	}
@@ -126,6 +145,9 @@ func (d *decoder) readFrame() error {
 		s.Seq++
 		e.Epoch = s.Epoch
 		e.Seq = s.Seq
+	}
+	if d.linkGap {
+		d.out.Add(feed.Loss, p.Stream).Remark = "seq may count the whole connection's changes, so all its markets wait for new books"
 	}
 	return nil
 }
@@ -154,7 +176,9 @@ func (d *decoder) readEvent(s *stream, e *feed.Envelope, ev *event) {
 		d.resolve(e, ev)
 	case "tick_size_change", "best_bid_ask", "new_market":
 	default:
-		if kind := fmt.Sprintf("%.40q", ev.kind.Text); kind != s.Strange {
+		kind := fmt.Sprintf("%.40q", ev.kind.Text)
+		e.Report.Omit("unknown_field", "event_type "+kind)
+		if kind != s.Strange {
 			s.Strange = kind
 			e.Remark = "ignored a message of the unknown event_type " + kind
 		}
@@ -172,8 +196,19 @@ func (d *decoder) Disconnect(name string) {
 
 // Forget implements feed.Decoder.
 func (d *decoder) Forget(id string) {
+	if m := d.markets.Get(id); m != nil && !m.Decided && m.Stage != settled && !d.recorded {
+		d.awaited.Add(id, cmp.Or(m.GammaID, id))
+	}
 	d.markets.Delete(id)
 	d.books.Delete(id)
+}
+
+// marketOf returns the market that an event names, or nil.
+func (d *decoder) marketOf(ev *event) *market {
+	if len(ev.market.Text) == shortIDBytes {
+		return d.markets.Get(paddedID(string(ev.market.Text)))
+	}
+	return d.markets.GetBytes(ev.market.Text)
 }
 
 func (m *market) change(e *feed.Envelope) *feed.MarketChange {

@@ -109,6 +109,13 @@ var unsequencedScripts = map[string]string{
 		listingOf(`"closed":true,"umaResolutionStatus":"resolved","outcomePrices":"[\"0.25\",\"0.75\"]"`), resolvedFor("Y"),
 		"= closed(provider) Y:won0.25 N:won0.75",
 		listingOf(`"closed":true,"outcomePrices":"[\"1\",\"0\"]"`), "= closed(provider) Y:won N:lost"),
+	"a split that is settled counts": script(
+		listingOf(`"closed":true,"umaResolutionStatus":"settled","outcomePrices":["0.5","0.5"]`), "= closed(provider) Y:won0.5 N:won0.5"),
+	"a result is fetched after the market has been dropped": script(
+		listingOf(`"closed":true`), "wait 3700000", "=", `poll {"markets":[]}`, "asked results[0x1]", listingOf(`"closed":true`), "=",
+		listingOf(`"closed":true,"outcomePrices":["0","1"]`), "= closed(provider) Y:lost N:won",
+		"wait 3700000", "=", `poll {"markets":[]}`, "asked"),
+	"a poll that lacks a part closes nothing": script(`poll {"markets":[],"partial":true}`, "= "+firstBook),
 	"last prices and disputed ones are no result": script(
 		listingOf(`"closed":true,"outcomePrices":["0.5","0.5"]`),
 		listingOf(`"closed":true,"outcomePrices":["1","0"],"umaResolutionStatus":"disputed"`),
@@ -121,7 +128,7 @@ var sequencedScripts = map[string]string{
 		bid(40, 1, numbered("a", 11)), bid(40, 2, numbered("a", 11)), bid(40, 3, numbered("a", 10)), bookAt(numbered("a", 10)),
 		bid(41, 4, `,"epoch":"a","seq":"12"`), "= open() Y 0.5x30 / 0.41x4 0.4x2 N...", "asked"),
 	"a hole waits for a book that covers all that was seen": script(
-		bid(41, 1, numbered("a", 12)), "said seq 12 came after 10", "asked [0x1]", bid(42, 1, numbered("a", 13)), bookAt(numbered("a", 12)),
+		bid(41, 1, numbered("a", 12)), "said seq 12 came after 10", "asked [0x1] []", bid(42, 1, numbered("a", 13)), bookAt(numbered("a", 12)),
 		"= suspended(gap) Y 0.5x30 / 0.4x10 N...", bookAt(numbered("a", 13)), bid(40, 1, numbered("a", 14)), "= open() Y 0.5x30 / 0.4x1 N..."),
 	"a new epoch waits for a book":  script(bid(41, 1, numbered("b", 11)), "= suspended(gap)...", bookAt(numbered("b", 11)), "= "+firstBook),
 	"a book may open a new epoch":   script(bookAt(numbered("b", 1)), bid(40, 1, numbered("b", 2)), "= open() Y 0.5x30 / 0.4x1 N..."),

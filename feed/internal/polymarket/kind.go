@@ -1,10 +1,9 @@
 // Package polymarket reads the market channel of Polymarket's order book, and finds
 // and names its markets through the Gamma API.
 //
-// A market has two tokens whose books are one book seen from both sides, so only
-// the first is subscribed to. Each connection is a stream that the decoder numbers
-// itself. Polymarket's own epoch and seq, where it sends them, count each token's
-// changes, so a hole in them suspends one market.
+// A market has two tokens whose books are one book seen from both sides. Each connection
+// is a stream that the decoder numbers itself. What Polymarket's own epoch and seq count,
+// where it sends them, is worked out from the frames.
 package polymarket
 
 import (
@@ -78,7 +77,7 @@ func frameTopic(o *adapter.Options) string {
 func readConfig(o *adapter.Options) config {
 	c := config{
 		slugs: o.List("slugs"), tags: o.List("tags"), frameTopic: frameTopic(o),
-		assetsPerLink:   o.Int("assets_per_connection", 200, 1, maxAssets),
+		assetsPerLink:   o.Int("assets_per_connection", 400, 1, maxAssets),
 		maxMarkets:      o.Int("max_markets", 10_000, 1, 50_000),
 		pollInterval:    o.Duration("poll_interval", 30*time.Second, 50*time.Millisecond, time.Hour),
 		pingInterval:    o.Duration("ping_interval", 10*time.Second, 50*time.Millisecond, 30*time.Second),
@@ -106,5 +105,5 @@ func connect(c adapter.Config) (adapter.Live, error) {
 	cfg.logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	cfg.dialer = link.Dialer{Target: target, TLS: c.TLS, MaxMessageBytes: c.MaxMessageBytes}
 	api := rest.New(rest.Config{Base: base, PerSecond: gammaPerSecond, MaxBodyBytes: c.MaxMessageBytes, TLS: c.TLS, Secrets: c.Secrets})
-	return adapter.Live{Connection: newConnection(cfg, gamma{api}), Target: target.String(), TTL: ttl}, nil
+	return adapter.Live{Connection: newConnection(cfg, &gamma{api: api}), Target: target.String(), TTL: ttl}, nil
 }

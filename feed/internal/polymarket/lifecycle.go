@@ -1,6 +1,7 @@
 package polymarket
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -13,14 +14,6 @@ const (
 	unlistedGraceMS = 5 * 60_000
 	wholeShare      = 1_000_000
 )
-
-// pollResult is the outcome of a whole poll of Gamma.
-type pollResult struct {
-	// Markets has every market that is followed and not closed.
-	Markets []string `json:"markets"`
-	// ValidMS is how much longer their statuses can be trusted.
-	ValidMS int64 `json:"valid_ms"`
-}
 
 func (d *decoder) readListings() error {
 	var listings []listing
@@ -35,6 +28,8 @@ func (d *decoder) readListings() error {
 		case !l.usable():
 		case l.Closed && m != nil:
 			d.close(e, m, l)
+		case l.Closed && d.awaited.Has(l.ID):
+			d.revive(e, l)
 		case l.Closed, m != nil && m.Stage >= resolved:
 		case m != nil || d.markets.Len() < maxRows:
 			d.describe(e, l)
@@ -46,7 +41,8 @@ func (d *decoder) readListings() error {
 func (d *decoder) describe(e *feed.Envelope, l *listing) {
 	m := d.markets.Edit(l.ID)
 	was := *m
-	now := market{ID: l.ID, Tokens: [2]string(l.Tokens), Stream: d.payload.Stream}
+	now := market{ID: l.ID, Tokens: [2]string(l.Tokens), Stream: d.payload.Stream, GammaID: l.GammaID}
+	d.awaited.Remove(l.ID)
 	now.Paused = !l.AcceptingOrders || l.Archived
 	*m = now
 	c := m.change(e)
@@ -64,7 +60,11 @@ func (d *decoder) describe(e *feed.Envelope, l *listing) {
 		c.Status.Value = feed.Open
 	}
 	c.Mirrored = true
-	c.Details = l.details()
+	report := &e.Report
+	if was.ID != "" {
+		report = &feed.Report{} // It has been counted.
+	}
+	c.Details = l.details(report)
 	c.InPlay = feed.Some(l.Event.Live)
 	c.BetDelayMS = feed.Some(int64(min(max(l.SecondsDelay, 0), 3600) * 1000))
 	for token, name := range l.Outcomes {
@@ -74,35 +74,46 @@ func (d *decoder) describe(e *feed.Envelope, l *listing) {
 	}
 }
 
-// readCensus renews the statuses that Gamma has confirmed. The market channel never
+// revive brings back a market that was dropped before its result, once it has one.
+func (d *decoder) revive(e *feed.Envelope, l *listing) {
+	if _, final := l.payouts(); final {
+		d.describe(e, l)
+		d.close(e, d.markets.Get(l.ID), l)
+	}
+}
+
+// readPoll renews the statuses that Gamma has confirmed. The market channel never
 // says that trading has paused, so without Gamma they must run out.
-func (d *decoder) readCensus() error {
+func (d *decoder) readPoll() error {
 	var poll pollResult
 	if err := json.Unmarshal(d.payload.Data, &poll); err != nil {
 		return fmt.Errorf("the result of a poll of Gamma is unreadable: %w", err)
 	}
-	present := make(map[string]bool, len(poll.Markets))
-	for _, id := range poll.Markets {
-		present[id] = true
+	validMS := make(map[string]int64, poll.count())
+	for _, group := range poll.groups() {
+		for _, id := range group.Markets {
+			validMS[id] = group.ValidMS
+		}
 	}
 	e := d.out.Add(feed.Aside, "")
 	now := d.payload.Time
 	e.KnownOnly = true
-	var missing []string
+	missing := d.awaited.Due(now, func(id string) { e.Report.Omit("no_result", id) })
 	for id := range d.markets.Keys() {
 		m := d.markets.Get(id)
+		valid, present := validMS[id]
 		switch {
 		case m.Stage != listed:
-		case present[id]:
-			m.change(e).Deadline = feed.Some(feed.Deadline{At: now + poll.ValidMS, Then: feed.GoesStale})
-		default:
+		case present:
+			m.change(e).Deadline = feed.Some(feed.Deadline{At: now + valid, Then: feed.GoesStale})
+		case !poll.Partial:
 			d.markets.Edit(id).Stage = unlisted
 			c := m.change(e)
 			c.Status = feed.Some(feed.Suspended)
 			c.Deadline = feed.Some(feed.Deadline{At: now + unlistedGraceMS, Then: feed.Closes})
 		}
-		if !present[id] {
-			missing = append(missing, id)
+		if !present {
+			missing = append(missing, cmp.Or(m.GammaID, id))
 		}
 	}
 	if len(missing) > 0 {
@@ -131,7 +142,7 @@ func (d *decoder) close(e *feed.Envelope, m *market, l *listing) {
 }
 
 func (d *decoder) resolve(e *feed.Envelope, ev *event) {
-	m := d.markets.GetBytes(ev.market.Text)
+	m := d.marketOf(ev)
 	if m == nil || m.Stage == settled {
 		return
 	}
@@ -157,6 +168,7 @@ func (m *market) suspendTokens(c *feed.MarketChange) {
 // settle takes what a share of each token pays, in millionths. A part of the whole is
 // a dead heat: a bet returns its stake times its odds times that part.
 func (m *market) settle(c *feed.MarketChange, payouts [2]uint64) {
+	m.Decided = true
 	for token, payout := range payouts {
 		if m.Tokens[token] == "" {
 			continue

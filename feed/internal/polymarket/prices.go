@@ -15,7 +15,7 @@ const sizeUnit = "shares"
 
 // trading returns the market that an event's prices are for, or nil to ignore them.
 func (d *decoder) trading(s *stream, ev *event) (*market, *book) {
-	m := d.markets.GetBytes(ev.market.Text)
+	m := d.marketOf(ev)
 	if m == nil || m.Stage != listed || m.Stream != d.payload.Stream {
 		return nil, nil
 	}
@@ -32,17 +32,24 @@ func (d *decoder) replaceBook(s *stream, e *feed.Envelope, ev *event) {
 	if d.recorded {
 		d.introduce(e, ev)
 	}
+	at, badPosition := d.position(&ev.entry)
+	if at.epoch != nil {
+		d.checkBook(s, at)
+	}
+	if !s.Booked {
+		s.Booked = true
+		e.Report.State("sequence", d.describeNumbering(at))
+	}
 	m, b := d.trading(s, ev)
 	if m == nil {
 		return
 	}
 	token, err := d.identify(e, m, &ev.entry)
-	at, badPosition := d.position(&ev.entry)
 	if err := cmp.Or(err, badPosition); err != nil {
 		d.refuse(e, m, err)
 		return
 	}
-	if b.Cursors[token].ahead(at) {
+	if b.Cursors[token].ahead(at) && !d.learned.Disregarded {
 		return
 	}
 	c := m.change(e)
@@ -55,6 +62,7 @@ func (d *decoder) replaceBook(s *stream, e *feed.Envelope, ev *event) {
 	b.Lead = token
 	b.Cursors[token].Based = true
 	b.Cursors[token].moveTo(at)
+	b.Shared.advance(silent, at, false)
 	if err := cmp.Or(d.readLadder(selection, feed.Back, ev.asks), d.readLadder(selection, feed.Lay, ev.bids)); err != nil {
 		d.refuse(e, m, err)
 	}
@@ -62,10 +70,10 @@ func (d *decoder) replaceBook(s *stream, e *feed.Envelope, ev *event) {
 
 // introduce opens a recording's market at its first book.
 func (d *decoder) introduce(e *feed.Envelope, ev *event) {
-	if d.markets.GetBytes(ev.market.Text) != nil || d.markets.Len() >= maxRows {
+	if d.marketOf(ev) != nil || d.markets.Len() >= maxRows {
 		return
 	}
-	id := string(ev.market.Text)
+	id := paddedID(string(ev.market.Text))
 	m := d.markets.Edit(id)
 	*m = market{ID: id, Tokens: [2]string{string(ev.token.Text)}, Stream: d.payload.Stream}
 	c := m.change(e)
@@ -125,32 +133,69 @@ func setLevel(s *feed.SelectionChange, ladder feed.Ladder, level *entry) error {
 
 func (d *decoder) changeBook(s *stream, e *feed.Envelope, ev *event) {
 	m, b := d.trading(s, ev)
+	numbered, err := d.placeChanges(e, m, ev)
+	var v verdicts
+	var gap string
+	if numbered {
+		v, gap = d.checkChange(s, b)
+	}
 	if m == nil {
 		return
 	}
+	if numbered {
+		d.books.Edit(m.ID)
+	}
+	if err != nil {
+		d.refuse(e, m, err)
+		return
+	}
+	gap = cmp.Or(d.describeNewEpoch(b), gap)
+	if (gap != "" || d.linkGap) && b.based() {
+		d.books.Edit(m.ID)
+		d.noteGap(e, m, b, cmp.Or(gap, "a change on its connection went missing"))
+	}
 	// A change is usually stated for both tokens, and the engine mirrors the one it gets.
 	applies := 1 - b.Lead
-	for i := range ev.changes {
-		if m.token(ev.changes[i].token.Text) == b.Lead {
-			applies = b.Lead
+	if slices.ContainsFunc(d.positions, func(at position) bool { return at.token == b.Lead }) {
+		applies = b.Lead
+	}
+	for i, at := range d.positions {
+		if d.follow(m, b, at, &v) && at.token == applies {
+			err = cmp.Or(err, changeLevel(e, m, &ev.changes[i], applies))
 		}
 	}
-	for i := range ev.changes {
-		if err := d.changeLevel(e, m, b, &ev.changes[i], applies); err != nil {
-			d.refuse(e, m, err)
-		}
+	if err != nil {
+		d.refuse(e, m, err)
 	}
 }
 
-func (d *decoder) changeLevel(e *feed.Envelope, m *market, b *book, change *entry, applies int) error {
-	token, err := d.identify(e, m, change)
-	at, badPosition := d.position(change)
-	if err := cmp.Or(err, badPosition); err != nil {
-		return err
+// placeChanges reads the positions of an event's entries. Its market may be nil.
+func (d *decoder) placeChanges(e *feed.Envelope, m *market, ev *event) (numbered bool, problem error) {
+	d.positions = d.positions[:0]
+	for i := range ev.changes {
+		at, err := d.position(&ev.changes[i])
+		problem = cmp.Or(problem, err)
+		if m != nil {
+			at.token, err = d.identify(e, m, &ev.changes[i])
+			problem = cmp.Or(problem, err)
+		}
+		numbered = numbered || at.epoch != nil
+		d.positions = append(d.positions, at)
 	}
-	if !d.follow(e, m, b, token, at) || token != applies {
-		return nil
+	return numbered, problem
+}
+
+// describeNewEpoch is empty unless a change is of another epoch than its token's book, which is a hole under any rule.
+func (d *decoder) describeNewEpoch(b *book) string {
+	for _, at := range d.positions {
+		if c := &b.Cursors[at.token]; c.Based && c.Epoch != string(at.epoch) && !d.learned.Disregarded {
+			return fmt.Sprintf("epoch %q came after %q", at.epoch, c.Epoch)
+		}
 	}
+	return ""
+}
+
+func changeLevel(e *feed.Envelope, m *market, change *entry, token int) error {
 	// An offer to sell is what a customer can back.
 	switch {
 	case change.side.Is("SELL"):
@@ -163,23 +208,17 @@ func (d *decoder) changeLevel(e *feed.Envelope, m *market, b *book, change *entr
 
 // follow moves a token's cursor on, and reports whether the change at that position
 // can be applied to the book that we hold.
-func (d *decoder) follow(e *feed.Envelope, m *market, b *book, token int, at position) bool {
-	c := &b.Cursors[token]
-	if c.ahead(at) {
+func (d *decoder) follow(m *market, b *book, at position, v *verdicts) bool {
+	c := &b.Cursors[at.token]
+	unchecked := at.epoch == nil || d.learned.Disregarded
+	if c.ahead(at) && !unchecked {
 		return false
 	}
-	if c.Based && !c.leadsTo(at) {
-		b.lose()
-		m.change(e).Lost = true
-		e.Remark = fmt.Sprintf("market %q waits for a new book: %s", m.ID, c.describeGap(at))
-		// The engine would ask too, but later if another market has long been waiting.
-		e.Requests = append(e.Requests, feed.Request{Stream: m.Stream, IDs: []string{m.ID}})
-	}
-	if !c.at(at) {
+	if c.Epoch != string(at.epoch) || c.Seq != at.seq {
 		d.books.Edit(m.ID)
 		c.moveTo(at)
 	}
-	return c.Based || at.epoch == nil && b.based()
+	return c.Based || b.based() && (unchecked || d.learned.explains(v, perMarket))
 }
 
 func (d *decoder) noteTrade(s *stream, e *feed.Envelope, ev *event) {
@@ -191,6 +230,7 @@ func (d *decoder) noteTrade(s *stream, e *feed.Envelope, ev *event) {
 	price, badPrice := odds.Parse(ev.price.Text, odds.Probability)
 	if err := cmp.Or(err, badPrice); err != nil {
 		e.Remark = fmt.Sprintf("ignored a trade in market %q: %v", m.ID, err)
+		e.Report.Omit("unreadable_trade", m.ID)
 		return
 	}
 	m.selection(m.change(e), token).Last = feed.Some(price)

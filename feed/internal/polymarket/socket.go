@@ -29,8 +29,8 @@ type socket struct {
 	// markets is guarded by the feed's mutex, and changed is signalled after each poll.
 	markets map[string]listing
 	changed chan struct{}
-	// lostCensus is set from an overflow, which may have discarded one, to the next link.
-	lostCensus bool
+	// lostPoll is set from an overflow, which may have discarded one, to the next link.
+	lostPoll bool
 }
 
 func (s *socket) run(ctx context.Context) {
@@ -39,13 +39,13 @@ func (s *socket) run(ctx context.Context) {
 	_ = link.Reconnect(ctx, c.logger, s.runLink, func(cause string) { c.sink.Down(s.stream, cause) })
 }
 
-// wanted returns what to subscribe to, by token.
+// wanted returns what to subscribe to, by first token.
 func (s *socket) wanted() map[string]target {
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
 	tokens := make(map[string]target, len(s.markets))
 	for id, l := range s.markets {
-		tokens[l.Tokens[0]] = target{market: id, trading: l.AcceptingOrders}
+		tokens[l.Tokens[0]] = target{market: id, second: l.Tokens[1], trading: l.AcceptingOrders}
 	}
 	return tokens
 }
@@ -96,15 +96,15 @@ func (s *socket) begin() error {
 	if err := c.deliverListings(s.stream, slices.SortedFunc(maps.Values(s.markets), byID)); err != nil {
 		return err
 	}
-	if s.lostCensus {
-		s.lostCensus = false
+	if s.lostPoll {
+		s.lostPoll = false
 		signal(c.pollNow)
 	}
 	return nil
 }
 
 func (s *socket) overflowed(err error) error {
-	s.lostCensus = true
+	s.lostPoll = true
 	return fmt.Errorf("dropped the link: %w", err)
 }
 

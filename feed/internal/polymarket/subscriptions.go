@@ -42,6 +42,8 @@ type subscriptions struct {
 type target struct {
 	market  string
 	trading bool
+	// second is the other token, whose trades come only to its own subscribers.
+	second string
 }
 
 type subscription struct {
@@ -58,8 +60,8 @@ type plan struct{ unsubscribe, subscribe []string }
 
 func (p *plan) renew(token string, sub *subscription, now time.Time) {
 	sub.askedAt = now
-	p.unsubscribe = append(p.unsubscribe, token)
-	p.subscribe = append(p.subscribe, token)
+	p.unsubscribe = append(p.unsubscribe, token, sub.second)
+	p.subscribe = append(p.subscribe, token, sub.second)
 }
 
 func newSubscriptions(c *config, now time.Time) *subscriptions {
@@ -95,10 +97,10 @@ func (s *subscriptions) follow(wanted map[string]target, now time.Time) (p plan,
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for token := range s.tokens {
+	for token, sub := range s.tokens {
 		if _, ok := wanted[token]; !ok {
 			delete(s.tokens, token)
-			p.unsubscribe = append(p.unsubscribe, token)
+			p.unsubscribe = append(p.unsubscribe, token, sub.second)
 		}
 	}
 	for token, target := range wanted {
@@ -106,7 +108,7 @@ func (s *subscriptions) follow(wanted map[string]target, now time.Time) (p plan,
 		if sub == nil {
 			sub = &subscription{askedAt: now, budget: rate.NewLimiter(rate.Every(resyncEvery), resyncBurst)}
 			s.tokens[token] = sub
-			p.subscribe = append(p.subscribe, token)
+			p.subscribe = append(p.subscribe, token, target.second)
 		} else if target.trading && !sub.trading {
 			sub.bookAt = time.Time{}
 			sub.misses = 0 // A pause may have emptied its book.

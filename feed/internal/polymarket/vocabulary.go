@@ -2,112 +2,151 @@ package polymarket
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/catalog"
+	"github.com/oddspine/oddspine/feed/internal/gametext"
 	"github.com/oddspine/oddspine/feed/internal/wire"
+	"github.com/oddspine/oddspine/feed/odds"
 )
 
 // maxNameBytes keeps a long name from making its market invalid.
 const maxNameBytes = 512
 
-// leagues and sports are keyed by tag. The tag "football" is used for two sports.
-var (
-	leagues = map[string]struct{ name, sport string }{
-		"nba": {"NBA", "basketball"}, "wnba": {"WNBA", "basketball"}, "ncaab": {"NCAAB", "basketball"},
-		"nfl": {"NFL", "american_football"}, "cfb": {"NCAAF", "american_football"},
-		"mlb": {"MLB", "baseball"}, "nhl": {"NHL", "ice_hockey"},
-		"epl": {"EPL", "soccer"}, "mls": {"MLS", "soccer"}, "ucl": {"UEFA Champions League", "soccer"},
-		"atp": {"ATP", "tennis"}, "wta": {"WTA", "tennis"}, "ufc": {"UFC", "mma"},
+// details describes a market, and counts in report what it cannot.
+func (l *listing) details(report *feed.Report) *feed.MarketDetails {
+	g := game{league: l.Event.competition()}
+	g.home, g.away = l.Event.sides(g.league)
+	b := l.classify(&g)
+	if b.kind == catalog.RunnerToWin {
+		g.home = team{}
+		g.away = team{}
 	}
-	sports = map[string]string{
-		"soccer": "soccer", "basketball": "basketball", "baseball": "baseball", "hockey": "ice_hockey",
-		"tennis": "tennis", "cricket": "cricket", "golf": "golf", "boxing": "boxing", "mma": "mma",
-		"esports": "esports", "politics": "politics",
-	}
-	// scoredSports have spreads and totals in the game's own points, not in sets or maps.
-	scoredSports = []string{"soccer", "basketball", "baseball", "ice_hockey", "american_football"}
-)
-
-func (l *listing) details() *feed.MarketDetails {
-	sport, league := l.Event.competition()
-	home, away := l.Event.sides()
-	kind, line := l.marketType(sport, home, away)
+	kind, line := l.marketType(&g, &b)
 	// One game can be several of Gamma's events.
 	eventID := string(l.Event.ID)
 	if l.Event.GameID != "" && l.Event.GameID != "0" {
 		eventID = "game-" + string(l.Event.GameID)
 	}
-	return &feed.MarketDetails{
-		Name: name(l.Question), Type: name(kind), Line: name(line), SizeUnit: name(sizeUnit),
-		EventID: name(eventID), EventName: name(l.Event.Title), Sport: name(sport), League: name(league),
-		Home: name(home.Name), Away: name(away.Name),
-		Start: feed.Some(cmp.Or(readStart(l.GameStart), readStart(l.EventStart), readStart(l.Event.Start))),
+	fee, feeKnown := l.fee()
+	start, date := l.start(&g)
+	d := &feed.MarketDetails{
+		Name: name(l.Question), Type: name(kind), Line: name(line), SizeUnit: name(sizeUnit), CanonicalType: name(""),
+		Period: name(b.period), Stat: name(b.stat), Participant: name(b.participant),
+		Fee: feed.Some(fee), Rules: feed.Some(b.rules(&g)), Link: name(l.link()),
+		EventID: name(eventID), EventName: name(l.Event.Title), Sport: name(g.sport), League: name(g.name),
+		Home: name(g.home.Name), Away: name(g.away.Name), Start: feed.Some(start), Date: name(date),
 	}
+	if b.kind != kind {
+		d.CanonicalType = name(b.kind)
+	}
+	if b.kind == "" && (kind == catalog.Total || kind == catalog.Spread) {
+		d.CanonicalType = name(kind + "s") // It is no type of the catalog's, so the market joins no other.
+	}
+	switch {
+	case l.Type == "":
+	case g.sport == "":
+		report.Omit("unknown_sport", l.example())
+	case g.home.Name == "":
+		report.Omit("unknown_sides", l.example())
+	case b.kind == "":
+		report.Omit("unknown_market_type", name(l.Type).Value+" in "+l.example())
+	}
+	if !feeKnown {
+		report.Omit("unknown_fee", l.example())
+	}
+	return d
 }
 
 func name(text string) feed.Optional[string] {
 	return feed.Some(strings.ToValidUTF8(text[:min(len(text), maxNameBytes)], ""))
 }
 
-func (e *gammaEvent) competition() (sport, league string) {
-	for _, tag := range e.Tags {
-		if known, ok := leagues[tag.Slug]; ok {
-			return known.sport, known.name
-		}
-		sport = cmp.Or(sport, sports[tag.Slug])
-	}
-	if len(e.Teams) > 0 {
-		league = e.Teams[0].League
-	}
-	return sport, league
-}
-
-// sides does not go by the title, which has the home side first in some leagues and
-// last in others.
-func (e *gammaEvent) sides() (home, away team) {
-	if len(e.Teams) == 2 {
-		for i, t := range e.Teams {
-			if other := e.Teams[1-i]; t.Ordering == "home" && other.Ordering == "away" {
-				return t, other
-			}
-		}
-	}
-	return team{}, team{}
-}
-
-func (t team) is(outcome string) bool {
-	return outcome != "" && (outcome == t.Name || outcome == t.Alias)
-}
+func (l *listing) example() string { return name(cmp.Or(l.Slug, l.ID, l.Question)).Value }
 
 // marketType returns our name for the market's type, or else Gamma's, and its line.
-func (l *listing) marketType(sport string, home, away team) (kind, line string) {
+func (l *listing) marketType(g *game, b *bet) (kind, line string) {
 	kind = cmp.Or(strings.ToLower(l.Type), "binary")
-	line = readLine(string(l.Line))
-	first := l.Outcomes[0]
-	scored := line != "" && slices.Contains(scoredSports, sport)
+	line = cmp.Or(b.line, readLine(string(l.Line)))
+	scored := line != "" && slices.Contains(scoredSports, g.sport)
+	first := g.side(l.Outcomes[0])
 	switch {
-	case kind == "moneyline" && first == "Yes":
-		return "yes_no", "" // One of a three-way market's outcomes.
-	case kind == "moneyline" && sport == "soccer":
+	case kind == "moneyline" && l.Outcomes[0] == "Yes":
+		return catalog.YesNo, "" // One of a three-way market's outcomes.
+	case kind == "moneyline" && g.sport == soccer:
 		return "moneyline_two_way", ""
-	case kind == "moneyline":
+	case kind == "moneyline", b.kind == catalog.Moneyline, b.kind == catalog.TeamToWin:
 		return kind, ""
 	case kind == "totals" && scored:
-		return "total", line
-	case kind == "spreads" && scored && home.is(first):
-		return "spread", line
-	case kind == "spreads" && scored && away.is(first):
-		return "spread", readLine(strings.TrimPrefix("-"+line, "--"))
+		return catalog.Total, line
+	case kind == "spreads" && scored && (b.kind != "" || first == catalog.Home):
+		return catalog.Spread, line
+	case kind == "spreads" && scored && first == catalog.Away:
+		return catalog.Spread, negated(line)
 	}
 	return kind, line
+}
+
+// fee is not known for a curve that the per-contract model does not have.
+func (l *listing) fee() (_ odds.Fee, known bool) {
+	switch {
+	case l.FeesEnabled != nil && !*l.FeesEnabled:
+		return odds.Fee{Model: odds.PerContract, Rate: odds.Millionths(0)}, true
+	case l.Fees == (feeSchedule{}):
+		return odds.Fee{}, l.FeesEnabled == nil
+	}
+	rate, err := odds.ParseAmount(string(l.Fees.Rate))
+	fee := odds.Fee{Model: odds.PerContract, Rate: rate}
+	if err != nil || fee.Validate() != nil || readLine(cmp.Or(string(l.Fees.Exponent), "1")) != "1" {
+		return odds.Fee{}, false
+	}
+	return fee, true
+}
+
+func (l *listing) link() string {
+	if l.Event.Slug == "" {
+		return ""
+	}
+	page := "https://polymarket.com/event/" + url.PathEscape(l.Event.Slug)
+	if l.Slug != "" && l.Slug != l.Event.Slug {
+		page += "/" + url.PathEscape(l.Slug)
+	}
+	return page
+}
+
+// start gives only the day for a placeholder.
+func (l *listing) start(g *game) (start int64, date string) {
+	start = cmp.Or(readStart(l.GameStart), readStart(l.EventStart), readStart(l.Event.Start))
+	if at := time.UnixMilli(start).UTC(); g.american && !l.Event.Live && gametext.IsEasternMidnight(at) {
+		return 0, at.Format(time.DateOnly)
+	}
+	if _, err := time.Parse(time.DateOnly, l.Event.Date); start == 0 && err == nil {
+		return 0, l.Event.Date
+	}
+	return start, ""
 }
 
 func readLine(text string) string {
 	line, _ := wire.Value{Text: []byte(text)}.AppendSigned(nil) // What is not a number is not a line.
 	return string(line)
+}
+
+func negated(line string) string { return readLine(strings.TrimPrefix("-"+line, "--")) }
+
+// isHalfPoint is true of a line on which no game can land. On any other a bookmaker may refund, and Polymarket does not.
+func isHalfPoint(line string) bool { return strings.HasSuffix(line, ".5") }
+
+func halfBelow(count string) string {
+	n, err := strconv.Atoi(count)
+	if err != nil || n < 1 {
+		return ""
+	}
+	return strconv.Itoa(n-1) + ".5"
 }
 
 func readStart(text string) int64 {

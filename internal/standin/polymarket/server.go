@@ -20,7 +20,9 @@ type Event struct {
 	// Away, Home and Start are set for a game.
 	Away, Home string
 	Start      time.Time
-	id         int
+	// Description is prose that makes a page larger.
+	Description string
+	id          int
 }
 
 // Market is a question with two tokens. Change it through Server.Edit.
@@ -36,8 +38,10 @@ type Market struct {
 	Paused, Closed bool
 	// Unlisted hides the market from Gamma, and Bookless from the market channel.
 	Unlisted, Bookless bool
+	// V2 makes Tokens its position IDs. Gamma then has other token IDs too, and drops the ID's last byte, which is zero.
+	V2 bool
 
-	seq int
+	changes int
 }
 
 // NewMarket returns an open market whose IDs are made from n.
@@ -57,6 +61,10 @@ type Faults struct {
 	Silent bool
 	// NoSecondBook gives no book for a token that a link has subscribed to before.
 	NoSecondBook bool
+	// StrictQuery makes Gamma refuse a parameter that it does not know.
+	StrictQuery bool
+	// CacheIgnoresBuster makes the cache take URLs for the same if they differ only in such a parameter.
+	CacheIgnoresBuster bool
 }
 
 // Counts says what clients have done.
@@ -67,30 +75,34 @@ type Counts struct {
 	// Refusals counts the answers that Faults asked for, and Malformed the requests
 	// that made no sense.
 	Refusals, Malformed int
+	// Cached counts the replies that Gamma's cache gave.
+	Cached int
 }
 
 // Server is safe for concurrent use.
 type Server struct {
 	http *httptest.Server
 
-	mu     sync.Mutex
-	epoch  string
-	events []*Event
-	links  map[*link]bool
-	faults Faults
-	counts Counts
+	mu        sync.Mutex
+	numbering Numbering
+	// changes counts those to all markets.
+	changes int
+	// cache has Gamma's replies by URL, and lastReplies by their known parameters.
+	cache, lastReplies map[string]cachedReply
+	events             []*Event
+	links              map[*link]bool
+	faults             Faults
+	counts             Counts
 }
 
-// Start listens on loopback. A sequenced server gives books and changes an epoch and a seq.
-func Start(sequenced bool) *Server {
-	s := &Server{links: map[*link]bool{}}
-	if sequenced {
-		s.epoch = "6f1d2c3a-0000-4000-8000-000000000001"
-	}
+// Start listens on loopback.
+func Start(numbering Numbering) *Server {
+	s := &Server{numbering: numbering, links: map[*link]bool{}, cache: map[string]cachedReply{}, lastReplies: map[string]cachedReply{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /ws/market", s.serveSocket)
 	routes.HandleFunc("GET /events/keyset", s.gamma("events", s.listEvents))
 	routes.HandleFunc("GET /markets/keyset", s.gamma("markets", s.listMarkets))
+	routes.HandleFunc("GET /sports", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, sports) })
 	s.http = httptest.NewServer(routes)
 	return s
 }

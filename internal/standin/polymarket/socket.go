@@ -38,6 +38,7 @@ type link struct {
 	// custom is set if the link asked for the extra events, resolutions among them.
 	custom, frozen bool
 	held           []string
+	changes        int
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -108,7 +109,7 @@ func (s *Server) subscribe(l *link, tokens []string) {
 		for _, e := range s.events {
 			for _, m := range e.Markets {
 				if i := slices.Index(m.Tokens[:], token); i >= 0 && !m.Closed && !m.Bookless && !subscribed && (!before || !s.faults.NoSecondBook) {
-					books = append(books, s.book(m, i))
+					books = append(books, s.book(l, m, i))
 				}
 			}
 		}
@@ -141,17 +142,10 @@ func level(token, price, size int) string {
 }
 
 // book is dated in the past, as a first book bears the time of its last change.
-func (s *Server) book(m *Market, token int) string {
+func (s *Server) book(l *link, m *Market, token int) string {
 	bids, asks := m.sides(token)
 	return fmt.Sprintf(`{"market":%q,"asset_id":%q,"timestamp":"%d","hash":"","bids":[%s],"asks":[%s],"tick_size":"0.001","event_type":"book"%s}`,
-		m.ID, m.Tokens[token], time.Now().Add(-time.Hour).UnixMilli(), strings.Join(bids, ","), strings.Join(asks, ","), s.position(m))
-}
-
-func (s *Server) position(m *Market) string {
-	if s.epoch == "" {
-		return ""
-	}
-	return fmt.Sprintf(`,"epoch":%q,"seq":%d`, s.epoch, m.seq)
+		m.ID, m.Tokens[token], time.Now().Add(-time.Hour).UnixMilli(), strings.Join(bids, ","), strings.Join(asks, ","), s.position(l, m, token, 0))
 }
 
 // SetBid gives a bid for the first token its size, and reports that for both tokens.
@@ -162,22 +156,38 @@ func (s *Server) SetBid(m *Market, price, size int, fate Fate) {
 	if size == 0 {
 		delete(m.Bids, price)
 	}
-	m.seq++
-	var entries []string
-	for token, side := range []string{"BUY", "SELL"} {
-		entries = append(entries, fmt.Sprintf(`{"asset_id":%q,%s,"side":%q,"hash":""%s}`, m.Tokens[token], level(token, price, size), side, s.position(m)))
-	}
-	if m.seq%2 == 0 {
-		slices.Reverse(entries)
-	}
-	frame := fmt.Sprintf(`{"market":%q, "price_changes":[%s], "timestamp":"%d", "event_type":"price_change"}`,
-		m.ID, strings.Join(entries, ", "), time.Now().UnixMilli())
-	frames := map[Fate][]string{Delivered: {frame}, Doubled: {frame, frame}, Garbled: {frame[:len(frame)/2]}}[fate]
+	m.changes++
+	s.changes++
 	for l := range s.links {
-		if fate == Lost && s.epoch == "" {
+		if fate == Lost && s.numbering == Unnumbered {
 			l.conn.Close()
 		} else if l.follows(m) {
-			s.send(l, frames...)
+			l.changes++
+			frame := s.bidFrame(l, m, price, size)
+			s.send(l, map[Fate][]string{Delivered: {frame}, Doubled: {frame, frame}, Garbled: {frame[:len(frame)/2]}}[fate]...)
+		}
+	}
+}
+
+// bidFrame lists the tokens in either order by turns.
+func (s *Server) bidFrame(l *link, m *Market, price, size int) string {
+	var entries []string
+	for i := range 2 {
+		token := (m.changes + i) % 2
+		entries = append(entries, fmt.Sprintf(`{"asset_id":%q,%s,"side":%q,"hash":""%s}`,
+			m.Tokens[token], level(token, price, size), []string{"BUY", "SELL"}[token], s.position(l, m, token, 1-i)))
+	}
+	return fmt.Sprintf(`{"market":%q, "price_changes":[%s], "timestamp":"%d", "event_type":"price_change"}`,
+		m.ID, strings.Join(entries, ", "), time.Now().UnixMilli())
+}
+
+// Trade reports a trade in one token, to that token's subscribers alone.
+func (s *Server) Trade(m *Market, token int, price string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for l := range s.links {
+		if l.tokens[m.Tokens[token]] {
+			s.send(l, fmt.Sprintf(`{"market":%q,"asset_id":%q,"price":%q,"size":"5","event_type":"last_trade_price"}`, m.ID, m.Tokens[token], price))
 		}
 	}
 }

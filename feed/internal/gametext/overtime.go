@@ -1,0 +1,48 @@
+package gametext
+
+import (
+	"regexp"
+
+	"github.com/oddspine/oddspine/feed/catalog"
+)
+
+// Overtime is what a market's rules say of it. The values are journaled.
+type Overtime string
+
+// The zero Overtime is not stated.
+const (
+	Included Overtime = "included"
+	Excluded Overtime = "excluded"
+)
+
+var (
+	excludes = regexp.MustCompile(`(?i)overtime[^.]*\b(not|excluded)\b|\b(exclud\w+|not includ\w+|not count\w*|without)\b[^.]*overtime`)
+	includes = regexp.MustCompile(`(?i)overtime[^.]*\b(included|counts?)\b|\binclud\w+[^.]*overtime`)
+)
+
+// ReadOvertime reads a market's rules.
+func ReadOvertime(rules string) Overtime {
+	switch {
+	case excludes.MatchString(rules):
+		return Excluded
+	case includes.MatchString(rules):
+		return Included
+	}
+	return ""
+}
+
+// EndsGame reports whether overtime may follow a period, so that venues differ on what it covers.
+func EndsGame(sport, period string) bool {
+	return (period == "second_half" || period == "fourth_quarter") && catalog.FindSport(sport).Overtime
+}
+
+// Period returns the catalog's ID for a period under these rules. It is not known if they leave that open.
+func (o Overtime) Period(sport, period string) (_ string, known bool) {
+	switch {
+	case !EndsGame(sport, period):
+		return period, true
+	case o == Included:
+		return period + "_including_overtime", true
+	}
+	return period, o == Excluded
+}
