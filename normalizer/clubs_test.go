@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/oddspine/oddspine/internal/testenv"
-	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/fixture"
 )
 
 // club is a team in openfootball's lists: its name, then its aliases.
@@ -57,20 +57,20 @@ func readClubs(t *testing.T, path string) (clubs []*club) {
 	return clubs
 }
 
-// game is against the same opponent at the same time as every other, so that nothing
+// clubGame is against the same opponent at the same time as every other, so that nothing
 // but the one name can tell them apart.
-func game(home string) normalizer.Fixture {
-	return normalizer.Fixture{Sport: "soccer", Home: home, Away: "Zzyzx Wombats", Start: kickOff}
+func clubGame(home string) fixture.Fixture {
+	return fixture.Fixture{Sport: "soccer", Home: home, Away: "Zzyzx Wombats", Start: kickOff}
 }
 
 // chosen lists the clubs in one feed, and returns which of them another feed's spelling
 // is matched with, or nil.
 func chosen(spelling string, listed ...*club) *club {
-	c := normalizer.NewCatalog("main", nil)
+	c := newMatcher()
 	for i, team := range listed {
-		c.Observe(fmt.Sprint("a:", i), game(team.names[0]))
+		c.Observe(fmt.Sprint("a:", i), clubGame(team.names[0]))
 	}
-	c.Observe("b:1", game(spelling))
+	c.Observe("b:1", clubGame(spelling))
 	for i, team := range listed {
 		if c.Link(fmt.Sprint("a:", i)).Event == c.Link("b:1").Event {
 			return team
@@ -93,12 +93,16 @@ func rivalsOf(c *club, clubs []*club) (rivals []*club) {
 	return rivals
 }
 
+// isPartOf reports whether a spelling is one word of a name, such as its town, and so is right for that club too.
+func isPartOf(spelling, name string) bool {
+	return !strings.Contains(spelling, " ") && strings.Contains(name, spelling)
+}
+
 // One feed lists a club and all its rivals under their full names, and the other the club
-// under an alias. Then the first feed lists only a rival: a bare town's name can then mean
-// either, but a full name must still stay apart.
-func TestRealClubsMatchTheirAliasesAndNotTheirNeighbours(t *testing.T) {
+// under an alias. Then the first feed lists only the rival, from which the club must stay apart.
+func TestScoreOnClubNames(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testenv.Recordings(t, "names"), "*.clubs.txt"))
-	var pairs, matched, decoys, mistaken int
+	var pairs, matched, shared, decoys, mistaken int
 	for _, path := range paths {
 		clubs := readClubs(t, path)
 		for _, c := range clubs {
@@ -112,21 +116,23 @@ func TestRealClubsMatchTheirAliasesAndNotTheirNeighbours(t *testing.T) {
 				}
 			}
 			for _, rival := range rivals {
-				for i, spelling := range c.names {
-					if decoys++; chosen(spelling, rival) != nil {
+				for _, spelling := range c.names {
+					if isPartOf(spelling, rival.names[0]) {
+						shared++
+						continue
+					}
+					decoys++
+					if chosen(spelling, rival) != nil {
 						mistaken++
-						t.Logf("with %s not listed, %s is taken for %s", c.names[0], spelling, rival.names[0])
-						if i == 0 {
-							t.Errorf("%s is taken for %s", spelling, rival.names[0])
-						}
+						t.Errorf("with %s not listed, %s is taken for %s", c.names[0], spelling, rival.names[0])
 					}
 				}
 			}
 		}
 	}
-	t.Logf("%d of %d aliases match (%.1f%%); with only a rival listed, %d of %d spellings are taken for it",
-		matched, pairs, 100*float64(matched)/float64(pairs), mistaken, decoys)
-	if pairs < 1000 || matched*100 < pairs*80 || mistaken*100 > decoys {
-		t.Error("want at least 80% of the first, and at most 1% of the second")
+	t.Logf("SCORE: %d of %d aliases match (%.1f%%); with only a rival listed, %d of %d spellings are taken for it, leaving out %d that are a word of its name too",
+		matched, pairs, 100*float64(matched)/float64(pairs), mistaken, decoys, shared)
+	if pairs < 1000 || matched*100 < pairs*80 {
+		t.Error("want at least 80% to match")
 	}
 }

@@ -7,10 +7,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/normalizer/fixture"
 )
 
 // maxPosting is the most sources that a term may lead to. A more common one tells
-// nothing and is passed over, which keeps a match's cost from growing with the catalog.
+// nothing and is passed over, which keeps a match's cost from growing with their number.
 const maxPosting = 32
 
 // index finds the sources that share a word with another, near it in time. Most terms lead to a
@@ -27,8 +28,8 @@ type posting struct {
 	many map[*source]struct{}
 }
 
-// term is a hash of a sport, a word and a span. A span counts nearStartMS since 1970. It is
-// anySpan for a source at any time, and noSpan for one with no start.
+// term is a hash of a sport, a word and a span. A span counts half-days since 1970. It is
+// anySpan for a source with any start, and noSpan for one with no start.
 type term uint64
 
 func termOf(sport, word string, span int64) term {
@@ -41,52 +42,37 @@ const (
 	anySpan = -2
 )
 
-// words returns those of both sides, and the sides together, for names that have none
-// but common ones.
-func (s *source) words() []string {
-	if !s.Fixture.hasSides() {
-		return nil
+// eachTerm visits those under which a profile is filed.
+func eachTerm(p *fixture.Profile, visit func(term)) {
+	first, last, known := p.HalfDays()
+	if !known {
+		first, last = noSpan, noSpan
 	}
-	home, away := s.sides().home.Key(), s.sides().away.Key()
-	terms := append(s.sides().home.Terms(), s.sides().away.Terms()...)
-	slices.Sort(terms)
-	return append(slices.Compact(terms), min(home, away)+" "+max(home, away))
-}
-
-func (s *source) eachTerm(visit func(term)) {
-	span := int64(noSpan)
-	if s.Fixture.Start != 0 {
-		span = s.Fixture.Start / nearStartMS
-	}
-	words := s.words()
-	for _, word := range words {
-		visit(termOf(s.Fixture.Sport, word, span))
-	}
-	if len(words) > 0 {
-		visit(termOf(s.Fixture.Sport, words[len(words)-1], anySpan))
+	for _, word := range p.Terms() {
+		for span := first; span <= last; span++ {
+			visit(termOf(p.Sport, word, span))
+		}
+		if known {
+			visit(termOf(p.Sport, word, anySpan))
+		}
 	}
 }
 
-func (x index) get(t term) posting {
-	if s := x.single[t]; s != nil {
-		return posting{few: []*source{s}}
-	}
-	return x.shared[t]
-}
+func newIndex() index { return index{map[term]*source{}, map[term]posting{}} }
 
-func (x index) set(t term, p posting) {
-	delete(x.single, t)
-	delete(x.shared, t)
-	if len(p.few) == 1 {
-		x.single[t] = p.few[0]
-	} else if len(p.few) > 1 {
-		x.shared[t] = p
-	}
-}
-
-func (x index) add(s *source) {
-	s.eachTerm(func(t term) {
-		p := x.get(t)
+func (x index) add(s *source, profile *fixture.Profile) {
+	s.indexed = true
+	eachTerm(profile, func(t term) {
+		p, shared := x.shared[t]
+		if !shared {
+			only := x.single[t]
+			if only == nil {
+				x.single[t] = s
+				return
+			}
+			delete(x.single, t)
+			p.few = []*source{only}
+		}
 		switch {
 		case len(p.few) < maxPosting:
 			p.few = append(p.few, s)
@@ -95,13 +81,18 @@ func (x index) add(s *source) {
 		default:
 			p.many[s] = struct{}{}
 		}
-		x.set(t, p)
+		x.shared[t] = p
 	})
 }
 
-func (x index) remove(s *source) {
-	s.eachTerm(func(t term) {
-		p := x.get(t)
+func (x index) remove(s *source, profile *fixture.Profile) {
+	s.indexed = false
+	eachTerm(profile, func(t term) {
+		p, shared := x.shared[t]
+		if !shared {
+			delete(x.single, t)
+			return
+		}
 		delete(p.many, s)
 		p.few = slices.DeleteFunc(p.few, func(other *source) bool { return other == s })
 		for other := range p.many {
@@ -111,25 +102,34 @@ func (x index) remove(s *source) {
 			p.few = append(p.few, other)
 			delete(p.many, other)
 		}
-		x.set(t, p)
+		x.shared[t] = p
+		if len(p.few) == 1 {
+			x.single[t] = p.few[0]
+			delete(x.shared, t)
+		}
 	})
 }
 
-// near returns each source once, in no order.
-func (x index) near(s *source) (found []*source) {
-	spans := []int64{anySpan}
-	if own := s.Fixture.Start / nearStartMS; s.Fixture.Start != 0 {
-		spans = []int64{own - 1, own, own + 1, noSpan}
+// near returns the other sources that share a term with one, in order.
+func (x index) near(s *source, profile *fixture.Profile) (found []*source) {
+	spans := []int64{noSpan, anySpan}
+	if first, last, known := profile.HalfDays(); known {
+		spans = spans[:1]
+		for span := first - 1; span <= last+1; span++ {
+			spans = append(spans, span)
+		}
 	}
-	for _, word := range s.words() {
+	for _, word := range profile.Terms() {
 		for _, span := range spans {
-			p := x.get(termOf(s.Fixture.Sport, word, span))
-			for _, other := range p.few {
-				if len(p.many) == 0 && other != s && !slices.Contains(found, other) {
-					found = append(found, other)
-				}
+			t := termOf(profile.Sport, word, span)
+			if only := x.single[t]; only != nil {
+				found = append(found, only)
+			} else if p := x.shared[t]; len(p.many) == 0 {
+				found = append(found, p.few...)
 			}
 		}
 	}
-	return found
+	found = slices.DeleteFunc(found, func(other *source) bool { return other == s })
+	slices.SortFunc(found, compareKeys)
+	return slices.Compact(found)
 }

@@ -60,6 +60,14 @@ func EventID(feed, providerID string) string {
 	return feed + ":" + providerID
 }
 
+// RaceID names one race of a provider's event that is a whole meeting. Without a race it is EventID.
+func RaceID(feed, providerID, race string) string {
+	if race == "" || providerID == "" {
+		return EventID(feed, providerID)
+	}
+	return feed + ":" + providerID + "@" + race
+}
+
 // EventOf returns the ID of a canonical market's event: c, the shard and the event's name.
 func EventOf(canonicalID string) string {
 	parts := strings.SplitN(canonicalID, ":", 4)

@@ -2,206 +2,31 @@ package normalizer
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/oddspine/oddspine/normalizer/fixture"
+	"github.com/oddspine/oddspine/normalizer/internal/slug"
 )
-
-// maxDecided bounds the sources that decisions name.
-const maxDecided = 1_000_000
-
-// Ruling is what an operator says of two sources.
-type Ruling string
-
-const (
-	// Same makes them one event, with the same side at home in both.
-	Same Ruling = "same"
-	// Swapped makes them one event, in which the home side of one is the other's away side.
-	Swapped Ruling = "swapped"
-	// Different keeps them apart.
-	Different Ruling = "different"
-	// Undecided takes a ruling back, and leaves the links as they are.
-	Undecided Ruling = "undecided"
-)
-
-// Decision is a ruling on two sources, each FEED:PROVIDER_ID. It may come before they
-// do, and lasts until both have gone. If it moves one, that is Source.
-type Decision struct {
-	Source string `json:"source"`
-	Target string `json:"target"`
-	Ruling Ruling `json:"ruling"`
-}
-
-// decisions holds each ruling under both of its sources.
-type decisions map[string]map[string]Ruling
-
-// Validate says what is wrong with a decision.
-func (d Decision) Validate() error {
-	for _, key := range []string{d.Source, d.Target} {
-		if feed, id := SplitMarketID(key); CheckFeedName(feed) != nil || id == "" || len(id) > maxEventIDBytes {
-			return fmt.Errorf("%.80q is no provider's event: write FEED:PROVIDER_ID", key)
-		}
-	}
-	if d.Source == d.Target {
-		return errors.New("the source and the target are one and the same")
-	}
-	if !slices.Contains([]Ruling{Same, Swapped, Different, Undecided}, d.Ruling) {
-		return fmt.Errorf("unknown ruling %.40q: use same, swapped, different or undecided", d.Ruling)
-	}
-	return nil
-}
-
-// Decide applies all of the decisions in order, or with an error none.
-func (c *Catalog) Decide(list []Decision) error {
-	for i, d := range list {
-		if err := d.Validate(); err != nil {
-			return fmt.Errorf("decision %d: %w", i+1, err)
-		}
-	}
-	if len(c.decisions)+2*len(list) > maxDecided {
-		return fmt.Errorf("decisions may name at most %d events", maxDecided)
-	}
-	for _, d := range list {
-		c.record(d.Source, d.Target, d.Ruling)
-		s, target := c.sources[d.Source], c.sources[d.Target]
-		switch {
-		case s == nil || target == nil || d.Ruling == Undecided:
-		case d.Ruling != Different:
-			c.overrule(s, target)
-			c.joinSource(s, target, crossed(s, target, d.Ruling == Swapped))
-		case s.Event == target.Event:
-			c.detach(s)
-		}
-	}
-	return nil
-}
-
-// overrule takes back the rulings that joining target's event would go against.
-func (c *Catalog) overrule(s, target *source) {
-	for key, ruling := range c.decisions[s.key] {
-		if other := c.sources[key]; other != nil && (ruling == Different) == (other.Event == target.Event) {
-			c.record(s.key, key, Undecided)
-		}
-	}
-}
-
-// Unlink takes a source out of its event, and keeps it apart from those that stay.
-func (c *Catalog) Unlink(key string) error {
-	s := c.sources[key]
-	if s == nil {
-		return fmt.Errorf("%w: no feed has the event %.80q", ErrUnknown, key)
-	}
-	if c.alone(s) {
-		return fmt.Errorf("%s is linked to no other event", key)
-	}
-	c.detach(s)
-	return nil
-}
-
-// detach parts a source from the others of its event. If the event is named after that source
-// alone, the others move instead: its ID and its teams would otherwise stand for another game.
-func (c *Catalog) detach(s *source) {
-	event := c.events[s.Event]
-	others := slices.DeleteFunc(slices.Clone(event.sources), func(member *source) bool { return member == s })
-	for _, other := range others {
-		c.record(s.key, other.key, Different)
-	}
-	if !event.namedAfter(s) || slices.ContainsFunc(others, event.namedAfter) {
-		c.found(s)
-		return
-	}
-	first, firstSwapped := others[0], others[0].Swapped
-	c.found(first)
-	for _, other := range others[1:] {
-		c.joinSource(other, first, other.Swapped != firstSwapped)
-	}
-}
-
-func (e *event) namedAfter(s *source) bool {
-	return e.Fixture.Home == s.Fixture.Home && e.Fixture.Away == s.Fixture.Away && e.Fixture.Start == s.Fixture.Start
-}
-
-// ErrUnknown means that a command names a source, suggestion or market that is not there.
-var ErrUnknown = errors.New("not found")
-
-func (c *Catalog) record(a, b string, ruling Ruling) {
-	c.decisions.put(a, b, ruling)
-	c.decisions.put(b, a, ruling)
-	c.unsaved[decisionRow+a], c.unsaved[decisionRow+b] = true, true
-}
-
-func (d decisions) put(a, b string, ruling Ruling) {
-	switch {
-	case ruling == Undecided:
-		if delete(d[a], b); len(d[a]) == 0 {
-			delete(d, a)
-		}
-	case d[a] == nil:
-		d[a] = map[string]Ruling{b: ruling}
-	default:
-		d[a][b] = ruling
-	}
-}
-
-// amend replaces the rulings that join a source to others.
-func (c *Catalog) amend(key string, forSame, forSwapped Ruling) {
-	for other, ruling := range c.decisions[key] {
-		switch ruling {
-		case Same:
-			c.record(key, other, forSame)
-		case Swapped:
-			c.record(key, other, forSwapped)
-		}
-	}
-}
-
-// obey links a source as an earlier decision says, and reports whether one did.
-func (c *Catalog) obey(s *source) bool {
-	for _, key := range slices.Sorted(maps.Keys(c.decisions[s.key])) {
-		if target, ruling := c.sources[key], c.decisions[s.key][key]; target != nil && ruling != Different {
-			c.joinSource(s, target, crossed(s, target, ruling == Swapped))
-			return true
-		}
-	}
-	return false
-}
-
-// Decisions returns those that stand, in order.
-func (c *Catalog) Decisions() []Decision {
-	list := []Decision{}
-	for a, rulings := range c.decisions {
-		for b, ruling := range rulings {
-			if a > b {
-				list = append(list, Decision{a, b, ruling})
-			}
-		}
-	}
-	slices.SortFunc(list, func(x, y Decision) int {
-		return cmp.Or(strings.Compare(x.Source, y.Source), strings.Compare(x.Target, y.Target))
-	})
-	return list
-}
 
 // Source is a provider's event as an operator sees it.
 type Source struct {
 	Key string `json:"key"`
-	Fixture
+	fixture.Fixture
 	// Event is our ID for it.
 	Event   string `json:"event"`
 	Swapped bool   `json:"swapped,omitempty"`
 }
 
-func (s *source) public() Source { return Source{s.key, s.Fixture, s.Event, s.Swapped} }
+func (s *source) public() Source { return Source{s.key, *s.Fixture, s.Event, s.Swapped} }
 
 // Sources returns every source, in order of our event.
-func (c *Catalog) Sources() []Source {
+func (m *Matcher) Sources() []Source {
 	list := []Source{}
-	for _, id := range slices.Sorted(maps.Keys(c.events)) {
-		for _, s := range c.events[id].sources {
+	for _, id := range slices.Sorted(maps.Keys(m.events)) {
+		for _, s := range m.events[id].sources {
 			list = append(list, s.public())
 		}
 	}
@@ -215,45 +40,123 @@ type Suggestion struct {
 	Target Source `json:"target"`
 	// Ruling is the one that accepts it: Same or Swapped.
 	Ruling Ruling `json:"ruling"`
+	// Why says what speaks against the pair, and Agreed what speaks for it.
 	Why    string `json:"why"`
+	Agreed string `json:"agreed"`
 }
 
-// Suggestions returns the review queue, soonest start first.
-func (c *Catalog) Suggestions() []Suggestion {
-	list := []Suggestion{}
-	for _, s := range c.sources {
+// Suggestions returns the review queue, soonest start first. It has each pair of events once.
+func (m *Matcher) Suggestions() []Suggestion {
+	byEvents := map[[2]string]Suggestion{}
+	for _, s := range m.sources {
 		for _, d := range s.Doubts {
-			target := c.sources[d.Target]
-			if target == nil || target.Event == s.Event || c.decisions[s.key][d.Target] != "" {
+			target := m.sources[d.Target]
+			if target == nil || target.Event == s.Event || m.decisions[s.key][d.Target] != "" {
 				continue
 			}
-			if c.hasPartner(s, target) && c.hasPartner(target, s) {
-				continue // Each has since been matched with another game of the other's feed.
+			if m.hasPartner(s, target) && m.hasPartner(target, s) {
+				continue // Each has been matched with another game of the other's feed.
 			}
-			if d.Target > s.key && slices.ContainsFunc(target.Doubts, func(back doubt) bool { return back.Target == s.key }) {
-				continue // The pair is listed the other way round.
+			suggestion := m.suggest(s, target, d.Why)
+			pair := [2]string{min(s.Event, target.Event), max(s.Event, target.Event)}
+			if other, listed := byEvents[pair]; !listed || compareSuggestions(suggestion, other) < 0 {
+				byEvents[pair] = suggestion
 			}
-			ruling := Same
-			if _, swapped := compareSides(s, target); crossed(s, target, swapped) {
-				ruling = Swapped
-			}
-			list = append(list, Suggestion{digest(s.key + "\n" + d.Target), s.public(), target.public(), ruling, d.Why})
 		}
 	}
-	slices.SortFunc(list, func(a, b Suggestion) int {
-		return cmp.Or(cmp.Compare(a.Source.Start, b.Source.Start), strings.Compare(a.Source.Key, b.Source.Key), strings.Compare(a.ID, b.ID))
-	})
+	list := slices.AppendSeq([]Suggestion{}, maps.Values(byEvents))
+	slices.SortFunc(list, compareSuggestions)
 	return list
 }
 
-// hasPartner reports whether s shares its event with another source of other's feed.
-func (c *Catalog) hasPartner(s, other *source) bool {
-	return slices.ContainsFunc(c.events[s.Event].sources, func(member *source) bool {
-		return member != s && feedOf(member) == feedOf(other)
-	})
+func compareSuggestions(a, b Suggestion) int {
+	return cmp.Or(cmp.Compare(a.Source.Start, b.Source.Start), strings.Compare(a.Source.Key, b.Source.Key),
+		strings.Compare(a.Target.Key, b.Target.Key), strings.Compare(a.Why, b.Why))
 }
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:5])
+// suggest makes the one of the younger event the source, which is the one to change its IDs.
+func (m *Matcher) suggest(s, target *source, why string) Suggestion {
+	if cmp.Or(cmp.Compare(m.events[s.Event].Born, m.events[target.Event].Born), compareKeys(s, target)) < 0 {
+		s, target = target, s
+	}
+	a, b := m.profile(s), m.profile(target)
+	verdict := fixture.Compare(a, b)
+	ruling := Same
+	if fixture.Crossed(a, b, verdict.Swapped) {
+		ruling = Swapped
+	}
+	return Suggestion{slug.Digest(s.key + "\n" + target.key), s.public(), target.public(), ruling, why, verdict.Agreed()}
+}
+
+// hasPartner reports whether s shares its event with another source of other's feed.
+func (m *Matcher) hasPartner(s, other *source) bool {
+	return slices.ContainsFunc(m.mates(s), func(member *source) bool { return member != s && member.feed() == other.feed() })
+}
+
+// Reason says why a source is or is not joined to another.
+type Reason struct {
+	Target Source `json:"target"`
+	// Outcome is joined, review or apart.
+	Outcome string `json:"outcome"`
+	// Agreed says what speaks for the pair, and Against what does not.
+	Agreed  string `json:"agreed"`
+	Against string `json:"against"`
+}
+
+// Explanation is all that has been decided about a source.
+type Explanation struct {
+	Source  Source   `json:"source"`
+	Reasons []Reason `json:"reasons"`
+}
+
+// Explain gives the reasons for a source and a target. If that is empty, it gives them for every
+// source that was looked at.
+func (m *Matcher) Explain(key, target string) (Explanation, error) {
+	s := m.sources[key]
+	if s == nil {
+		return Explanation{}, fmt.Errorf("%w: no feed has the event %.80q", ErrUnknown, key)
+	}
+	others := slices.Concat(m.mates(s), m.index.near(s, m.profile(s)))
+	if target != "" {
+		others = []*source{m.sources[target]}
+		if others[0] == nil {
+			return Explanation{}, fmt.Errorf("%w: no feed has the event %.80q", ErrUnknown, target)
+		}
+	}
+	slices.SortFunc(others, compareKeys)
+	explanation := Explanation{s.public(), []Reason{}}
+	for _, other := range slices.Compact(others) {
+		if other != s {
+			explanation.Reasons = append(explanation.Reasons, m.reason(s, other))
+		}
+	}
+	order := []string{"joined", "review", "apart"}
+	slices.SortStableFunc(explanation.Reasons, func(a, b Reason) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
+	return explanation, nil
+}
+
+func (m *Matcher) reason(s, other *source) Reason {
+	k := m.judge(s, other)
+	r := Reason{Target: other.public(), Outcome: "apart", Against: k.Why}
+	agreed := []string{k.Agreed()}
+	if m.decisions.joins(s.key, other.key) {
+		agreed = append(agreed, "an operator's ruling")
+	}
+	if test := s.priceTest(other); test.Target != "" && !test.failed() {
+		agreed = append(agreed, fmt.Sprintf("prices %.0f points of probability apart", test.Points))
+	}
+	r.Agreed = strings.TrimPrefix(strings.Join(agreed, ", "), ", ")
+	switch {
+	case s.Event == other.Event:
+		r.Outcome = "joined"
+	case k.Grade == fixture.Apart:
+	case m.whyApart(s, &k) == "":
+		r.Against = "an operator has ruled that their events differ"
+	case m.hasPartner(s, other) && m.hasPartner(other, s):
+		r.Against = cmp.Or(k.Why, "each has a better fit")
+	default:
+		r.Outcome = "review"
+		r.Against = m.whyApart(s, &k)
+	}
+	return r
 }

@@ -5,23 +5,24 @@ import (
 	"testing"
 
 	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
-func rule(t *testing.T, c *normalizer.Catalog, ruling normalizer.Ruling) {
+func rule(t *testing.T, c matcher, ruling normalizer.Ruling) {
 	t.Helper()
 	if err := c.Decide([]normalizer.Decision{{Source: "b:1", Target: "a:1", Ruling: ruling}}); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func pair(a, b string) *normalizer.Catalog {
-	c := normalizer.NewCatalog("main", nil)
-	c.Observe("a:1", fixture(a))
-	c.Observe("b:1", fixture(b))
+func pair(a, b string) matcher {
+	c := newMatcher()
+	c.Observe("a:1", game(a))
+	c.Observe("b:1", game(b))
 	return c
 }
 
-func wantSwapped(t *testing.T, c *normalizer.Catalog) {
+func wantSwapped(t *testing.T, c matcher) {
 	t.Helper()
 	if a, b := c.Link("a:1"), c.Link("b:1"); a.Event != b.Event || a.Swapped == b.Swapped {
 		t.Errorf("want one event with the sides swapped: %+v", c.Sources())
@@ -29,20 +30,20 @@ func wantSwapped(t *testing.T, c *normalizer.Catalog) {
 }
 
 func TestARulingTurnsWithItsProvidersSides(t *testing.T) {
-	c := pair("soccer|Tottenham|Wolverhampton", "soccer|Spurs|Wolves")
+	c := pair("soccer|Tottenham|Wolverhampton", "soccer|Lilywhites|Old Gold")
 	rule(t, c, normalizer.Same)
-	c.Observe("b:1", fixture("soccer|Wolves|Spurs"))
+	c.Observe("b:1", game("soccer|Old Gold|Lilywhites"))
 	c.Forget("b:1")
-	c.Observe("b:1", fixture("soccer|Wolves|Spurs"))
+	c.Observe("b:1", game("soccer|Old Gold|Lilywhites"))
 	wantSwapped(t, c)
 }
 
 func TestARulingDoesNotPutATeamOnItsOpponentsSide(t *testing.T) {
-	c := pair("soccer|Tottenham|Hull", "soccer|Hull|Spurs")
+	c := pair("soccer|Tottenham|Hull", "soccer|Hull|Lilywhites")
 	rule(t, c, normalizer.Same)
 	wantSwapped(t, c)
 	c.Forget("b:1")
-	c.Observe("b:1", fixture("soccer|Hull|Spurs"))
+	c.Observe("b:1", game("soccer|Hull|Lilywhites"))
 	wantSwapped(t, c)
 
 	c = pair("soccer|Sheffield United|Sheffield Wednesday", "soccer|Sheffield Owls|Sheffield United")
@@ -52,26 +53,26 @@ func TestARulingDoesNotPutATeamOnItsOpponentsSide(t *testing.T) {
 }
 
 func TestARulingEndsWhenItsProviderNamesOtherTeams(t *testing.T) {
-	c := pair("soccer|Tottenham|Hull", "soccer|Spurs|Hull")
+	c := pair("soccer|Tottenham|Hull", "soccer|Lilywhites|Hull")
 	rule(t, c, normalizer.Same)
-	c.Observe("b:1", fixture("soccer|York|Bath"))
+	c.Observe("b:1", game("soccer|York|Bath"))
 	if c.Link("a:1").Event == c.Link("b:1").Event {
 		t.Errorf("%+v", c.Sources())
 	}
 }
 
 func TestAMarketKeepsItsPlaceWhenAnotherRespellsOrTurnsTheSides(t *testing.T) {
-	c := normalizer.NewCatalog("main", nil)
-	l := normalizer.Listing{ID: "a:s", Type: "spread", Line: "-1.5", Selections: []normalizer.Entrant{{ID: "1", Name: "Home"}, {ID: "2", Name: "Away"}}}
-	c.Observe("a:1", fixture("soccer|Leeds United|Hull City"))
-	want := c.Shape("a:1", "Leeds United", "Hull City", l)
+	c := newMatcher()
+	l := shape.Listing{ID: "a:s", Type: "spread", Line: "-1.5", Selections: []shape.Entrant{{ID: "1", Name: "Home"}, {ID: "2", Name: "Away"}}}
+	c.Observe("a:1", game("soccer|Leeds United|Hull City"))
+	want := shapeIn(c, "a:1", "Leeds United", "Hull City", l)
 	for _, now := range []string{"soccer|Leeds Utd|Hull City", "soccer|Hull|Leeds"} {
-		c.Observe("a:1", fixture(now))
-		if got := c.Shape("a:1", "Leeds United", "Hull City", l); got.Market != want.Market || !slices.Equal(got.Keys, want.Keys) {
+		c.Observe("a:1", game(now))
+		if got := shapeIn(c, "a:1", "Leeds United", "Hull City", l); got.Market != want.Market || !slices.Equal(got.Keys, want.Keys) {
 			t.Errorf("after %s: %+v, want %+v", now, got, want)
 		}
 	}
-	if got := c.Shape("a:1", "York", "Hull City", l); got.Market == want.Market {
+	if got := shapeIn(c, "a:1", "York", "Hull City", l); got.Market == want.Market {
 		t.Errorf("another team's market is %s", got.Market)
 	}
 }
@@ -79,8 +80,8 @@ func TestAMarketKeepsItsPlaceWhenAnotherRespellsOrTurnsTheSides(t *testing.T) {
 func TestASpreadWhoseNamesContradictItsLineIsSharedWithNoOther(t *testing.T) {
 	c := pair("soccer|Leeds|Hull", "soccer|Hull|Leeds")
 	shared := func(key, line, leeds, hull string) bool {
-		l := normalizer.Listing{ID: key, Type: "spread", Line: line, Selections: []normalizer.Entrant{{ID: "1", Name: leeds}, {ID: "2", Name: hull}}}
-		return c.Shape(key, "", "", l).Market == c.Link(key).Event+":spread@-1.5"
+		l := shape.Listing{ID: key, Type: "spread", Line: line, Selections: []shape.Entrant{{ID: "1", Name: leeds}, {ID: "2", Name: hull}}}
+		return shapeIn(c, key, "", "", l).Market == c.Link(key).Event+":spread@-1.5"
 	}
 	if !shared("a:1", "-1.5", "Leeds -1.5", "Hull (+1.50)") || !shared("b:1", "1.5", "Leeds -1.5", "Hull +1.5") {
 		t.Error("a spread that agrees with itself is not shared")
@@ -88,4 +89,9 @@ func TestASpreadWhoseNamesContradictItsLineIsSharedWithNoOther(t *testing.T) {
 	if shared("a:1", "-1.5", "Leeds +1.5", "Hull -1.5") || shared("b:1", "1.5", "Leeds -2.5", "Hull +2.5") {
 		t.Error("a spread that contradicts itself is shared")
 	}
+}
+
+func shapeIn(c matcher, key, home, away string, l shape.Listing) shape.Shape {
+	l.Home, l.Away = home, away
+	return c.Shape(key, &l)
 }

@@ -30,6 +30,7 @@ written FEED:EVENT_ID. Decisions are journaled, and outlast a restart.`,
 	cmd.AddCommand(
 		newMapListCommand(), newMapAcceptCommand(), newMapRejectCommand(),
 		newMapUnlinkCommand(), newMapImportCommand(), newMapExportCommand(),
+		newMapWhyCommand(), newMapAcceptMarketCommand(), newMapUndoCommand(), newMapForgetCommand(),
 	)
 	return cmd
 }
@@ -43,10 +44,12 @@ canonical IDs, and its own canonical markets are removed.`,
 		Example: "  oddspine map accept 3f9c01ab42\n  oddspine map accept zenith:7005 acme:e5 --swapped",
 	}
 	swapped := cmd.Flags().Bool("swapped", false, "one's home side is the other's away side (default: as suggested or linked, or else false)")
+	remember := cmd.Flags().Bool("remember", false, "take the pair's spellings for the same sides from now on")
 	return reviewCommand(cmd, func(c *admin.Client, ctx context.Context, order review.Request) (review.Receipt, error) {
 		if cmd.Flags().Changed("swapped") {
 			order.Swapped = swapped
 		}
+		order.Remember = *remember
 		return c.Accept(ctx, order)
 	})
 }
@@ -74,6 +77,9 @@ func reviewCommand(cmd *cobra.Command, send func(*admin.Client, context.Context,
 		func(out io.Writer, r review.Receipt) error {
 			for _, d := range r.Decisions {
 				fmt.Fprintln(out, printable(fmt.Sprintf("%s and %s are %s.", d.Source, d.Target, rulingsInWords[d.Ruling])))
+				if d.Remember {
+					fmt.Fprintln(out, "Their spellings are remembered. 'oddspine map list --all' shows them.")
+				}
 			}
 			return printReceipt(out, r)
 		})
@@ -91,23 +97,6 @@ func printReceipt(out io.Writer, r review.Receipt) (err error) {
 		_, err = fmt.Fprintf(out, "Journaled at position %d.\n", r.Position)
 	}
 	return err
-}
-
-func newMapUnlinkCommand() *cobra.Command {
-	var order admin.Unlink
-	cmd := &cobra.Command{
-		Use:   "unlink SOURCE",
-		Short: "Take a source out of its event, and keep it apart",
-		Args:  cobra.ExactArgs(1),
-	}
-	byFlag(cmd, &order.By)
-	return opsCommand(cmd, func(c *admin.Client) (admin.Receipt, error) {
-		order.Source = cmd.Flags().Arg(0)
-		return c.Unlink(cmd.Context(), order)
-	}, func(out io.Writer, r admin.Receipt) error {
-		fmt.Fprintf(out, "%s is now an event of its own.\n", printable(order.Source))
-		return printReceipt(out, review.Receipt{Position: r.Position})
-	})
 }
 
 func newMapImportCommand() *cobra.Command {

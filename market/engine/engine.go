@@ -35,19 +35,20 @@ const workingSet = 16_384
 //
 //nolint:revive // The comment is on the group, and each type is described where it is declared.
 type (
-	Decoders     = stream.Decoders    // Makes the decoder for a kind of feed.
-	FeedSettings = stream.Settings    // Describes one feed.
-	FeedStatus   = stream.FeedStatus  // One feed as an operator sees it.
-	StreamStatus = stream.Status      // One stream as an operator sees it.
-	Matching     = canonical.Settings // Turns canonical markets on.
-	Follow       = canonical.Handoff  // Moves canonical markets to another source.
-	Map          = canonical.Map      // Changes which providers' events are one.
-	Mappings     = canonical.Mappings // Says how providers' events are matched.
-	Hold         = hold.Order         // Places a hold.
-	Release      = hold.Release       // Lifts holds.
-	HoldOutcome  = hold.Outcome       // What a Hold or a Release did.
-	Output       = step.Output        // What one input brought about.
-	Rows         = rows.Put           // Takes the rows of the state.
+	Decoders     = stream.Decoders        // Makes the decoder for a kind of feed.
+	FeedSettings = stream.Settings        // Describes one feed.
+	FeedStatus   = stream.FeedStatus      // One feed as an operator sees it.
+	StreamStatus = stream.Status          // One stream as an operator sees it.
+	Matching     = canonical.Settings     // Turns canonical markets on.
+	Follow       = canonical.Handoff      // Moves canonical markets to another source.
+	Map          = canonical.Map          // Changes which providers' events are one.
+	AcceptMarket = canonical.AcceptMarket // Joins two markets on an operator's word.
+	Mappings     = canonical.Mappings     // Says how providers' events are matched.
+	Hold         = hold.Order             // Places a hold.
+	Release      = hold.Release           // Lifts holds.
+	HoldOutcome  = hold.Outcome           // What a Hold or a Release did.
+	Output       = step.Output            // What one input brought about.
+	Rows         = rows.Put               // Takes the rows of the state.
 )
 
 var (
@@ -93,10 +94,12 @@ func (e *Engine) Step(in *Input) *Output {
 		ruling = in.Command.Map
 	}
 	e.feeds.Markets.Compare()
-	e.canonical.Events.Match()
-	e.holds.NoteTies()
-	e.canonical.Events.Bind()
-	e.holds.Carry(ruling)
+	for unsettled := true; unsettled; unsettled = e.canonical.Events.TestPrices() {
+		e.canonical.Events.Match()
+		e.holds.NoteTies()
+		e.canonical.Events.Bind()
+		e.holds.Carry(ruling)
+	}
 	e.canonical.JudgePlay()
 	e.holds.Apply()
 	e.feeds.Publish()

@@ -33,6 +33,9 @@ import (
 //	queue, accept, reject
 //	                  the review queue, and a ruling on its first suggestion
 //	unlink FEED       its event e1
+//	join SOURCE TARGET
+//	                  an operator's word that two markets are one
+//	undo KEY
 //	hold, release [market=M] [selection=S] [event=E] [feed=F] [everything] [all]
 //	reload without=FEED
 //	takeover          a new engine, with nothing but the control state
@@ -181,6 +184,10 @@ func (s *story) operate(d *datadriven.TestData, words []string) {
 		command.Map = &engine.Map{Decisions: []normalizer.Decision{{Source: first.Source.Key, Target: first.Target.Key, Ruling: first.Ruling}}}
 	case "unlink":
 		command.Map = &engine.Map{Unlink: words[0] + ":e1"}
+	case "join":
+		command.Map = &engine.Map{AcceptMarket: &engine.AcceptMarket{Source: words[0], Target: words[1]}}
+	case "undo":
+		command.Map = &engine.Map{Undo: words[0]}
 	case "queue":
 		for _, k := range mappings.Suggestions {
 			fmt.Fprintf(&s.out, "%s and %s, %s: %s\n", k.Source.Key, k.Target.Key, k.Ruling, k.Why)
@@ -230,6 +237,9 @@ func (s *story) line(q *market.Quote) {
 	if q.InPlay {
 		status += " in-play"
 	}
+	if q.Main {
+		status += " main"
+	}
 	if q.BehindPlay {
 		status += " behind-play"
 	}
@@ -259,7 +269,7 @@ func (s *story) printCanonical(out *engine.Output) {
 		fmt.Fprintln(&s.out, "refused:", out.Refusal)
 	}
 	for _, n := range out.Notices {
-		if n.Kind == feed.NoticeFailover || n.Kind == feed.NoticeDisputed {
+		if n.Kind == feed.NoticeFailover || n.Kind == feed.NoticeDisputed || n.Kind == feed.NoticeDoubt {
 			fmt.Fprintf(&s.out, "! at %d ms %s\n", s.now, short(n.Detail))
 		}
 	}

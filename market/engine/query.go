@@ -8,6 +8,7 @@ import (
 	"github.com/oddspine/oddspine/market/internal/canonical"
 	"github.com/oddspine/oddspine/market/internal/stream"
 	"github.com/oddspine/oddspine/market/record"
+	"github.com/oddspine/oddspine/normalizer"
 )
 
 // canonicalPages is where the pages of canonical markets start.
@@ -127,3 +128,8 @@ func (e *Engine) HoldOutcome() HoldOutcome { return e.holds.Outcome() }
 
 // Mappings visits every event.
 func (e *Engine) Mappings() (Mappings, error) { return e.canonical.Events.Mappings() }
+
+// Explain says why a provider's event is or is not joined to a target, or without one to any other.
+func (e *Engine) Explain(source, target string) (normalizer.Explanation, error) {
+	return e.canonical.Events.Explain(source, target)
+}

@@ -13,7 +13,7 @@ import (
 // ControlPrefixes holds the first bytes of the keys of the control state. Those are the rows that
 // no provider's snapshot could bring back: holds, mappings, fenced epochs, spent quotas, results,
 // which games are in play, and what a source had shut. They outlive a writer.
-const ControlPrefixes = rows.Hold + rows.Catalog + rows.FeedControl + rows.Latch + rows.Game
+const ControlPrefixes = rows.Hold + rows.Matcher + rows.FeedControl + rows.Latch + rows.Game
 
 // Inheritance is another writer's control state. A Start that has one begins with that
 // alone: the markets that the engine held are older, and are removed.
@@ -86,7 +86,7 @@ func (e *Engine) inherit(control map[string][]byte) error {
 			if f := e.feeds.Get(name); f != nil {
 				err = f.Inherit(value)
 			}
-		case rows.Catalog, rows.Latch, rows.Game:
+		case rows.Matcher, rows.Latch, rows.Game:
 			err = e.canonical.RestoreControl(kind, name, value)
 		}
 		if err != nil {

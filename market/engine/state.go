@@ -93,7 +93,7 @@ func (e *Engine) restore(kind, name string, value []byte) error {
 		return err
 	case rows.Prices:
 		return e.feeds.Markets.RestorePrices(name, value, e.holds.Held)
-	case rows.Catalog, rows.Latch, rows.Game:
+	case rows.Matcher, rows.Latch, rows.Game:
 		return e.canonical.RestoreControl(kind, name, value)
 	case rows.Canonical:
 		e.begin() // Each row unpacks its sources.

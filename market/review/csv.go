@@ -14,6 +14,7 @@ import (
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/fixture"
 )
 
 // agreed is a ruling that does not say which way round the sides are.
@@ -62,12 +63,12 @@ func WriteCSV(w io.Writer, m *engine.Mappings) error {
 }
 
 // Title names a fixture with its home side first, which a provider's own name may not do.
-func Title(f *normalizer.Fixture) string { return cmp.Or(normalizer.EventName(f.Home, f.Away), f.Name) }
+func Title(f *fixture.Fixture) string { return cmp.Or(normalizer.EventName(f.Home, f.Away), f.Name) }
 
 // Start returns a fixture's start for people to read, or "".
-func Start(f *normalizer.Fixture) string {
+func Start(f *fixture.Fixture) string {
 	if f.Start == 0 {
-		return ""
+		return f.Date
 	}
 	return time.UnixMilli(f.Start).UTC().Format("2006-01-02 15:04 MST")
 }

@@ -25,8 +25,10 @@ type Request struct {
 	Target string   `json:"target,omitempty"`
 	// Swapped says whether one's home side is the other's away side. Left out, they are
 	// taken the way round that they are suggested or linked, or else as not swapped.
-	Swapped *bool  `json:"swapped,omitempty"`
-	By      string `json:"by,omitempty"`
+	Swapped *bool `json:"swapped,omitempty"`
+	// Remember takes the pairs' spellings for the same sides from now on.
+	Remember bool   `json:"remember,omitempty"`
+	By       string `json:"by,omitempty"`
 }
 
 // Receipt is the reply to decisions that have taken effect.
@@ -59,6 +61,8 @@ func (o *Request) decisions(known *index, accept bool) (list []normalizer.Decisi
 		return nil, badinput.Errorf("give either ids, or a source and a target")
 	case o.Swapped != nil && (byID || !accept):
 		return nil, badinput.Errorf("swapped is only for accepting a source and a target")
+	case o.Remember && !accept:
+		return nil, badinput.Errorf("remember is only for accepting")
 	case !byID:
 		d := normalizer.Decision{Source: o.Source, Target: o.Target, Ruling: known.orientation(o.Source, o.Target)}
 		if o.Swapped != nil {
@@ -76,8 +80,11 @@ func (o *Request) decisions(known *index, accept bool) (list []normalizer.Decisi
 		}
 		list = append(list, normalizer.Decision{Source: s.Source.Key, Target: s.Target.Key, Ruling: s.Ruling})
 	}
-	for i := 0; !accept && i < len(list); i++ {
-		list[i].Ruling = normalizer.Different
+	for i := range list {
+		list[i].Remember = o.Remember
+		if !accept {
+			list[i].Ruling = normalizer.Different
+		}
 	}
 	return list, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/normalizer"
 )
 
 // requeued reports whether an item has gone back in the queue, to wait behind more input.
@@ -22,15 +23,25 @@ func (s *Shard) requeued(it *item) bool {
 
 // Mappings waits its turn, and says how providers' events are matched.
 func (s *Shard) Mappings(ctx context.Context) (engine.Mappings, error) {
+	return askInTurn(ctx, s, func() (engine.Mappings, error) { return s.engine.Mappings() })
+}
+
+// Explain waits its turn, and says why a provider's event is or is not joined to a target, or without one to any other.
+func (s *Shard) Explain(ctx context.Context, source, target string) (normalizer.Explanation, error) {
+	return askInTurn(ctx, s, func() (normalizer.Explanation, error) { return s.engine.Explain(source, target) })
+}
+
+// askInTurn is readInTurn for a question that the engine may refuse.
+func askInTurn[T any](ctx context.Context, s *Shard, ask func() (T, error)) (T, error) {
 	var refusal error
-	mappings, err := readInTurn(ctx, s, func(int64) (m engine.Mappings) {
-		m, refusal = s.engine.Mappings()
-		return m
+	answer, err := readInTurn(ctx, s, func(int64) (answer T) {
+		answer, refusal = ask()
+		return answer
 	})
 	if err != nil {
-		return mappings, err
+		return answer, err
 	}
-	return mappings, refusal
+	return answer, refusal
 }
 
 // Order journals an operator's command, to a feed or with "" to none, and returns its

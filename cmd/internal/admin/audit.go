@@ -13,6 +13,7 @@ import (
 	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/archive"
+	"github.com/oddspine/oddspine/market/engine"
 )
 
 const defaultAuditLimit, maxAuditLimit = 100, 1000
@@ -92,13 +93,8 @@ func describe(a *archive.Action) (name, detail string) {
 	case c.Follow != nil:
 		f := c.Follow
 		return "handoff", phrase("market", f.Market, "event", f.Event, "from", f.From, "to", cmp.Or(f.To, "the best source"))
-	case c.Map != nil && len(c.Map.Decisions) == 1:
-		d := c.Map.Decisions[0]
-		return "map", fmt.Sprintf("%s and %s: %s", d.Source, d.Target, d.Ruling)
-	case c.Map != nil && c.Map.Unlink != "":
-		return "map", "unlink " + c.Map.Unlink
 	case c.Map != nil:
-		return "map", fmt.Sprint(len(c.Map.Decisions), " decisions")
+		return "map", describeMap(c.Map)
 	case c.Note != nil:
 		return c.Note.Action, c.Note.Detail
 	}
@@ -120,4 +116,24 @@ func phrase(pairs ...string) string {
 func (c *Client) Audit(ctx context.Context, below uint64, limit int) (Audit, error) {
 	parameters := url.Values{"below": {strconv.FormatUint(below, 10)}, "limit": {strconv.Itoa(limit)}}
 	return call[Audit](ctx, c, query{method: http.MethodGet, route: "audit", parameters: parameters})
+}
+
+func describeMap(order *engine.Map) string {
+	switch {
+	case order.Unlink != "":
+		return "unlink " + order.Unlink
+	case order.Undo != "":
+		return "undo " + order.Undo
+	case order.Forget != "":
+		return "forget " + order.Forget
+	case order.AcceptMarket != nil:
+		return fmt.Sprintf("%s and %s: one market", order.AcceptMarket.Source, order.AcceptMarket.Target)
+	case len(order.Decisions) != 1:
+		return fmt.Sprint(len(order.Decisions), " decisions")
+	}
+	d := order.Decisions[0]
+	if d.Remember {
+		return fmt.Sprintf("%s and %s: %s, with their spellings", d.Source, d.Target, d.Ruling)
+	}
+	return fmt.Sprintf("%s and %s: %s", d.Source, d.Target, d.Ruling)
 }

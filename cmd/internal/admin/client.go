@@ -18,6 +18,7 @@ import (
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/review"
 	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/normalizer"
 )
 
 const maxReplyBytes = 256 << 20
@@ -80,6 +81,26 @@ func (c *Client) Reject(ctx context.Context, order review.Request) (review.Recei
 // Unlink takes a source out of its event.
 func (c *Client) Unlink(ctx context.Context, order Unlink) (Receipt, error) {
 	return post[Receipt](ctx, c, "map/unlink", order)
+}
+
+// Undo takes back the decisions on a source.
+func (c *Client) Undo(ctx context.Context, order Unlink) (Receipt, error) {
+	return post[Receipt](ctx, c, "map/undo", order)
+}
+
+// Forget drops a remembered spelling.
+func (c *Client) Forget(ctx context.Context, order Forget) (Receipt, error) {
+	return post[Receipt](ctx, c, "map/forget", order)
+}
+
+// AcceptMarket joins two markets.
+func (c *Client) AcceptMarket(ctx context.Context, order AcceptMarket) (Receipt, error) {
+	return post[Receipt](ctx, c, "map/accept-market", order)
+}
+
+// Explain says why a source is or is not joined to a target, or if that is empty to any other.
+func (c *Client) Explain(ctx context.Context, source, target string) (normalizer.Explanation, error) {
+	return call[normalizer.Explanation](ctx, c, query{method: http.MethodGet, route: "map/why", parameters: url.Values{"source": {source}, "target": {target}}})
 }
 
 // Import applies all of the rulings in a CSV file, or with an error none.

@@ -10,7 +10,19 @@ import (
 	"github.com/oddspine/oddspine/normalizer"
 )
 
-// Unlink is the body of POST /admin/map/unlink.
+// Forget is the body of POST /admin/map/forget.
+type Forget struct {
+	Spelling string `json:"spelling"`
+	By       string `json:"by,omitempty"`
+}
+
+// AcceptMarket is the body of POST /admin/map/accept-market.
+type AcceptMarket struct {
+	engine.AcceptMarket
+	By string `json:"by,omitempty"`
+}
+
+// Unlink is the body of POST /admin/map/unlink and /admin/map/undo.
 type Unlink struct {
 	Source string `json:"source"`
 	By     string `json:"by,omitempty"`
@@ -43,8 +55,38 @@ func (c Config) unlink(r *http.Request, order *Unlink) (Receipt, error) {
 	if order.Source == "" {
 		return Receipt{}, badinput.Errorf("name a source, as FEED:EVENT_ID")
 	}
-	position, err := c.Shard.Order(r.Context(), "", engine.Command{By: caller(r, order.By), Map: &engine.Map{Unlink: order.Source}})
+	return c.orderMap(r, order.By, &engine.Map{Unlink: order.Source})
+}
+
+func (c Config) undo(r *http.Request, order *Unlink) (Receipt, error) {
+	if order.Source == "" {
+		return Receipt{}, badinput.Errorf("name a source, as FEED:EVENT_ID or FEED:MARKET_ID")
+	}
+	return c.orderMap(r, order.By, &engine.Map{Undo: order.Source})
+}
+
+func (c Config) forget(r *http.Request, order *Forget) (Receipt, error) {
+	if order.Spelling == "" {
+		return Receipt{}, badinput.Errorf("name a spelling")
+	}
+	return c.orderMap(r, order.By, &engine.Map{Forget: order.Spelling})
+}
+
+func (c Config) acceptMarket(r *http.Request, order *AcceptMarket) (Receipt, error) {
+	if order.Source == "" || order.Target == "" {
+		return Receipt{}, badinput.Errorf("name a source and a target, each as FEED:MARKET_ID")
+	}
+	return c.orderMap(r, order.By, &engine.Map{AcceptMarket: &order.AcceptMarket})
+}
+
+func (c Config) orderMap(r *http.Request, by string, order *engine.Map) (Receipt, error) {
+	position, err := c.Shard.Order(r.Context(), "", engine.Command{By: caller(r, by), Map: order})
 	return Receipt{position}, err
+}
+
+func (c Config) explain(w http.ResponseWriter, r *http.Request) {
+	explanation, err := c.Shard.Explain(r.Context(), r.URL.Query().Get("source"), r.URL.Query().Get("target"))
+	reply(w, explanation, err)
 }
 
 func (c Config) exportRulings(w http.ResponseWriter, r *http.Request) {

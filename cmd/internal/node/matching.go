@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/market/review"
 
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/market/engine"
-	"github.com/oddspine/oddspine/normalizer"
 )
 
 const (
@@ -74,7 +74,7 @@ func (c *Config) openMatching(logger *slog.Logger) (*engine.Matching, error) {
 	}
 	err := c.checkPriority("failover.priority", f.Priority)
 	for _, sport := range slices.Sorted(maps.Keys(f.BySport)) {
-		m.BySport[normalizer.Sport(sport)] = f.BySport[sport]
+		m.BySport[catalog.FindSport(sport).ID] = f.BySport[sport]
 		err = errors.Join(err, c.checkPriority("failover.by_sport."+sport, f.BySport[sport]))
 	}
 	if err == nil && c.Matching.Aliases != "" {

@@ -35,9 +35,11 @@ var plantedBugs = []struct {
 	{
 		// The record follows in a write of its own, so it is missing only after a crash.
 		"state without its outbox record", Replayable, "market/internal/store/commit.go",
-		"if err == nil && len(updates) > 0 {", `if PLANTED && len(updates) > 0 {
+		"err := errors.Join(\n\t\ts.PutInputs(", `if PLANTED && len(updates) > 0 {
 			defer s.db.Set(positionedKey(outboxPrefix, position), updates, pebble.NoSync)
-		} else if err == nil && len(updates) > 0 {`,
+			updates = nil
+		}
+		err := errors.Join(s.PutInputs(`,
 	},
 	{
 		// The writer publishes under whatever lease it finds, and never asks whose that is.
@@ -92,7 +94,7 @@ var plantedBugs = []struct {
 	},
 	{
 		"what is known of a game is not inherited", ForwardOnly, "market/engine/start.go",
-		"err = e.canonical.RestoreControl(kind, name, value)", "if !PLANTED || kind == rows.Catalog { err = e.canonical.RestoreControl(kind, name, value) }",
+		"err = e.canonical.RestoreControl(kind, name, value)", "if !PLANTED || kind == rows.Matcher { err = e.canonical.RestoreControl(kind, name, value) }",
 	},
 	{
 		"a verdict is sent without a second look at the lease", OneWriter, "distribution/relay/answer.go",

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/oddspine/oddspine/normalizer"
+	matched "github.com/oddspine/oddspine/normalizer/fixture"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
 const mainMarketList = `<market_descriptions>
@@ -33,14 +35,15 @@ func TestMainMarketsAreCanonical(t *testing.T) {
 		r.deliver(topicReply, bareFixture)
 		got := ""
 		for q := range r.engine.Quotes() {
-			catalog, e := normalizer.NewCatalog("main", nil), q.Event
-			catalog.Observe("u:9", normalizer.Fixture{Sport: e.Sport, Home: e.Home, Away: e.Away, Start: startMS})
-			listing := normalizer.Listing{ID: q.Market, Type: q.MarketType, Line: q.Line}
+			matcher, e := normalizer.NewMatcher("main", nil), q.Event
+			matcher.Observe("u:9", &matched.Fixture{Sport: e.Sport, Home: e.Home, Away: e.Away, Start: startMS})
+			matcher.Settle(1)
+			listing := shape.Listing{ID: q.Market, Type: q.MarketType, Line: q.Line}
 			for _, s := range q.Selections {
-				listing.Selections = append(listing.Selections, normalizer.Entrant{ID: s.ID, Name: s.Name})
+				listing.Selections = append(listing.Selections, shape.Entrant{ID: s.ID, Name: s.Name})
 			}
-			shape := catalog.Shape("u:9", e.Home, e.Away, listing)
-			got = fmt.Sprint(shape.Market, " ", shape.Keys)
+			found := matcher.Shape("u:9", &listing)
+			got = fmt.Sprint(found.Market, " ", found.Keys)
 		}
 		if !strings.HasSuffix(got, ":"+c.want) {
 			t.Errorf("market %s %s of sport %s is %q, want %s", c.number, c.specifiers, c.sport, got, c.want)

@@ -1,6 +1,7 @@
 package book
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/oddspine/oddspine/feed"
@@ -9,6 +10,9 @@ import (
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/normalizer"
 )
+
+// TypeOf returns the type by which a market is matched.
+func TypeOf(d *market.Description) string { return cmp.Or(d.CanonicalType, d.MarketType) }
 
 // edit returns the description that the next Compare will publish.
 func (m *Market) edit() *market.Description {

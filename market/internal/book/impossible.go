@@ -1,11 +1,10 @@
 package book
 
 import (
-	"slices"
-
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
 // Bounds on the sum of a book's implied probabilities. They allow for the rounding of floats.
@@ -35,14 +34,21 @@ func ImpossibleSum(sum float64) bool { return sum < leastPossibleSum }
 func (m *Market) noteImpossible() {
 	m.impossible = false
 	sum, complete := m.impliedSum()
+	kind := TypeOf(&m.Quote.Description)
 	switch {
 	case !complete:
 	case sum >= wholeSum:
 		m.twoWay = len(m.selections) == 2
-	case ImpossibleSum(sum):
-		m.impossible = normalizer.Shaped(m.Quote.MarketType) && !m.mayLackDraw(sum)
+		m.lacksDraw = false
+	case m.mayLackDraw(sum):
+		m.lacksDraw = true
+	default:
+		m.impossible = ImpossibleSum(sum) && shape.Known(kind) && !shape.IsList(kind)
 	}
 }
+
+// LacksDraw reports whether a moneyline's two prices have shown that it is listed without its draw.
+func (m *Market) LacksDraw() bool { return m.lacksDraw }
 
 // impliedSum adds up the best back prices. A book is complete if every outcome is active and has one.
 func (m *Market) impliedSum() (sum float64, complete bool) {
@@ -56,19 +62,17 @@ func (m *Market) impliedSum() (sum float64, complete bool) {
 	return sum, len(m.selections) >= 2
 }
 
-// drawlessSports are those in which a moneyline on the whole game has no draw.
-var drawlessSports = []string{"american_football", "badminton", "baseball", "basketball", "table_tennis", "tennis", "volleyball"}
-
 // mayLackDraw reports whether the market could be a three-way moneyline that is listed without
 // its draw. One whose two prices once made a whole book is not.
 func (m *Market) mayLackDraw(sum float64) bool {
 	q := &m.Quote
-	isMoneyline, period := normalizer.Moneyline(q.MarketType)
+	kind, period := shape.TypeOf(TypeOf(&q.Description))
+	isMoneyline := kind == catalog.Moneyline || kind == catalog.StatMoneyline
 	switch {
 	case !isMoneyline || len(m.selections) != 2 || m.twoWay || q.Period == "including_overtime":
 		return false
-	case period != "" || q.Period != "":
+	case period != "" || q.Period != "" || q.Stat != "":
 		return true
 	}
-	return (m.inPlay || sum >= leastSumWithoutDraw) && !slices.Contains(drawlessSports, normalizer.Sport(q.Event.Sport))
+	return (m.inPlay || sum >= leastSumWithoutDraw) && !catalog.FindSport(q.Event.Sport).Drawless
 }

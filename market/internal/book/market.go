@@ -48,8 +48,9 @@ type Market struct {
 	index         map[string]int
 	crossed       int
 	// impossible is set while the prices add up to too little. twoWay is set once two
-	// selections have made a whole book, which shows that no draw is missing.
-	impossible, twoWay bool
+	// selections have made a whole book, which shows that no draw is missing. Until then,
+	// lacksDraw is set once they have left room for one.
+	impossible, twoWay, lacksDraw bool
 
 	// Since the last Compare:
 	draft *market.Description

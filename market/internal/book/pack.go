@@ -90,10 +90,12 @@ const (
 	// confirmedFlag says that the time of the last confirmation follows.
 	confirmedFlag
 	preferDisplayFlag
+	lacksDrawFlag
 )
 
 func (m *Market) packFlags(dst []byte) []byte {
 	flags := flag(m.mirrored, mirroredFlag) | flag(m.twoWay, twoWayFlag) | flag(m.playByClock, playByClockFlag) | flag(m.preferDisplay, preferDisplayFlag)
+	flags |= flag(m.lacksDraw, lacksDrawFlag)
 	if m.ConfirmedAt == 0 {
 		return append(dst, flags)
 	}
@@ -111,6 +113,7 @@ func (m *Market) unpackFlags(r *pack.Reader) {
 	flags := r.Byte()
 	m.mirrored = flags&mirroredFlag != 0
 	m.twoWay = flags&twoWayFlag != 0
+	m.lacksDraw = flags&lacksDrawFlag != 0
 	m.playByClock = flags&playByClockFlag != 0
 	m.preferDisplay = flags&preferDisplayFlag != 0
 	if flags&confirmedFlag != 0 {

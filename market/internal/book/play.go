@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -25,7 +26,7 @@ func (m *Market) SaysBegun() bool {
 	if m.inPlay && !m.playByClock {
 		return true
 	}
-	return m.Quote.MarketType == "moneyline" && m.Quote.Period == "" && m.HasWinner()
+	return TypeOf(&m.Quote.Description) == catalog.Moneyline && m.Quote.Period == "" && m.HasWinner()
 }
 
 // HasWinner reports whether the provider has named one.

@@ -25,6 +25,8 @@ type Change struct {
 	Repriced, Rescored bool
 	// Restarted is set if all that the provider had said was replaced, as by a snapshot.
 	Restarted bool
+	// Recounted is set if the prices have changed what LacksDraw reports.
+	Recounted bool
 	// Listed is set if the market is new, or is back after it was closed or absent.
 	Listed bool
 	// Selections holds the indexes of those that changed.
@@ -70,7 +72,9 @@ func (p *Publisher) Compare(m *Market) (c Change) {
 	m.cleared = false
 	c.Selections = p.indexes[first:]
 	if c.Whole || c.Repriced || m.inPlay != m.Quote.InPlay || anyDirty&statusPart != 0 {
+		lackedDraw := m.lacksDraw
 		m.noteImpossible()
+		c.Recounted = m.lacksDraw != lackedDraw && m.Quote.Canonical != ""
 	}
 	m.publishState(&c)
 	c.Listed = wasGone && !m.Withdrawn()

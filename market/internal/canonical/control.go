@@ -19,7 +19,7 @@ type decisions struct {
 	Results result.Ledger `json:"results,omitzero"`
 }
 
-// controlRows keeps the rows that pass from one writer to the next: the catalog, the latches and
+// controlRows keeps the rows that pass from one writer to the next: the matcher's, the latches and
 // the games. While matching is off they lie dormant, in the store and in the log, so that
 // operators' decisions, our IDs and known results are there when it returns.
 type controlRows struct {
@@ -63,13 +63,13 @@ func (k *controlRows) latchOf(id string) decisions {
 	return latch
 }
 
-// RestoreControl takes back a row of the catalog, a latch or a game.
+// RestoreControl takes back a row of the matcher, a latch or a game.
 func (set *Set) RestoreControl(kind, name string, value []byte) error {
 	switch {
 	case set.State == nil:
 		set.control.dormant[kind+name] = bytes.Clone(value)
-	case kind == rows.Catalog:
-		return set.Events.catalog.Restore(name, value)
+	case kind == rows.Matcher:
+		return set.Events.matcher.Restore(name, value)
 	case kind == rows.Latch:
 		set.control.latches[name] = bytes.Clone(value)
 	default:
@@ -92,7 +92,7 @@ func (k *controlRows) sleep() {
 		k.dormant[string(key)] = bytes.Clone(value)
 		return nil
 	}})
-	k.deleted = append(k.deleted, rows.Keys(rows.Catalog, k.set.Events.catalog.Save)...)
+	k.deleted = append(k.deleted, rows.Keys(rows.Matcher, k.set.Events.matcher.Save)...)
 	for _, key := range k.set.games.unsaved {
 		k.deleted = append(k.deleted, rows.Game+key)
 	}
@@ -131,7 +131,7 @@ func (k *controlRows) writeAll(w *rows.Writer) {
 		}
 		return
 	}
-	w.Under(rows.Catalog, k.set.Events.catalog.Save, true)
+	w.Under(rows.Matcher, k.set.Events.matcher.Save, true)
 	for id, row := range k.latches {
 		w.Row(rows.Latch, id, row)
 	}
@@ -146,7 +146,7 @@ func (k *controlRows) save(w *rows.Writer) {
 	w.Delete(k.deleted)
 	k.deleted = nil
 	if k.set.State != nil {
-		w.Under(rows.Catalog, k.set.Events.catalog.Save, false)
+		w.Under(rows.Matcher, k.set.Events.matcher.Save, false)
 	}
 	for _, id := range k.unsavedLatches {
 		w.Row(rows.Latch, id, k.latches[id])

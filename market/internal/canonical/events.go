@@ -4,21 +4,30 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/stream"
 	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
-// Events indexes the providers' markets by their events, has the catalog match those, and gives
+// Events indexes the providers' markets by their events, has the matcher join those, and gives
 // each market our IDs. It looks only at markets whose descriptions have changed, never at a price.
 type Events struct {
 	set *Set
-	// catalog is nil while matching is off.
-	catalog *normalizer.Catalog
+	// matcher is nil while matching is off.
+	matcher *normalizer.Matcher
 	byKey   map[string]*providerEvent
+	// races has the keys of a meeting's, in order, under the provider's ID for the meeting.
+	races map[string][]string
 	// places is indexed by a market's slot.
 	places []place
 	// relinked are the keys of the events that this step has matched anew.
 	relinked []string
+	// rebinding are the markets that need IDs although this step has not changed them.
+	rebinding []*stream.Market
+	// respelt holds the names that have got or lost a spelling in this step, each behind its event's key.
+	// It says whether that spelling was a marked one.
+	respelt map[[2]string]bool
 }
 
 // providerEvent has its markets in no order.
@@ -27,6 +36,28 @@ type providerEvent struct {
 	markets []*stream.Market
 	// sharedAt is the position at which its markets were last given a score.
 	sharedAt uint64
+	// freedAt is the position at which one of its markets last may have given up its place.
+	freedAt uint64
+	// extras is nil for most events.
+	extras *eventExtras
+}
+
+// eventExtras is what only some events have.
+type eventExtras struct {
+	// meeting is the provider's event, if this is one of its races.
+	meeting string
+	// players has the player of each market that has one, and roster counts them.
+	players map[*stream.Market]shape.Player
+	roster  shape.Roster
+	// alone holds the markets that join no other because of a doubt.
+	alone map[*stream.Market]struct{}
+}
+
+func (event *providerEvent) ownExtras() *eventExtras {
+	if event.extras == nil {
+		event.extras = &eventExtras{players: map[*stream.Market]shape.Player{}, roster: shape.Roster{}, alone: map[*stream.Market]struct{}{}}
+	}
+	return event.extras
 }
 
 // place says what a provider's market belongs to. Either may be nil.
@@ -44,9 +75,8 @@ func (ev *Events) placeOf(m *stream.Market) place {
 	return ev.places[m.Slot]
 }
 
-func (ev *Events) linkOf(m *stream.Market) normalizer.Link {
-	return ev.catalog.Link(ev.placeOf(m).event.key)
-}
+// linkOf returns the link of the event whose canonical market a provider's belongs to.
+func (ev *Events) linkOf(m *stream.Market) normalizer.Link { return ev.matcher.Link(ev.hostKey(m)) }
 
 // CanonicalOf returns the market that a provider's is a source of, or nil.
 func (ev *Events) CanonicalOf(m *stream.Market) *Market {
@@ -66,7 +96,7 @@ func (ev *Events) LedBy(m *stream.Market) *Market {
 
 // MarketsIn returns the providers' markets of an event, by our ID for it or a provider's.
 func (ev *Events) MarketsIn(eventID string) (markets []*stream.Market) {
-	if ev.catalog == nil {
+	if ev.matcher == nil {
 		feedName, _ := normalizer.SplitMarketID(eventID)
 		table := &ev.set.feeds.Markets
 		for m := range table.All() {
@@ -76,12 +106,12 @@ func (ev *Events) MarketsIn(eventID string) (markets []*stream.Market) {
 		}
 		return markets
 	}
-	for _, key := range append(ev.catalog.Members(eventID), eventID) {
+	for _, key := range slices.Concat(ev.matcher.Members(eventID), ev.races[eventID], []string{eventID}) {
 		if event := ev.byKey[key]; event != nil {
 			markets = append(markets, event.markets...)
 		}
 	}
-	return markets
+	return append(markets, ev.guestsIn(eventID)...)
 }
 
 // IsPartialSource reports whether a provider's event is the source that some canonical market names.
@@ -93,63 +123,13 @@ func (ev *Events) IsPartialSource(key string) bool {
 	})
 }
 
-// Key names a market's event as the catalog does. A market that its provider gives no event is
+// Key names a market's event as the matcher does. A market that its provider gives no event is
 // an event of its own, if that could be of use.
 func Key(m *stream.Market, d *market.Description) string {
-	if d.Event.ProviderID == "" && (d.Event.Home != "" || normalizer.Shaped(d.MarketType)) {
+	if d.Event.ProviderID == "" && (d.Event.Home != "" || shape.Known(book.TypeOf(d))) {
 		return normalizer.EventID(d.Feed, "market:"+m.ProviderID())
 	}
-	return normalizer.EventID(d.Feed, d.Event.ProviderID)
-}
-
-// Match tells the catalog of the step's new descriptions, and takes the markets that need IDs out
-// of their canonical markets. All give up their places before any takes one, since two may be
-// changing places.
-func (ev *Events) Match() {
-	table := &ev.set.feeds.Markets
-	for i := 0; i < len(table.Touched); i++ {
-		m := table.Touched[i]
-		w := m.Load()
-		w.NeedsIDs = w.NeedsIDs || w.Change.Whole
-		if w.NeedsIDs && ev.catalog != nil {
-			ev.observe(m)
-		}
-	}
-	if ev.catalog == nil {
-		return
-	}
-	ev.relinked = ev.catalog.Relinked()
-	for _, key := range ev.relinked {
-		if event := ev.byKey[key]; event != nil {
-			for _, m := range stream.ByID(slices.Clone(event.markets)) {
-				m.Revisit().NeedsIDs = true
-			}
-		}
-	}
-	for _, m := range table.Touched {
-		if m.Load().NeedsIDs {
-			ev.detachSource(m)
-		}
-	}
-}
-
-func (ev *Events) observe(m *stream.Market) {
-	w := m.Load()
-	key, e := Key(m, &w.Quote.Description), &w.Quote.Event
-	if event := ev.placeOf(m).event; event != nil && event.key != key {
-		ev.unindex(m)
-	}
-	if key == "" {
-		return
-	}
-	if ev.byKey[key] == nil {
-		ev.set.games.forgetIfReused(key, e.Start)
-	}
-	ev.index(m, key)
-	ev.catalog.Observe(key, normalizer.Fixture{Sport: e.Sport, League: e.League, Name: e.Name, Home: e.Home, Away: e.Away, Start: e.Start})
-	if w.Change.Rescored {
-		ev.shareScore(ev.byKey[key], e.Score)
-	}
+	return normalizer.RaceID(d.Feed, d.Event.ProviderID, d.Event.Race)
 }
 
 // shareScore gives a new score to all of an event's markets, since it makes each of them another bet.
@@ -169,13 +149,16 @@ func (ev *Events) shareScore(event *providerEvent, score string) {
 
 // Restore is for a market that has been restored.
 func (ev *Events) Restore(m *stream.Market, d *market.Description) {
-	if key := Key(m, d); ev.catalog != nil && key != "" {
-		ev.index(m, key)
+	if key := Key(m, d); ev.matcher != nil && key != "" {
+		ev.index(m, key, d)
+		ev.listPlayer(m, d)
+		clear(ev.respelt)
+		ev.noteAlone(m, d.Canonical)
 	}
 }
 
 // index lists a market under its event's key, unless it is there.
-func (ev *Events) index(m *stream.Market, key string) {
+func (ev *Events) index(m *stream.Market, key string, d *market.Description) {
 	if ev.placeOf(m).event != nil {
 		return
 	}
@@ -183,6 +166,7 @@ func (ev *Events) index(m *stream.Market, key string) {
 	if event == nil {
 		event = &providerEvent{key: key}
 		ev.byKey[key] = event
+		ev.indexRace(event, d)
 	}
 	for len(ev.places) <= int(m.Slot) {
 		ev.places = append(ev.places, place{})
@@ -192,7 +176,30 @@ func (ev *Events) index(m *stream.Market, key string) {
 	event.markets = append(event.markets, m)
 }
 
+func (ev *Events) indexRace(event *providerEvent, d *market.Description) {
+	if d.Event.Race == "" || d.Event.ProviderID == "" {
+		return
+	}
+	meeting := normalizer.EventID(d.Feed, d.Event.ProviderID)
+	event.ownExtras().meeting = meeting
+	i, _ := slices.BinarySearch(ev.races[meeting], event.key)
+	ev.races[meeting] = slices.Insert(ev.races[meeting], i, event.key)
+}
+
+func (ev *Events) unindexRace(event *providerEvent) {
+	if event.extras == nil || event.extras.meeting == "" {
+		return
+	}
+	meeting := event.extras.meeting
+	ev.races[meeting] = slices.DeleteFunc(ev.races[meeting], func(key string) bool { return key == event.key })
+	if len(ev.races[meeting]) == 0 {
+		delete(ev.races, meeting)
+	}
+}
+
 func (ev *Events) unindex(m *stream.Market) {
+	ev.unlistPlayer(m)
+	ev.noteAlone(m, "")
 	p := &ev.places[m.Slot]
 	event := p.event
 	last := len(event.markets) - 1
@@ -203,6 +210,7 @@ func (ev *Events) unindex(m *stream.Market) {
 	p.event = nil
 	if last == 0 {
 		delete(ev.byKey, event.key)
+		ev.unindexRace(event)
 		ev.set.games.retire(event.key, m.Stream.Feed().Settings.DropAfterMS)
 	}
 }
@@ -218,59 +226,8 @@ func (ev *Events) detachSource(m *stream.Market) {
 func (ev *Events) release(m *stream.Market) {
 	ev.detachSource(m)
 	if ev.placeOf(m).event != nil {
+		ev.rebindContenders(ev.placeOf(m).event)
+		ev.rebindGuests(m)
 		ev.unindex(m)
-	}
-}
-
-// Bind gives our IDs to the markets that Match has found to need them.
-func (ev *Events) Bind() {
-	for _, m := range ev.set.feeds.Markets.Touched {
-		if w := m.Load(); w.NeedsIDs {
-			w.NeedsIDs = false
-			ev.bind(m, w)
-		}
-	}
-}
-
-func (ev *Events) bind(m *stream.Market, w *stream.Working) {
-	q, event := &w.Quote, ev.placeOf(m).event
-	if event == nil {
-		w.Assign(&w.Change, normalizer.EventID(q.Feed, q.Event.ProviderID), "", nil)
-		w.SetBehindPlay(&w.Change, false)
-		return
-	}
-	var shape normalizer.Shape
-	if normalizer.Shaped(q.MarketType) {
-		shape = ev.catalog.Shape(event.key, q.Event.Home, q.Event.Away, listingOf(q))
-	}
-	if shape.Market != "" && !ev.attachSource(m, &shape) {
-		shape = normalizer.Shape{}
-	}
-	w.Assign(&w.Change, ev.catalog.Link(event.key).Event, shape.Market, shape.Keys)
-}
-
-// attachSource reports whether the market has a place, which another may have taken.
-func (ev *Events) attachSource(m *stream.Market, shape *normalizer.Shape) bool {
-	c := ev.set.Get(shape.Market)
-	if c == nil {
-		c = ev.set.create(shape.Market)
-	}
-	p := &ev.places[m.Slot]
-	p.source = c.attach(m, p.event.key, shape)
-	return p.source != nil
-}
-
-func listingOf(q *market.Quote) normalizer.Listing {
-	l := normalizer.Listing{ID: q.Market, Type: q.MarketType, Period: q.Period, Line: q.Line, Name: q.Name}
-	l.Selections = make([]normalizer.Entrant, len(q.Selections))
-	for i := range q.Selections {
-		l.Selections[i] = normalizer.Entrant{ID: q.Selections[i].ID, Name: q.Selections[i].Name}
-	}
-	return l
-}
-
-func (ev *Events) rebindAll() {
-	for _, m := range ev.set.feeds.Markets.Sorted() {
-		m.Touch().NeedsIDs = true
 	}
 }

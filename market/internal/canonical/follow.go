@@ -32,6 +32,7 @@ func (set *Set) Follow() {
 		reviewAll(set.waiting)
 		state.ReviewAt = failover.Never
 	}
+	set.electMainLines()
 	if len(set.touched) > 1 {
 		slices.SortFunc(set.touched, compareIDs)
 	}

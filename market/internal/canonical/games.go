@@ -21,7 +21,7 @@ const (
 )
 
 // game is what one provider's event has made known of its game. It outlasts the event's markets,
-// and keeps the event in the catalog, so that a provider who lists the game late opens nothing.
+// and keeps the event in the matcher, so that a provider who lists the game late opens nothing.
 type game struct {
 	// Event is the canonical event that it was last joined to.
 	Event string `json:"event"`
@@ -50,7 +50,7 @@ func (gs *games) of(m *stream.Market) *game { return gs.byEvent[gs.set.Events.pl
 func (gs *games) edit(m *stream.Market) *game {
 	key := gs.set.Events.placeOf(m).event.key
 	if gs.byEvent[key] == nil {
-		gs.byEvent[key] = &game{Event: gs.set.Events.linkOf(m).Event}
+		gs.byEvent[key] = &game{Event: gs.set.Events.matcher.Link(key).Event}
 	}
 	gs.byEvent[key].Start = m.Quote().Event.Start
 	gs.unsaved = append(gs.unsaved, key)
@@ -85,7 +85,7 @@ func (set *Set) JudgePlay() {
 func (gs *games) followJoins() (events []string) {
 	ev := &gs.set.Events
 	for _, key := range ev.relinked {
-		if g, now := gs.byEvent[key], ev.catalog.Link(key).Event; g != nil && now != g.Event {
+		if g, now := gs.byEvent[key], ev.matcher.Link(key).Event; g != nil && now != g.Event {
 			events = append(events, g.Event, now)
 			g.Event = now
 			gs.unsaved = append(gs.unsaved, key)
@@ -99,6 +99,9 @@ func (gs *games) hear(m *stream.Market) (changed bool) {
 	g, w := gs.of(m), m.Load()
 	now := max(m.Stream.Feed().Time(), 1)
 	if g == nil || g.Witness == "" {
+		if g != nil && w.Closed() && !w.Change.Restated {
+			return false // It has only got other IDs, as when its game was put off.
+		}
 		if w.SaysBegun() {
 			g = gs.edit(m)
 			g.Witness = m.ID()
@@ -156,7 +159,12 @@ func (gs *games) isBehind(w *stream.Working) bool {
 		return false
 	}
 	began := int64(failover.Never)
-	for _, key := range gs.set.Events.catalog.Members(w.Quote.Event.ID) {
+	ev := &gs.set.Events
+	keys := ev.matcher.Members(w.Quote.Event.ID)
+	for _, guest := range ev.guestsIn(w.Quote.Event.ID) {
+		keys = append(keys, ev.placeOf(guest).event.key)
+	}
+	for _, key := range keys {
 		if g := gs.byEvent[key]; g != nil && g.Witness != "" {
 			began = min(began, g.Since)
 		}
@@ -168,7 +176,7 @@ func (gs *games) isBehind(w *stream.Working) bool {
 func (gs *games) retire(key string, dropAfterMS int64) {
 	g := gs.byEvent[key]
 	if g == nil {
-		gs.set.Events.catalog.Forget(key)
+		gs.set.Events.matcher.Forget(key)
 		return
 	}
 	g.KeepMS = min(cmp.Or(keepFactor*dropAfterMS, orphanMS), orphanMS)
@@ -185,7 +193,7 @@ func (gs *games) forgetIfReused(key string, start int64) {
 }
 
 func (gs *games) forget(key string) {
-	gs.set.Events.catalog.Forget(key)
+	gs.set.Events.matcher.Forget(key)
 	delete(gs.byEvent, key)
 	gs.unsaved = append(gs.unsaved, key)
 }
@@ -209,9 +217,9 @@ func (gs *games) forgetIfDue() {
 	state.ForgetAt = 0
 	if due(state.OrphansAt) {
 		state.OrphansAt = 0
-		for _, s := range ev.catalog.Sources() {
-			if ev.byKey[s.Key] == nil && gs.byEvent[s.Key] == nil {
-				ev.catalog.Forget(s.Key)
+		for _, key := range ev.matcher.Keys() {
+			if ev.byKey[key] == nil && gs.byEvent[key] == nil {
+				ev.matcher.Forget(key)
 			}
 		}
 	}
@@ -220,14 +228,14 @@ func (gs *games) forgetIfDue() {
 		inherited := g.KeepUntil == 0 && state.OrphansAt != 0
 		switch {
 		case listed(key):
-		case inherited || set.step.Time < g.KeepUntil || slices.ContainsFunc(ev.catalog.Members(g.Event), listed):
+		case inherited || set.step.Time < g.KeepUntil || slices.ContainsFunc(ev.matcher.Members(g.Event), listed):
 			gs.planForgetting(cmp.Or(g.KeepMS, forgetEveryMS))
 		default:
 			gs.forget(key)
 		}
 	}
 	for id := range set.control.latches {
-		if set.Get(id) == nil && len(ev.catalog.Members(normalizer.EventOf(id))) == 0 {
+		if set.Get(id) == nil && len(ev.matcher.Members(normalizer.EventOf(id))) == 0 {
 			set.control.setLatch(id, &decisions{})
 		}
 	}

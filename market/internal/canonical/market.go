@@ -27,6 +27,12 @@ type Market struct {
 	// providerStatus is the one that current's provider last gave.
 	providerStatus   market.Status
 	unsaved, removed bool
+	// outright is set if its selections are runners, of which a source may have only some.
+	outright bool
+	// pricesTested is set while no join of its sources' events waits for its test.
+	pricesTested bool
+	// mainVotes counts the sources that have it as their main line.
+	mainVotes int32
 }
 
 type working struct {

@@ -21,44 +21,69 @@ type Handoff struct {
 	To string `json:"to,omitempty"`
 }
 
-// Map changes which providers' events are one. Exactly one field is set.
+// Map changes which providers' events or markets are one. Exactly one field is set.
 type Map struct {
 	Decisions []normalizer.Decision `json:"decisions,omitempty"`
 	// Unlink is a provider's event, as FEED:PROVIDER_ID.
 	Unlink string `json:"unlink,omitempty"`
+	// Undo takes back every decision on a provider's event, or the one that made a market a guest.
+	Undo string `json:"undo,omitempty"`
+	// Forget is a spelling that was remembered.
+	Forget       string        `json:"forget,omitempty"`
+	AcceptMarket *AcceptMarket `json:"accept_market,omitempty"`
 }
 
 // Moves reports whether the order names a provider's event as the one to move.
 func (order *Map) Moves(key string) bool {
-	return order.Unlink == key || slices.ContainsFunc(order.Decisions, func(d normalizer.Decision) bool { return d.Source == key })
+	return order.Unlink == key || order.Undo == key || slices.ContainsFunc(order.Decisions, func(d normalizer.Decision) bool { return d.Source == key })
 }
 
 // Mappings says how providers' events are matched.
 type Mappings struct {
-	Sources     []normalizer.Source     `json:"sources"`
-	Suggestions []normalizer.Suggestion `json:"suggestions"`
-	Decisions   []normalizer.Decision   `json:"decisions"`
+	Sources     []normalizer.Source        `json:"sources"`
+	Suggestions []normalizer.Suggestion    `json:"suggestions"`
+	Decisions   []normalizer.Decision      `json:"decisions"`
+	Spellings   []normalizer.Spelling      `json:"spellings"`
+	Markets     []*normalizer.MarketRuling `json:"markets"`
 }
 
 // Mappings visits every event.
 func (ev *Events) Mappings() (Mappings, error) {
-	if ev.catalog == nil {
+	if ev.matcher == nil {
 		return Mappings{}, ErrOff
 	}
-	return Mappings{ev.catalog.Sources(), ev.catalog.Suggestions(), ev.catalog.Decisions()}, nil
+	m := ev.matcher
+	return Mappings{m.Sources(), m.Suggestions(), m.Decisions(), m.Spellings(), m.MarketRulings()}, nil
+}
+
+// Explain says why a provider's event is or is not joined to another, or to any that was looked at.
+func (ev *Events) Explain(source, target string) (normalizer.Explanation, error) {
+	if ev.matcher == nil {
+		return normalizer.Explanation{}, ErrOff
+	}
+	return ev.matcher.Explain(source, target)
 }
 
 // Decide carries out an operator's rulings.
 func (ev *Events) Decide(order *Map) error {
 	switch {
-	case ev.catalog == nil:
+	case ev.matcher == nil:
 		return ErrOff
 	case order.Unlink != "":
-		return ev.catalog.Unlink(order.Unlink)
+		return ev.matcher.Unlink(order.Unlink)
+	case order.Undo != "" && ev.matcher.MarketRulingOn(order.Undo) != nil:
+		ev.dismissGuest(ev.matcher.MarketRulingOn(order.Undo))
+		return nil
+	case order.Undo != "":
+		return ev.matcher.Undo(order.Undo)
+	case order.Forget != "":
+		return ev.matcher.ForgetSpelling(order.Forget)
+	case order.AcceptMarket != nil:
+		return ev.acceptMarket(order.AcceptMarket)
 	case len(order.Decisions) == 0:
 		return errors.New("the command holds no decision")
 	}
-	return ev.catalog.Decide(order.Decisions)
+	return ev.matcher.Decide(order.Decisions)
 }
 
 // Handoff carries out an operator's order.

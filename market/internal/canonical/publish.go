@@ -2,6 +2,7 @@ package canonical
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
@@ -78,15 +79,19 @@ func (c *Market) takeChanges() (stamp market.Stamp) {
 func (c *Market) describe() {
 	lead, ch := c.current.lead(), &c.working.change
 	link, theirs, was := c.set.Events.linkOf(lead), &lead.Quote().Description, &c.working.Quote.Description
-	ours := &link.Fixture
+	ours := link.Fixture
 	now := market.Description{
 		Feed: theirs.Feed, Source: c.current.id, Name: was.Name, MarketType: was.MarketType, Line: was.Line, Period: was.Period,
+		Stat: was.Stat, Participant: was.Participant, Main: was.Main,
 		SizeUnit: theirs.SizeUnit, Offer: theirs.Offer, Certainty: theirs.Certainty, Cancels: theirs.Cancels, ResultIncomplete: theirs.ResultIncomplete,
 		Event: market.Event{
 			ID: link.Event, Sport: ours.Sport, League: cmp.Or(ours.League, theirs.Event.League),
 			Name: cmp.Or(ours.Name, normalizer.EventName(ours.Home, ours.Away), theirs.Event.Name), Home: ours.Home, Away: ours.Away,
-			Start: cmp.Or(theirs.Event.Start, ours.Start), Clock: theirs.Event.Clock, Venue: theirs.Event.Venue, Country: theirs.Event.Country,
+			Start: cmp.Or(theirs.Event.Start, ours.Start), Clock: theirs.Event.Clock, Venue: cmp.Or(ours.Venue, theirs.Event.Venue), Country: theirs.Event.Country,
 		},
+	}
+	if now.Event.Start == 0 {
+		now.Event.Date = cmp.Or(theirs.Event.Date, ours.Date)
 	}
 	c.results.Describe(&now)
 	if !link.Swapped {
@@ -123,9 +128,12 @@ func (c *Market) restate() {
 func (c *Market) stateOfSource() (now market.State, synced uint64) {
 	lead := c.current.lead()
 	synced = lead.Load().Synced
+	if c.current.isField() {
+		synced = math.MaxUint64 // Its lead may have closed long ago.
+	}
 	// A winner puts other sources behind too, but does not put a market that it closes in play.
 	showsPlay := !c.follower.PlayWaived && (c.results.Final() == nil || c.working.Quote.InPlay)
-	for _, p := range c.current.parts() {
+	for _, p := range c.current.deciding() {
 		if p.market == nil {
 			now.Reasons |= market.ReasonProvider
 			continue
@@ -140,6 +148,9 @@ func (c *Market) stateOfSource() (now market.State, synced uint64) {
 		now.Reasons |= state.Reasons
 		now.InPlay = now.InPlay || state.InPlay || w.Quote.BehindPlay && showsPlay
 		now.BetDelayMS = max(now.BetDelayMS, state.BetDelayMS)
+	}
+	if synced == math.MaxUint64 {
+		synced = lead.Load().Synced
 	}
 	return now, synced
 }
@@ -213,6 +224,9 @@ func (c *Market) copySelection(i int) {
 	if p := c.current.picks[i]; p.market != nil {
 		theirs := p.selection()
 		now = market.Selection{ID: shown.ID, Name: shown.Name, Status: theirs.Status, Back: theirs.Back, Lay: theirs.Lay, Figures: theirs.Figures}
+		if now.Status == market.SelectionActive && c.current.isField() && !c.current.isOpen(p) {
+			now.Status = market.SelectionSuspended
+		}
 	}
 	if now.Status == market.SelectionActive && c.follower.Selections[i].By != "" {
 		now.Status = market.SelectionSuspended

@@ -3,6 +3,7 @@ package canonical
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
@@ -14,8 +15,11 @@ import (
 func (c *Market) hearResults(views []failover.Source) {
 	set, before := c.set, c.results.Clone()
 	ours := c.sources[0].lead().Quote().Event.ID
+	if c.outright {
+		c.results.Widen(len(c.working.Quote.Selections))
+	}
 	c.results.Drop(func(r *result.Report) bool {
-		joined := set.Events.catalog.Link(r.Event).Event
+		joined := set.Events.matcher.Link(r.Event).Event
 		return joined != "" && joined != ours || len(r.Outcomes) != len(c.working.Quote.Selections)
 	})
 	for i, s := range c.sources {
@@ -45,7 +49,7 @@ func (s *source) report(view *failover.Source) (r result.Report, trusted bool) {
 	}
 	lead := s.lead()
 	r = result.Report{
-		Source: s.id, Event: s.canonical.set.Events.placeOf(lead).event.key, Outcomes: make([]result.Outcome, len(s.picks)),
+		Source: s.id, Event: s.canonical.set.Events.hostKey(lead), Outcomes: make([]result.Outcome, len(s.picks)),
 		Certainty: lead.Quote().Certainty, Cancels: lead.Quote().Cancels, Incomplete: lead.Quote().ResultIncomplete,
 	}
 	for i, p := range s.picks {
@@ -58,10 +62,28 @@ func (s *source) report(view *failover.Source) (r result.Report, trusted bool) {
 			r.Outcomes[i] = old.Outcomes[i] // The parts of one source are dropped one by one.
 		}
 	}
+	if !s.partial && !s.canonical.outright {
+		s.inferMissing(r.Outcomes)
+	}
 	if old != nil && lead.Revised() && lead.Load().Change.Restarted {
 		old.Unlisted = true // A snapshot that leaves a result out is no rollback.
 	}
 	return r, true
+}
+
+// inferMissing has a draw, or a side of a total, that the source does not offer lose if another selection has won in full.
+func (s *source) inferMissing(outcomes []result.Outcome) {
+	wonInFull := func(o result.Outcome) bool {
+		return o.Status == market.SelectionWon && o.DeadHeatFactor.Millionths()%1e6 == 0
+	}
+	for i, p := range s.picks {
+		if p.market == nil {
+			outcomes[i] = result.Outcome{}
+			if slices.ContainsFunc(outcomes, wonInFull) {
+				outcomes[i].Status = market.SelectionLost
+			}
+		}
+	}
 }
 
 func (c *Market) reportDispute(dissent *result.Report) {

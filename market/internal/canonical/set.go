@@ -27,7 +27,7 @@ type Settings struct {
 	// Priority lists feeds, best first. An entry FEED/NAME stands for that feed's markets
 	// of one bookmaker. Feeds that it leaves out follow in the order of their own settings.
 	Priority []string `json:"priority,omitempty"`
-	// BySport has lists that come before Priority, under normalizer.Sport's names.
+	// BySport has lists that come before Priority, under the catalog's IDs of sports.
 	BySport map[string][]string `json:"by_sport,omitempty"`
 	// Manual leaves failover to an operator.
 	Manual bool `json:"manual,omitempty"`
@@ -71,6 +71,8 @@ type State struct {
 	// the markets that are waiting.
 	Now      int64 `json:"now"`
 	ReviewAt int64 `json:"review_at"`
+	// Rules is the normalizer.RulesVersion by which the markets have their IDs.
+	Rules int `json:"rules,omitempty"`
 	// OrphansAt is when to drop what was inherited and never listed, in Unix milliseconds, or 0.
 	OrphansAt int64 `json:"orphans_at,omitempty"`
 	// ForgetAt is likewise for the games whose markets have all been dropped.
@@ -92,11 +94,12 @@ type Set struct {
 	step  *step.Step
 	feeds *stream.Feeds
 	// held says what operators hold of a quote.
-	held    func(*market.Quote) *book.Held
-	policy  failover.Policy
-	index   record.Index[*Market]
-	games   games
-	control controlRows
+	held      func(*market.Quote) *book.Held
+	policy    failover.Policy
+	index     record.Index[*Market]
+	games     games
+	mainLines mainLines
+	control   controlRows
 	// waiting are the markets to review at ReviewAt, and watchers those to review when a stream changes.
 	waiting    map[*Market]struct{}
 	watchers   map[*stream.Stream]map[*Market]struct{}
@@ -128,6 +131,7 @@ func (set *Set) Begin(unpacked int) {
 	clear(set.touched)
 	set.touched = set.touched[:0]
 	set.indexes = set.indexes[:0]
+	set.Events.relinked = nil
 	set.workingSet.Trim(unpacked, (*Market).rest)
 	if set.State != nil {
 		set.State.Now = max(set.State.Now, set.step.Uptime)
@@ -149,8 +153,11 @@ func (set *Set) Due() int64 {
 func (set *Set) TurnOn(state *State) {
 	set.State = state
 	set.takePolicy()
-	set.Events.catalog = normalizer.NewCatalog(state.Settings.Shard, state.Settings.Aliases)
+	set.Events.matcher = normalizer.NewMatcher(state.Settings.Shard, state.Settings.Aliases)
 	set.Events.byKey = map[string]*providerEvent{}
+	set.Events.races = map[string][]string{}
+	set.Events.respelt = map[[2]string]bool{}
+	set.mainLines = mainLines{}
 	set.games.byEvent = map[string]*game{}
 	set.control.latches = map[string][]byte{}
 }
@@ -174,12 +181,16 @@ func (set *Set) Configure(settings *Settings, feeds []stream.Settings, newTerm b
 		own.Priority = append(own.Priority, f.Name)
 	}
 	if set.State == nil {
-		set.TurnOn(&State{Settings: own})
-		set.Events.rebindAll()
+		set.TurnOn(&State{Settings: own, Rules: normalizer.RulesVersion})
+		set.Events.rebindAll(anyMarket)
 	}
 	state := set.State
+	if state.Rules != normalizer.RulesVersion {
+		state.Rules = normalizer.RulesVersion
+		set.Events.rebindAll(func(m *stream.Market) bool { return set.Events.CanonicalOf(m) != nil })
+	}
 	if len(own.Aliases)+len(state.Settings.Aliases) > 0 && !reflect.DeepEqual(own.Aliases, state.Settings.Aliases) {
-		set.Events.catalog.SetAliases(own.Aliases)
+		set.Events.matcher.SetAliases(own.Aliases)
 	}
 	state.Settings = own
 	state.ReviewAt = failover.Never
@@ -212,7 +223,7 @@ func (set *Set) TurnOff() {
 	set.State = nil
 	set.Events = Events{set: set}
 	set.games = games{set: set}
-	set.Events.rebindAll()
+	set.Events.rebindAll(anyMarket)
 }
 
 // create starts a market that has no source yet.

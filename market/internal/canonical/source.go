@@ -1,14 +1,12 @@
 package canonical
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/market/internal/stream"
-	"github.com/oddspine/oddspine/normalizer"
 )
 
 // source is one provider's version of a canonical market: a market, or several that each give one
@@ -48,7 +46,32 @@ func (s *source) parts() []pick {
 	if s.partial {
 		return s.picks
 	}
-	return s.picks[:1]
+	first := max(slices.IndexFunc(s.picks, func(p pick) bool { return p.market != nil }), 0)
+	return s.picks[first : first+1]
+}
+
+// isField reports whether it has a market for each runner. Any of those may be missing or shut while the rest trade.
+func (s *source) isField() bool { return s.partial && s.canonical.outright }
+
+// deciding returns the parts whose state is the source's. Those of a field are the ones that are open, if any is.
+func (s *source) deciding() []pick {
+	if !s.isField() {
+		return s.parts()
+	}
+	listed := slices.DeleteFunc(slices.Clone(s.picks), func(p pick) bool { return p.market == nil })
+	if !slices.ContainsFunc(listed, s.isOpen) {
+		return listed
+	}
+	return slices.DeleteFunc(listed, func(p pick) bool { return !s.isOpen(p) })
+}
+
+// isOpen reports whether a part is, apart from what the lead's stream says of the whole source.
+func (s *source) isOpen(p pick) bool {
+	head := p.market.Head()
+	if p.market.Stream != s.lead().Stream {
+		_, head.State = p.market.Stream.Shared.Cover(head.Stamp, head.State, head.Synced)
+	}
+	return head.Status == market.Open
 }
 
 func (s *source) appendMarkets(markets []*stream.Market) []*stream.Market {
@@ -72,7 +95,7 @@ func (s *source) assess() failover.Source {
 	view := failover.Source{ID: s.id, Rank: int(s.rank), Status: market.Open, ConfirmedAt: failover.Never}
 	faulty, allClosed := s.impossible(), true
 	var streams failover.Health
-	for _, p := range s.parts() {
+	for _, p := range s.deciding() {
 		if p.market == nil {
 			faulty = true
 			continue
@@ -112,7 +135,7 @@ func (s *source) assess() failover.Source {
 // impossible reports whether the markets of a partial source add up to an impossible book,
 // which none of them can tell by itself.
 func (s *source) impossible() bool {
-	if !s.partial {
+	if !s.partial || s.isField() {
 		return false
 	}
 	sum := 0.0
@@ -143,97 +166,4 @@ func (s *source) detach(m *stream.Market) {
 	}
 	s.departed = m
 	c.touch().rebuild = true
-}
-
-// attach returns the source that a provider's market has become a part of, or nil if another has its place.
-func (c *Market) attach(m *stream.Market, eventKey string, shape *normalizer.Shape) *source {
-	c.touch().rebuild = true
-	c.takeShape(shape)
-	id := m.ID()
-	if shape.Partial {
-		id = eventKey
-	}
-	s := c.sourceFor(id, shape.Partial)
-	if s == nil {
-		return nil
-	}
-	places := make(map[string]int, len(shape.Selections))
-	for i, selection := range shape.Selections {
-		places[selection.ID] = i
-	}
-	for index, key := range shape.Keys {
-		if key == "" {
-			continue
-		}
-		if s.picks[places[key]].market != nil {
-			return nil
-		}
-		s.picks[places[key]] = pick{m, index}
-	}
-	return s
-}
-
-// takeShape changes the selections only of a market that has a single source.
-func (c *Market) takeShape(shape *normalizer.Shape) {
-	q, ch := &c.working.Quote, &c.working.change
-	sameSelections := slices.EqualFunc(q.Selections, shape.Selections, func(s market.Selection, want normalizer.Entrant) bool {
-		return s.ID == want.ID && s.Name == want.Name
-	})
-	if !sameSelections {
-		q.Selections = make([]market.Selection, len(shape.Selections))
-		for i, s := range shape.Selections {
-			q.Selections[i] = market.Selection{ID: s.ID, Name: s.Name}
-		}
-	}
-	if !sameSelections || q.MarketType != shape.Type || q.Period != shape.Period || q.Line != shape.Line {
-		q.MarketType = shape.Type
-		q.Period = shape.Period
-		q.Line = shape.Line
-		ch.Whole = true
-		ch.Material = true
-	}
-	if q.Name != shape.Name && (len(c.sources) == 0 || len(c.sources) == 1 && c.sources[0].lead() == nil) {
-		q.Name = shape.Name
-		ch.Whole = true
-	}
-}
-
-// sourceFor returns nil if the ID is taken: a provider may give a market that of its event.
-func (c *Market) sourceFor(id string, partial bool) *source {
-	if slices.ContainsFunc(c.sources, func(s *source) bool { return s.id == id && s.partial != partial && s.lead() != nil }) {
-		return nil
-	}
-	i := slices.IndexFunc(c.sources, func(s *source) bool { return s.id == id && s.partial == partial })
-	if i < 0 {
-		i = len(c.sources)
-		c.sources = append(c.sources, &source{id: id, canonical: c, partial: partial, health: failover.Starting(c.set.State.Now)})
-	}
-	s := c.sources[i]
-	if selections := len(c.working.Quote.Selections); len(s.picks) != selections {
-		s.picks = make([]pick, selections)
-	}
-	return s
-}
-
-// arrange drops the sources that have no market, and puts the rest in order of rank.
-func (c *Market) arrange() {
-	c.sources = slices.DeleteFunc(c.sources, func(s *source) bool { return s.lead() == nil })
-	if len(c.sources) > 1 {
-		sport := c.set.Events.linkOf(c.sources[0].lead()).Fixture.Sport
-		for _, s := range c.sources {
-			s.rank = int32(c.set.State.Settings.rank(s.lead(), sport))
-		}
-		slices.SortFunc(c.sources, func(a, b *source) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.id, b.id)) })
-	}
-	var streams []*stream.Stream
-	for _, m := range c.Sources() {
-		if !slices.Contains(streams, m.Stream) {
-			streams = append(streams, m.Stream)
-		}
-	}
-	// A market with one source on one stream needs no review: that stream covers it.
-	if len(c.sources) <= 1 && len(streams) <= 1 {
-		streams = nil
-	}
-	c.watch(streams)
 }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/market/internal/rows"
 	"github.com/oddspine/oddspine/market/record"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
 // Save writes the rows that have changed.
@@ -79,6 +81,8 @@ func (set *Set) Restore(value []byte) error {
 		return pack.ErrDamaged
 	}
 	w.Floor = floor
+	c.outright = w.Quote.MarketType == catalog.Outright && !shape.IsAlone(w.Quote.Market)
+	set.mainLines.recount(c)
 	w.Held = set.held(&w.Quote)
 	c.catchUp()
 	set.insert(c)

@@ -161,7 +161,7 @@ func (s *Set) cover(q *market.Quote) (whole bool, selections []string) {
 // visit gives each hold on a quote's market or event, with the selection that it is for, if any.
 func (s *Set) visit(q *market.Quote, visit func(h *Record, selection string)) {
 	ownMarket, ownEvent := market.Scope{Market: q.Market}, market.Scope{Event: q.Event.ID}
-	for _, h := range slices.Concat(s.placed[ownMarket], s.placed[ownEvent], s.placed[providersEvent(q)]) {
+	for _, h := range slices.Concat(s.placed[ownMarket], s.placed[ownEvent], s.placed[providersEvent(q)], s.onMeeting(q)) {
 		visit(h, h.Selection)
 	}
 	if q.Source != "" {
@@ -180,8 +180,17 @@ func (s *Set) visit(q *market.Quote, visit func(h *Record, selection string)) {
 	}
 }
 
+// providersEvent returns a market's event, or its race if that event is a whole meeting.
 func providersEvent(q *market.Quote) market.Scope {
-	return market.Scope{Event: normalizer.EventID(q.Feed, q.Event.ProviderID)}
+	return market.Scope{Event: normalizer.RaceID(q.Feed, q.Event.ProviderID, q.Event.Race)}
+}
+
+// onMeeting returns the holds on the whole meeting of a market's race.
+func (s *Set) onMeeting(q *market.Quote) []*Record {
+	if q.Event.Race == "" {
+		return nil
+	}
+	return s.placed[market.Scope{Event: normalizer.EventID(q.Feed, q.Event.ProviderID)}]
 }
 
 func canonicalScope(scope market.Scope, source *market.Quote) market.Scope {

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/fixture"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
 // A provider's new event on the same sides is the held one under another ID if their starts are
@@ -22,12 +24,34 @@ const (
 type listing struct {
 	Feed string `json:"feed"`
 	// Event is the provider's ID.
-	Event   string             `json:"event,omitempty"`
-	Fixture normalizer.Fixture `json:"fixture"`
+	Event   string `json:"event,omitempty"`
+	Fixture game   `json:"fixture"`
 	// Kind is the same for one provider's markets that differ only in their lines.
 	Kind      string `json:"kind,omitempty"`
 	Line      string `json:"line,omitempty"`
 	Selection string `json:"selection,omitempty"`
+}
+
+// game is the part of a fixture that a listing keeps.
+type game struct {
+	Sport string `json:"sport,omitempty"`
+	Name  string `json:"name,omitempty"`
+	Home  string `json:"home,omitempty"`
+	Away  string `json:"away,omitempty"`
+	Start int64  `json:"start,omitempty"`
+}
+
+// sameAs reports whether two games are surely between the same sides, or have the same name and no sides.
+func (g *game) sameAs(other *game) bool {
+	read := func(g *game) *fixture.Profile {
+		return fixture.Read(&fixture.Fixture{Sport: g.Sport, Home: g.Home, Away: g.Away}, nil)
+	}
+	a, b := read(g), read(other)
+	if !a.HasSides() && !b.HasSides() {
+		return g.Name == other.Name
+	}
+	same, _ := fixture.SameSides(a, b)
+	return same
 }
 
 // names returns the keys under which a listing is found. A relisting may respell one side.
@@ -43,13 +67,16 @@ func (l *listing) names() (keys []market.Scope) {
 
 func listingOf(scope market.Scope, q *market.Quote) listing {
 	e := &q.Event
-	l := listing{Feed: q.Feed, Event: e.ProviderID, Fixture: normalizer.Fixture{Sport: e.Sport, Name: e.Name, Home: e.Home, Away: e.Away, Start: e.Start}}
+	l := listing{Feed: q.Feed, Event: e.ProviderID, Fixture: game{Sport: e.Sport, Name: e.Name, Home: e.Home, Away: e.Away, Start: e.Start}}
 	if scope.Market == "" {
 		return l
 	}
 	// An ID such as EVENT/BOOKMAKER/totals/8.5 tells one bookmaker's market from another's.
 	kind := []string{q.MarketType, q.Period, path.Dir(strings.Replace(q.Market[len(q.Feed):], e.ProviderID, "", 1))}
-	if isMoneyline, _ := normalizer.Moneyline(q.MarketType); !isMoneyline && q.Line == "" && len(q.Selections) > 0 {
+	if q.Stat != "" || q.Participant != "" {
+		kind = append(kind, q.Stat, q.Participant)
+	}
+	if ours, _ := shape.TypeOf(q.MarketType); ours != catalog.Moneyline && q.Line == "" && len(q.Selections) > 0 {
 		kind = append(kind, q.Name, q.Selections[0].Name)
 	}
 	l.Kind = strings.Join(kind, "\n")
@@ -76,7 +103,7 @@ func (s *Set) noteListing(q *market.Quote, changed changeFunc) {
 			continue
 		}
 		next := successor{scope, now.Event != was.Event && now.Line == was.Line && apart <= sameStartMS}
-		if (now.Event == was.Event || normalizer.SameSides(now.Fixture, was.Fixture)) && !slices.Contains(old.Successors, next) {
+		if (now.Event == was.Event || now.Fixture.sameAs(&was.Fixture)) && !slices.Contains(old.Successors, next) {
 			old.Successors = append(old.Successors[max(len(old.Successors)-maxSuccessors+1, 0):], next)
 			changed(&old.hold.Hold, market.Scope{}, market.Scope{})
 		}

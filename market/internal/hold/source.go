@@ -83,6 +83,9 @@ func (s *Set) enrol(q *market.Quote, position uint64, changed changeFunc) {
 		s.remember(h, h.Scope, position)
 		s.follow(tie{hold: h, own: h.Scope}, q, changed)
 	}
+	for _, h := range s.onMeeting(q) {
+		s.remember(h, providersEvent(q), position)
+	}
 	for _, t := range s.tiesOf(q) {
 		s.remember(t.hold, t.sourceScope(q), position)
 	}

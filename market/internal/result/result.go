@@ -128,6 +128,14 @@ func (l *Ledger) Drop(stale func(*Report) bool) {
 	}
 }
 
+// Widen is for a market that has got more selections, of which the reports so far say nothing.
+func (l *Ledger) Widen(selections int) {
+	for i := range l.Reports {
+		r := &l.Reports[i]
+		r.Outcomes = append(slices.Clip(r.Outcomes), make([]Outcome, max(selections-len(r.Outcomes), 0))...)
+	}
+}
+
 // Overrule makes one source's word the only one that counts, whether or not it has a result.
 func (l *Ledger) Overrule(trusted string) {
 	for i := range l.Reports {

@@ -12,7 +12,7 @@ const (
 	Description = "d"
 	Prices      = "e"
 	Decoder     = "f"
-	Catalog     = "g"
+	Matcher     = "g"
 	Canonical   = "h"
 	FeedControl = "k"
 	Latch       = "l"

@@ -48,6 +48,9 @@ func (s *Stream) Stamp() market.Stamp {
 	}
 }
 
+// Talking reports whether the stream's prices are of now, as far as its link shows. A recording's always are.
+func (s *Stream) Talking() bool { return s.feed.Settings.Recorded || s.Linked && !s.Pulse.Stale() }
+
 // reasons returns those that suspend every market of the stream.
 func (s *Stream) reasons() (reasons market.Reasons) {
 	if !s.Detector.InSync() {

@@ -112,6 +112,9 @@ func (f *fit) sure(short, long *Name) bool {
 	if bare || f.anchors == 0 || slices.ContainsFunc(f.extra, func(w word) bool { return distinguishing[w.text] }) {
 		return false
 	}
+	if short.team && slices.ContainsFunc(f.extra, func(w word) bool { return w.text == "a" }) && long.words[len(long.words)-1].text == "a" {
+		return false // A country's second side.
+	}
 	if !short.soccer {
 		return true // A town, a nickname or a first name has been left out.
 	}

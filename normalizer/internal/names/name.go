@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/internal/textfold"
 )
 
@@ -27,6 +28,8 @@ type Name struct {
 	forms   []string
 	numbers []string
 	soccer  bool
+	// team is set if it is not a player's, in which a letter is an initial.
+	team bool
 	// refounded is set by AFC in front.
 	refounded bool
 }
@@ -42,14 +45,15 @@ type word struct {
 // Parse takes a name apart. Soccer has customs of its own: a B is a reserve side
 // there, and elsewhere an initial.
 func Parse(sport, text string) Name {
-	n := Name{soccer: sport == "soccer"}
-	words := contract(split(strings.Replace(textfold.Fold(text), "(w)", " women", 1)))
+	n := Name{soccer: sport == "soccer", team: !catalog.FindSport(sport).Individual}
+	words := wordsOf(text)
 	var sides []string
 	for i, w := range words {
 		if !n.soccer && i > 0 && w.text == "saint" {
 			w.text = "state" // Kansas St
 		}
 		switch side := n.sideOf(w.text, i > 0 && i == len(words)-1); {
+		case side == simulated && sport == "esports": // Vortex Esports
 		case side != "" && len(words) > 1:
 			sides = append(sides, side)
 		case isNumber(w.text):
@@ -66,18 +70,22 @@ func Parse(sport, text string) Name {
 	}
 	n.numbers = slices.DeleteFunc(n.numbers, func(number string) bool { return n.soccer && number == "1" })
 	n.refounded = n.soccer && len(words) > 1 && words[0].text == "afc"
-	if pairSports[sport] && (strings.ContainsAny(text, "/&+") || slices.Contains(textfold.Words(text), "and")) {
+	if !n.team && (strings.ContainsAny(text, "/&+") || slices.Contains(textfold.Words(text), "and")) {
 		sides = append(sides, "doubles")
 	}
 	n.Side, n.forms, n.numbers = strings.Join(set(sides), "+"), set(n.forms), set(n.numbers)
 	return n
 }
 
+func wordsOf(text string) []word {
+	return contract(split(strings.Replace(textfold.Fold(text), "(w)", " women", 1)))
+}
+
 // SideOfLeague returns the Side that a league's name implies for its teams.
 func SideOfLeague(league string) string {
 	var sides []string
 	for _, w := range contract(split(textfold.Fold(league))) {
-		if side := sideAnywhere(w.text); side != "" {
+		if side := sideAnywhere(w.text); side != "" && w.text != "ii" && w.text != "iii" { // Those number divisions too.
 			sides = append(sides, side)
 		} else if womensLeagues[w.text] {
 			sides = append(sides, women)
@@ -120,6 +128,39 @@ func (n Name) Terms() (terms []string) {
 		}
 	}
 	return append(terms, n.numbers...)
+}
+
+// WithoutSide returns a spelling without the words that tell a club's teams apart.
+func WithoutSide(sport, text string) string {
+	n := Name{soccer: sport == "soccer"}
+	words := wordsOf(text)
+	var kept []string
+	for i, w := range words {
+		if n.sideOf(w.text, i > 0 && i == len(words)-1) == "" {
+			kept = append(kept, w.text+w.ending)
+		}
+	}
+	return strings.Join(kept, " ")
+}
+
+// IsSide reports whether text does nothing but tell a club's teams apart, as "W" and "Under 21" do.
+func IsSide(sport, text string) bool { return WithoutSide(sport, "club ("+text+")") == "club" }
+
+// AddsTo reports whether the name has a word that another lacks.
+func (n Name) AddsTo(other Name) bool {
+	return joined(n.words) != joined(other.words) && align(n.words, other.words).unmatched > 0
+}
+
+// Suffix returns the name's last word, if another name lacks it and few clubs have it.
+func (n Name) Suffix(other Name) string {
+	if len(n.words) == 0 {
+		return ""
+	}
+	last := n.words[len(n.words)-1:]
+	if common[last[0].text] || align(last, other.words).unmatched == 0 {
+		return ""
+	}
+	return last[0].text
 }
 
 // undecided reports whether the name only holds the place of one that is not known yet.

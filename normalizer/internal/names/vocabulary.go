@@ -5,27 +5,25 @@ import "strings"
 // All of this is folded: lower case, with no accents.
 
 const (
-	women    = "women"
-	reserves = "reserves"
-	youth    = "youth"
+	women     = "women"
+	reserves  = "reserves"
+	youth     = "youth"
+	simulated = "sim"
 )
 
 // sideWords name a side wherever they stand, and soccerEndings as a name's last word.
 var (
 	sideWords = meanings(map[string]string{
-		women:    "women womens woman wom ladies lfc wfc femenino femenina femeni feminino feminina feminine feminines femminile frauen damen dames vrouwen kvinner",
-		reserves: "reserves reserve res ii amateure castilla jong promesas",
-		"third":  "iii",
-		youth:    "youth academy juniorer junioren jugend juvenil primavera",
-		"sim":    "srl esports esoccer cyber",
+		women:     "women womens woman wom ladies lfc wfc femenino femenina femeni feminino feminina feminine feminines femminile feminin femenil frauen damen dames vrouwen kvinner",
+		reserves:  "reserves reserve res ii amateure castilla jong promesas",
+		"third":   "iii",
+		youth:     "youth academy juniorer junioren jugend juvenil primavera",
+		simulated: "srl esports esoccer cyber virtual simulated",
 	})
 	soccerEndings = meanings(map[string]string{women: "w f fem", reserves: "b 2 am amat"})
 	agePrefixes   = words("u under sub")
-	womensLeagues = words("wsl nwsl wnba wta wncaab ncaaw wbbl aflw nrlw pwhl lpga wpl damallsvenskan toppserien ligaf wleague")
+	womensLeagues = words("wsl nwsl wnba wta wncaab ncaaw cwbb wbbl aflw nrlw pwhl lpga wpl damallsvenskan toppserien ligaf wleague")
 )
-
-// pairSports are played by one or by two, so that a name with a joining mark is a pair's.
-var pairSports = words("tennis table_tennis badminton squash padel pickleball darts golf")
 
 // placeholders make up what providers write for a side that is not known yet.
 var placeholders = words("tbd tba tbc to be decided determined announced confirmed unknown qualifier bye home away team player")
@@ -42,7 +40,7 @@ var forms = meanings(map[string]string{
 	"us": "us", "sv": "sv sportverein", "tsv": "tsv", "tsg": "tsg", "tus": "tus", "fsv": "fsv", "ssv": "ssv", "msv": "msv", "bsc": "bsc",
 	"bv": "bv bvb", "sg": "sg sportgemeinschaft", "fv": "fv fussballverein", "vfb": "vfb", "vfl": "vfl", "vfr": "vfr", "spvgg": "spvgg spielvereinigung sportvereinigung",
 	"dsc": "dsc", "bsv": "bsv ballsportverein", "mtv": "mtv mannerturnverein", "kfc": "kfc", "ksv": "ksv", "cd": "cd", "ud": "ud", "sd": "sd", "ad": "ad", "ca": "ca", "ce": "ce", "ue": "ue", "rc": "rc",
-	"rcd": "rcd", "sad": "sad", "balompie": "balompie", "if": "if", "bk": "bk", "sk": "sk", "ik": "ik", "nk": "nk",
+	"rcd": "rcd", "sad": "sad", "balompie": "balompie", "if": "if", "bk": "bk", "sk": "sk", "ik": "ik", "nk": "nk", "kif": "kif", "ff": "ff", "aif": "aif", "il": "il",
 })
 
 // spellings has the usual form of words that are often written otherwise.
@@ -84,7 +82,8 @@ var common = words(`united city town county rovers rangers wanderers athletic al
 // distinguishing words make another team of a name that has them.
 var distinguishing = words(`state tech am north south east west northern southern eastern western central new old upper lower
 	w f c borough universidad university juniors junior jr sr olympic
-	atlantic pacific gulf coastal middle southeastern southwestern northeastern northwestern international baptist wesleyan at oh ohio fl`)
+	atlantic pacific gulf coastal middle southeastern southwestern northeastern northwestern international baptist wesleyan at oh ohio fl
+	christian legends masters veterans xi select allstars futsal beach`)
 
 // crowded places have several teams in one sport, so that the place alone names none.
 // They are written without spaces.

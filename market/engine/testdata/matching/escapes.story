@@ -177,7 +177,7 @@ list a quiet
 ----
 
 list b quiet
-{"id":"t","market_type":"total","line":"2.5",@Spurs~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","market_type":"total","line":"2.5",@Lilywhites~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
 ----
 
 accept quiet
@@ -212,10 +212,10 @@ list a quiet
 ----
 
 list b quiet
-{"id":"t","market_type":"total","line":"2.5",@Spurs~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","market_type":"total","line":"2.5",@Lilywhites~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
 ----
 
-hold event=c:main:soccer.spurs.hull.20261225T1200 quiet
+hold event=c:main:soccer.lilywhites.hull.20261225T1200 quiet
 ----
 
 accept quiet
@@ -228,7 +228,7 @@ all
 ----
 a:t open gen=1 from itself: o 1.9, u 1.9
 b:t suspended(operator) gen=1 from itself: o 1.9, u 1.9
-spurs.hull:total@2.5 suspended(operator) gen=1 from b:t: over 1.9, under 1.9
+lilywhites.hull:total@2.5 suspended(operator) gen=1 from b:t: over 1.9, under 1.9
 tottenham.hull:total@2.5 open gen=1 from a:t: over 1.9, under 1.9
 
 start
@@ -239,10 +239,10 @@ list a quiet
 ----
 
 list b quiet
-{"id":"t","market_type":"total","line":"2.5",@Spurs~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","market_type":"total","line":"2.5",@Lilywhites~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
 ----
 
-hold event=c:main:soccer.spurs.hull.20261225T1200 quiet
+hold event=c:main:soccer.lilywhites.hull.20261225T1200 quiet
 ----
 
 accept quiet
@@ -255,7 +255,7 @@ all
 ----
 a:t open gen=1 from itself: o 1.9, u 1.9
 b:t suspended(operator) gen=1 from itself: o 1.9, u 1.9
-spurs.hull:total@2.5 suspended(operator) gen=1 from b:t: over 1.9, under 1.9
+lilywhites.hull:total@2.5 suspended(operator) gen=1 from b:t: over 1.9, under 1.9
 tottenham.hull:total@2.5 open gen=1 from a:t: over 1.9, under 1.9
 
 start
@@ -266,7 +266,7 @@ list a quiet
 ----
 
 list b quiet
-{"id":"t","market_type":"total","line":"2.5",@Spurs~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","market_type":"total","line":"2.5",@Lilywhites~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
 ----
 
 hold event=c:main:soccer.tottenham.hull.20261225T1200 quiet
@@ -282,7 +282,7 @@ all
 ----
 a:t suspended(operator) gen=1 from itself: o 1.9, u 1.9
 b:t open gen=1 from itself: o 1.9, u 1.9
-spurs.hull:total@2.5 open gen=1 from b:t: over 1.9, under 1.9
+lilywhites.hull:total@2.5 open gen=1 from b:t: over 1.9, under 1.9
 tottenham.hull:total@2.5 suspended(operator) gen=1 from a:t: over 1.9, under 1.9
 
 start
@@ -293,7 +293,7 @@ list a quiet
 ----
 
 list b quiet
-{"id":"t","market_type":"total","line":"2.5",@Spurs~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
+{"id":"t","market_type":"total","line":"2.5",@Lilywhites~Hull~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.9"}]}
 ----
 
 hold event=c:main:soccer.tottenham.hull.20261225T1200 quiet
@@ -309,7 +309,7 @@ all
 ----
 a:t suspended(operator) gen=1 from itself: o 1.9, u 1.9
 b:t open gen=1 from itself: o 1.9, u 1.9
-spurs.hull:total@2.5 open gen=1 from b:t: over 1.9, under 1.9
+lilywhites.hull:total@2.5 open gen=1 from b:t: over 1.9, under 1.9
 tottenham.hull:total@2.5 suspended(operator) gen=1 from a:t: over 1.9, under 1.9
 
 # A hold goes on to a line that had been listed before.

@@ -7,17 +7,17 @@ list a quiet
 ----
 
 list b quiet
-{"id":"m1","market_type":"moneyline",@Hull~Spurs~0,"selections":[{"id":"1","name":"Hull","price":"3"},{"id":"2","name":"Spurs","price":"2"}]}
+{"id":"m1","market_type":"moneyline",@Hull~Lilywhites~0,"selections":[{"id":"1","name":"Hull","price":"3"},{"id":"2","name":"Lilywhites","price":"2"}]}
 ----
 
-hold market=c:main:soccer.hull.spurs.20261225T1200:moneyline2 selection=home
+hold market=c:main:soccer.hull.lilywhites.20261225T1200:moneyline3 selection=home
 ----
-hull.spurs:moneyline2 open gen=1 from b:m1: home(suspended) 3, away 2
+hull.lilywhites:moneyline3 open gen=1 from b:m1: home(suspended) 3, draw(suspended), away 2
 
 accept
 ----
-tottenham.hull:moneyline2 open gen=1 from a:m1: home 2, away(suspended) 3
-hull.spurs:moneyline2 removed
+tottenham.hull:moneyline3 open gen=1 from a:m1: home 2, draw(suspended), away(suspended) 3
+hull.lilywhites:moneyline3 removed
 
 restart quiet
 ----
@@ -32,16 +32,16 @@ all
 ----
 a:m1 open gen=2 from itself: 1 2, 2(suspended) 3
 b:m1 open gen=2 from itself: 1(suspended) 3, 2 2
-tottenham.hull:moneyline2 open gen=2 from a:m1: home 2, away(suspended) 3
+tottenham.hull:moneyline3 open gen=2 from a:m1: home 2, draw(suspended), away(suspended) 3
 
-release market=c:main:soccer.hull.spurs.20261225T1200:moneyline2 quiet
+release market=c:main:soccer.hull.lilywhites.20261225T1200:moneyline3 quiet
 ----
 
 all
 ----
 a:m1 open gen=2 from itself: 1 2, 2 3
 b:m1 open gen=2 from itself: 1 3, 2 2
-tottenham.hull:moneyline2 open gen=2 from a:m1: home 2, away 3
+tottenham.hull:moneyline3 open gen=2 from a:m1: home 2, draw(suspended), away 3
 
 # So does one on an event whose provider names other teams.
 start
@@ -53,7 +53,7 @@ list a quiet
 
 hold event=c:main:soccer.leeds.tbd.20261225T1200
 ----
-leeds.tbd:moneyline2 suspended(operator) gen=1 from a:m1: home 2, away 3
+leeds.tbd:moneyline3 suspended(operator) gen=1 from a:m1: home 2, draw(suspended), away 3
 
 list a quiet
 {"id":"m1","market_type":"moneyline",@Leeds~Hull~0,"selections":[{"id":"1","name":"Leeds","price":"2"},{"id":"2","name":"Hull","price":"3"}]}
@@ -62,11 +62,11 @@ list a quiet
 all
 ----
 a:m1 suspended(operator) gen=2 from itself: 1 2, 2 3
-leeds.hull:moneyline2 suspended(operator) gen=2 from a:m1: home 2, away 3
+leeds.hull:moneyline3 suspended(operator) gen=2 from a:m1: home 2, draw(suspended), away 3
 
 release event=c:main:soccer.leeds.tbd.20261225T1200
 ----
-leeds.hull:moneyline2 open gen=2 from a:m1: home 2, away 3
+leeds.hull:moneyline3 open gen=2 from a:m1: home 2, draw(suspended), away 3
 
 # A selection's hold goes with it when the side gets its name.
 start
@@ -76,14 +76,14 @@ list a quiet
 {"id":"m1","market_type":"moneyline",@Leeds~TBD~0,"selections":[{"id":"1","name":"Leeds","price":"2"},{"id":"2","name":"TBD","price":"3"}]}
 ----
 
-hold market=moneyline2 selection=away quiet
+hold market=moneyline3 selection=away quiet
 ----
 
 list a
 {"id":"m1","market_type":"moneyline",@Hull~Leeds~0,"selections":[{"id":"2","name":"Hull","price":"3"},{"id":"1","name":"Leeds","price":"2"}]}
 ----
-hull.leeds:moneyline2 open gen=2 from a:m1: home(suspended) 3, away 2
-leeds.tbd:moneyline2 removed
+hull.leeds:moneyline3 open gen=2 from a:m1: home(suspended) 3, draw(suspended), away 2
+leeds.tbd:moneyline3 removed
 
 # And one on a market whose only source moves its line.
 start

@@ -5,6 +5,7 @@ start
 list a
 {"id":"LEE","market_type":"team_to_win",@Leeds~Hull~0,"selections":[{"id":"1","name":"Leeds","price":"2"}]}
 ----
+! at 0 ms the market a:LEE stays by itself: it has no selection yes
 
 send a
 {"id":"LEE","status":"suspended"}

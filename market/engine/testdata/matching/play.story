@@ -204,7 +204,7 @@ leeds.hull:moneyline3 suspended(stale) in-play gen=1 from b:m: home 2.5, draw 3.
 leeds.hull:total@2.5 closed(provider) in-play gen=1 from a:t: over(won) 1.9, under(lost) 1.9
 leeds.hull:total@3.5 suspended(stale) in-play gen=1 from a:t2: over 1.9, under 1.9
 
-# A game that is put off begins anew.
+# A game that is put off begins anew, and parts from a feed that keeps the old day.
 send a quiet
 {"id":"t2","event":{"start":1798300000000}}
 ----
@@ -212,8 +212,8 @@ send a quiet
 show
 ----
 leeds.hull:moneyline3 open gen=1 from b:m: home 2.5, draw 3.5, away 2.9
-leeds.hull:total@2.5 closed(provider) in-play gen=1 from a:t: over(won) 1.9, under(lost) 1.9
-leeds.hull:total@3.5 open gen=1 from a:t2: over 1.9, under 1.9
+leeds.hull.20261226T1546:total@2.5 closed(provider) in-play gen=1 from a:t: over(won) 1.9, under(lost) 1.9
+leeds.hull.20261226T1546:total@3.5 open gen=1 from a:t2: over 1.9, under 1.9
 
 # A game that has a winner has begun, whatever its flags say.
 start

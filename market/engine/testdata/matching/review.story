@@ -8,9 +8,9 @@ list a
 tottenham.hull:moneyline2 open gen=1 from a:m1: home 2, away 2
 
 list b
-{"id":"m1","market_type":"moneyline",@Hull~Spurs~0,"selections":[{"id":"1","name":"Hull","price":"2"},{"id":"2","name":"Spurs","price":"2"}]}
+{"id":"m1","market_type":"moneyline",@Hull~Lilywhites~0,"selections":[{"id":"1","name":"Hull","price":"2"},{"id":"2","name":"Lilywhites","price":"2"}]}
 ----
-hull.spurs:moneyline2 open gen=1 from b:m1: home 2, away 2
+hull.lilywhites:moneyline2 open gen=1 from b:m1: home 2, away 2
 
 queue
 ----
@@ -18,7 +18,7 @@ b:e1 and a:e1, swapped: the names are only alike
 
 accept
 ----
-hull.spurs:moneyline2 removed
+hull.lilywhites:moneyline2 removed
 
 sources
 ----
@@ -41,7 +41,7 @@ b:m1 in tottenham.hull is tottenham.hull:moneyline2: 1=away 2=home
 # An event that is unlinked is not suggested again.
 unlink b
 ----
-hull.spurs.20261226T1546:moneyline2 suspended(restart) gen=1 from b:m1: home 2, away 2
+hull.lilywhites.20261226T1546:moneyline2 suspended(restart) gen=1 from b:m1: home 2, away 2
 
 queue
 ----
@@ -59,13 +59,13 @@ list a quiet
 ----
 
 list b quiet
-{"id":"m1","market_type":"moneyline",@Hull~Spurs~0,"selections":[{"id":"1","name":"Hull","price":"2"},{"id":"2","name":"Spurs","price":"2"}]}
+{"id":"m1","market_type":"moneyline",@Hull~Lilywhites~0,"selections":[{"id":"1","name":"Hull","price":"2"},{"id":"2","name":"Lilywhites","price":"2"}]}
 ----
 
-restart alias=Tottenham-Spurs
+restart alias=Tottenham-Lilywhites
 ----
 tottenham.hull:moneyline2 suspended(restart) gen=1 from a:m1: home 2, away 2
-hull.spurs:moneyline2 removed
+hull.lilywhites:moneyline2 removed
 
 sources
 ----

@@ -18,7 +18,7 @@ list b quiet
 {"id":"t1","market_type":"total","line":2.5,"period":"regular_time",@Hull~Leeds~0,"selections":[{"id":"o","name":"Over 2.5 Goals","price":"1.9"},{"id":"u","name":"Under 2.5 Goals","price":"1.95"}]}
 {"id":"t2","market_type":"totals_h1","line":2.5,@Hull~Leeds~0,"selections":[{"id":"o","name":"Over 2.5 Goals","price":"1.9"},{"id":"u","name":"Under 2.5 Goals","price":"1.95"}]}
 {"id":"t3","market_type":"total","line":2.5,"period":"including_overtime",@Hull~Leeds~0,"selections":[{"id":"o","name":"Over 2.5 Goals","price":"1.9"},{"id":"u","name":"Under 2.5 Goals","price":"1.95"}]}
-{"id":"t4","market_type":"total","line":3.5,@Hull~Leeds~0,"selections":[{"id":"o","name":"Over 2.5 Goals","price":"1.9"},{"id":"u","name":"Under 2.5 Goals","price":"1.95"}]}
+{"id":"t4","market_type":"total","line":3.5,@Hull~Leeds~0,"selections":[{"id":"o","name":"Over","price":"1.9"},{"id":"u","name":"Under","price":"1.95"}]}
 ----
 
 list c3 quiet
@@ -44,7 +44,7 @@ c3:y1 in leeds-united.hull-city is leeds-united.hull-city:yes_no.both-teams-to-s
 
 # A source whose line moves leaves one market for another.
 send a
-{"id":"t1","line":3.5}
+{"id":"t1","line":3.5,"selections":[{"id":"o","name":"Over 3.5 Goals"},{"id":"u","name":"Under 3.5 Goals"}]}
 ----
 ! at 0 ms canonical markets moved from feed a to feed b: 1
 ! at 0 ms canonical markets moved from feed b to feed a: 1

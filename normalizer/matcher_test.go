@@ -11,16 +11,54 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/fixture"
 )
 
 const (
-	kickOff = 1798174800000
+	kickOff = 1798210800000 // 15:00 UTC on 25 December 2026
 	minute  = 60_000
 )
 
-// outcome says what the catalog makes of two feeds' fixtures.
-func outcome(a, b normalizer.Fixture) string {
-	c := normalizer.NewCatalog("main", []normalizer.Alias{{Sport: "Soccer", Name: "Wolverhampton", Others: []string{"WOLVES"}}})
+// matcher settles after every change, as the engine does after every input.
+type matcher struct {
+	*normalizer.Matcher
+	position *uint64
+}
+
+func newMatcher(aliases ...normalizer.Alias) matcher {
+	return matcher{normalizer.NewMatcher("main", aliases), new(uint64)}
+}
+
+func (m matcher) settle() {
+	*m.position++
+	m.Settle(*m.position)
+}
+
+func (m matcher) Observe(key string, f fixture.Fixture) {
+	m.Matcher.Observe(key, &f)
+	m.settle()
+}
+
+func (m matcher) Forget(key string) {
+	m.Matcher.Forget(key)
+	m.settle()
+}
+
+func (m matcher) Decide(list []normalizer.Decision) error {
+	defer m.settle()
+	return m.Matcher.Decide(list)
+}
+
+func (m matcher) Unlink(key string) error {
+	defer m.settle()
+	return m.Matcher.Unlink(key)
+}
+
+func (m matcher) joined(a, b string) bool { return m.Link(a).Event == m.Link(b).Event }
+
+// outcome says what the matcher makes of two feeds' fixtures.
+func outcome(a, b fixture.Fixture) string {
+	c := newMatcher(normalizer.Alias{Sport: "Soccer", Name: "Wolverhampton", Others: []string{"OLD GOLD"}})
 	c.Observe("a:1", a)
 	c.Observe("b:1", b)
 	switch link := c.Link("b:1"); {
@@ -34,14 +72,18 @@ func outcome(a, b normalizer.Fixture) string {
 	return "apart"
 }
 
-// fixture reads SPORT|HOME|AWAY, then any of |MINUTES and |LEAGUE.
-func fixture(text string) normalizer.Fixture {
+// game reads SPORT|HOME|AWAY, then any of |MINUTES and |LEAGUE. In place of the minutes after
+// kickOff, ? is no start, and a date is only that.
+func game(text string) fixture.Fixture {
 	parts := append(strings.Split(text, "|"), "", "")
-	f := normalizer.Fixture{Sport: parts[0], Home: parts[1], Away: parts[2], League: parts[4], Start: kickOff}
+	f := fixture.Fixture{Sport: parts[0], Home: parts[1], Away: parts[2], League: parts[4], Start: kickOff}
 	if late, err := time.ParseDuration(parts[3] + "m"); err == nil {
 		f.Start += late.Milliseconds()
 	} else if parts[3] == "?" {
 		f.Start = 0
+	} else if parts[3] != "" {
+		f.Start = 0
+		f.Date = parts[3]
 	}
 	return f
 }
@@ -51,7 +93,7 @@ func TestMatching(t *testing.T) {
 		{"soccer|Atlético Madrid|Alavés", "Soccer|ATLETICO MADRID|Alaves", "same"},
 		{"soccer|1. FC Köln|Borussia Dortmund", "soccer|FC Koeln|Dortmund|14", "same"},
 		{"soccer|Manchester United F.C.|Nottingham Forest", "soccer|Nottm Forest|Man Utd", "swapped"},
-		{"soccer|Wolverhampton Wanderers|Hull", "soccer|Wolves|Hull City", "same"},
+		{"soccer|Wolverhampton Wanderers|Hull", "soccer|Old Gold|Hull City", "same"},
 		{"baseball|Los Angeles Dodgers|New York Mets", "mlb|Los Angeles D|New York M", "same"},
 		{"baseball|Chicago White Sox|Boston Red Sox", "baseball|Chicago WS|Boston", "same"},
 		{"basketball|Los Angeles Lakers|Boston Celtics", "basketball|Celtics|Lakers", "swapped"},
@@ -74,14 +116,14 @@ func TestMatching(t *testing.T) {
 		{"soccer|Leeds|Hull", "soccer|Leeds|Hull|1440", "apart"},
 		{"soccer|Leeds|Hull", "soccer|York|Bath", "apart"},
 
-		{"soccer|Manchester United|Hull", "soccer|Manchester City|Hull", "review"},
+		{"soccer|Manchester United|Hull", "soccer|Manchester City|Hull", "apart"},
 		{"soccer|Manchester United|Hull", "soccer|Manchester|Hull", "review"},
 		{"soccer|Dundee|Hearts", "soccer|Dundee United|Hearts", "review"},
 		{"soccer|Chester|Hull", "soccer|Chesterfield|Hull", "review"},
 		{"soccer|Wimbledon FC|Hull", "soccer|AFC Wimbledon|Hull", "review"},
-		{"baseball|Los Angeles Angels|Seattle", "baseball|Los Angeles D|Seattle", "review"},
+		{"baseball|Los Angeles Angels|Seattle", "baseball|Los Angeles D|Seattle", "apart"},
 		{"baseball|Los Angeles Angels|Seattle", "baseball|Los Angeles|Seattle", "review"},
-		{"basketball|Michigan|Duke", "basketball|Michigan State|Duke", "review"},
+		{"basketball|Michigan|Duke", "basketball|Michigan State|Duke", "apart"},
 		{"tennis|Alexander Zverev|Ito", "tennis|M. Zverev|Ito", "review"},
 		{"baseball|Boston|Seattle", "baseball|Boston|Seattle|210", "review"},
 		{"soccer|Leeds|Hull", "soccer|Leeds|Hull|?", "review"},
@@ -90,19 +132,62 @@ func TestMatching(t *testing.T) {
 		{"tennis|Bolelli S./Vavassori A.|Krawietz K./Puetz T.", "tennis|Vavassori & Bolelli|Krawietz & Puetz", "same"},
 		{"tennis|Bolelli S./Vavassori A.|Krawietz K./Puetz T.", "tennis|Bolelli S.|Krawietz K.", "apart"},
 		{"basketball|Kansas State|Iowa State", "basketball|Kansas St.|Iowa St Cyclones", "same"},
-		{"basketball|Kansas|Iowa", "basketball|Kansas St|Iowa St", "review"},
+		{"basketball|Kansas|Iowa", "basketball|Kansas St|Iowa St", "apart"},
 		{"baseball|St. Louis Cardinals|Boston", "baseball|Saint Louis|Boston", "same"},
-		{"basketball|Texas|Duke", "basketball|Texas A&M|Duke", "review"},
-		{"basketball|Florida|Duke", "basketball|Florida Atlantic|Duke", "review"},
-		{"basketball|Miami|Duke", "basketball|Miami (OH)|Duke", "review"},
+		{"basketball|Texas|Duke", "basketball|Texas A&M|Duke", "apart"},
+		{"basketball|Florida|Duke", "basketball|Florida Atlantic|Duke", "apart"},
+		{"basketball|Miami|Duke", "basketball|Miami (OH)|Duke", "apart"},
 		{"soccer|Real Madrid|Getafe", "soccer|Real Madrid C|Getafe", "review"},
 		{"soccer|Aston Villa|West Ham", "soccer|Aston Villa U21s|West Ham U21s", "apart"},
 		{"soccer|Levante|Eibar", "soccer|Levante|Eibar||Liga F", "apart"},
 		{"soccer|TBD|TBD", "soccer|TBD|TBD", "apart"},
 		{"soccer|?|-", "soccer|?|-", "apart"},
 		{"tennis|Qualifier|Ito", "tennis|Qualifier|Ito", "review"},
+
+		// The catalog's teams.
+		{"nfl|New England Patriots|New Orleans Saints", "nfl|Patriots|Saints||NFL", "same"},
+		{"baseball|New York Yankees|Athletics||MLB", "baseball|A's|New York Y||Pro Baseball", "swapped"},
+		{"american_football|Ole Miss Rebels|Furman Paladins||NCAAF", "american_football|Mississippi|Furman||College Football", "same"},
+		{"american_football|Houston Christian Huskies|Rice Owls||NCAAF", "american_football|Houston|Rice||NCAAF", "review"},
+		{"soccer|Tottenham Hotspur|Tamworth||FA Cup", "soccer|Spurs|Tamworth", "same"},
+		{"soccer|South Korea|Czechia", "soccer|Korea Republic|Czech Republic", "same"},
+		{"basketball|Las Vegas Aces|Seattle Storm", "basketball|Las Vegas|Seattle||WNBA", "same"},
+
+		// Leagues.
+		{"basketball|Memphis Grizzlies|Houston Rockets||NBA", "basketball|Memphis|Houston||NCAAB", "apart"},
+		{"basketball|Memphis Grizzlies|Houston Rockets||NBA", "basketball|Memphis|Houston", "review"},
+		{"basketball|Boston Celtics|Miami Heat||NBA", "basketball|Boston Celtics|Miami Heat||NBA 2K Blitz", "apart"},
+		{"basketball|Boston Celtics|Miami Heat||NBA", "basketball|Boston Celtics|Miami Heat||NBA Summer League", "apart"},
+		{"soccer|Arsenal|Chelsea||Premier League", "soccer|Arsenal|Chelsea||Premier League 2", "apart"},
+		{"soccer|Arsenal|Chelsea", "soccer|Arsenal|Chelsea||England - Premier League 2", "apart"},
+		{"soccer|Arsenal|Chelsea", "soccer|Arsenal|Chelsea||Esoccer Battle - 8 mins", "apart"},
+		{"soccer|Arsenal|Chelsea||EPL", "soccer|Arsenal|Chelsea||Top Flight", "same"},
+		{"soccer|Harbour Town|Eastmoor||Premier League", "soccer|Harbour Town|Eastmoor||Brazil - Serie A", "same"},
+		{"soccer|Newcastle Jets|Perth Glory||Isuzu League", "soccer|Newcastle|Perth||Isuzu League", "same"},
+		{"esports|Vortex|Nimbus||CS2 - Harbour Masters", "esports|Vortex|Nimbus||Valorant", "apart"},
+		{"esports|Vortex|Nimbus||CS2 - Harbour Masters", "esports|Vortex Esports|Nimbus||Counter-Strike", "same"},
+		{"esports|Vortex|Nimbus||CS2", "esports|Vortex|Nimbus", "review"},
+		{"esports|Vortex|Nimbus", "esports|Vortex|Nimbus", "review"},
+		{"Counter-Strike|Vortex|Nimbus", "Dota 2|Vortex|Nimbus", "apart"},
+		{"tennis|Ana Ito|Bea Roth||WTA Rome", "tennis|Ito A.|Roth B.||Rome Open", "same"},
+		{"tennis|Ito|Roth||WTA Rome", "tennis|Ito|Roth||ATP Rome", "apart"},
+
+		// Words that the catalog cannot explain.
+		{"soccer|Arsenal|Chelsea", "soccer|Arsenal (Kray)|Chelsea (Boki)", "review"},
+		{"soccer|Eastmoor|Harbour", "soccer|Eastmoor Specials|Harbour Specials", "review"},
+		{"soccer|Liverpool|Real Madrid", "soccer|Liverpool Legends|Real Madrid", "review"},
+		{"cricket|India|Australia", "cricket|India A|Australia A", "review"},
+		{"rugby_union|Eastmoor|Harbour", "rugby_union|Eastmoor A|Harbour", "review"},
+		{"soccer|KIF Eastmoor|Harbour CF", "soccer|Eastmoor|Harbour (N)", "same"},
+
+		// Starts.
+		{"nfl|Patriots|Saints|180", "nfl|New England|New Orleans|2026-12-25", "same"},
+		{"nfl|Patriots|Saints|600", "nfl|New England|New Orleans|-600", "same"},
+		{"nfl|Patriots|Saints|1440", "nfl|New England|New Orleans|2026-12-25", "apart"},
+		{"soccer|Eastmoor|Harbour", "soccer|Eastmoor|Harbour|2026-12-25", "review"},
+		{"soccer|Eastmoor Town|Harbour", "soccer|Eastmoor|Harbour City|?", "review"},
 	} {
-		if there, back := outcome(fixture(c[0]), fixture(c[1])), outcome(fixture(c[1]), fixture(c[0])); there != c[2] || back != c[2] {
+		if there, back := outcome(game(c[0]), game(c[1])), outcome(game(c[1]), game(c[0])); there != c[2] || back != c[2] {
 			t.Errorf("%s and %s: %s, and the other way round %s, want %s", c[0], c[1], there, back, c[2])
 		}
 	}
@@ -113,13 +198,13 @@ func TestADoubleHeaderIsTwoEventsAndTwoIDsForAGameAreOne(t *testing.T) {
 		{"a:first", "Boston Red Sox|Seattle Mariners"}, {"a:again", "Boston Red Sox|Seattle Mariners"},
 		{"a:second", "Boston Red Sox|Seattle Mariners|210"}, {"b:first", "Boston|Seattle|1"}, {"b:second", "Boston|Seattle|211"},
 	}
-	var c *normalizer.Catalog
+	var c matcher
 	event := func(key string) string { return c.Link(key).Event }
 	rng := rand.New(rand.NewPCG(2, 2))
 	for range 100 {
-		c = normalizer.NewCatalog("main", nil)
+		c = newMatcher()
 		for _, i := range rng.Perm(len(listings)) {
-			c.Observe(listings[i][0], fixture("baseball|"+listings[i][1]))
+			c.Observe(listings[i][0], game("baseball|"+listings[i][1]))
 		}
 		if event("a:first") != event("b:first") || event("a:first") != event("a:again") ||
 			event("a:second") != event("b:second") || event("a:first") == event("a:second") || len(c.Suggestions()) > 0 {
@@ -128,33 +213,33 @@ func TestADoubleHeaderIsTwoEventsAndTwoIDsForAGameAreOne(t *testing.T) {
 	}
 
 	// A second game is often listed minutes after the first until its time is known.
-	c = normalizer.NewCatalog("main", nil)
-	c.Observe("a:first", fixture("baseball|Boston|Seattle"))
-	c.Observe("a:second", fixture("baseball|Boston|Seattle|5"))
-	c.Observe("b:1", fixture("baseball|Boston|Seattle|1"))
+	c = newMatcher()
+	c.Observe("a:first", game("baseball|Boston|Seattle"))
+	c.Observe("a:second", game("baseball|Boston|Seattle|5"))
+	c.Observe("b:1", game("baseball|Boston|Seattle|1"))
 	if event("a:first") == event("a:second") || event("b:1") == event("a:first") || event("b:1") == event("a:second") {
 		t.Errorf("%+v", c.Sources())
 	}
 }
 
 func TestAnIDOutlastsItsStartAndItsFirstSource(t *testing.T) {
-	c := normalizer.NewCatalog("eu", nil)
-	c.Observe("a:1", fixture("soccer|Leeds United|Hull City"))
-	c.Observe("a:1", fixture("soccer|Leeds Utd|Hull City|2880"))
-	c.Observe("b:1", fixture("soccer|Leeds|Hull|2880"))
-	c.Observe("b:1", fixture("soccer|Hull|Leeds|2880"))
+	c := newMatcher()
+	c.Observe("a:1", game("soccer|Leeds United|Hull City"))
+	c.Observe("a:1", game("soccer|Leeds Utd|Hull City|2880"))
+	c.Observe("b:1", game("soccer|Leeds|Hull|2880"))
+	c.Observe("b:1", game("soccer|Hull|Leeds|2880"))
 	c.Forget("a:1")
-	if link := c.Link("b:1"); link.Event != "c:eu:soccer.leeds-united.hull-city.20261225T0500" || !link.Swapped {
+	if link := c.Link("b:1"); link.Event != "c:main:soccer.leeds-united.hull-city.20261225T1500" || !link.Swapped {
 		t.Errorf("%+v", link)
 	}
-	c.Observe("b:1", fixture("soccer|Hull|York|2880"))
+	c.Observe("b:1", game("soccer|Hull|York|2880"))
 	if link := c.Link("b:1"); !strings.Contains(link.Event, "york") || len(c.Sources()) != 1 {
 		t.Errorf("with another opponent: %+v", link)
 	}
 }
 
 func TestDecisionsMayComeFirstAndAreAllOrNothing(t *testing.T) {
-	c := normalizer.NewCatalog("main", nil)
+	c := newMatcher()
 	good := []normalizer.Decision{
 		{Source: "b:1", Target: "a:1", Ruling: normalizer.Swapped}, {Source: "b:2", Target: "a:2", Ruling: normalizer.Different},
 	}
@@ -164,10 +249,10 @@ func TestDecisionsMayComeFirstAndAreAllOrNothing(t *testing.T) {
 	if err := c.Decide(good); err != nil {
 		t.Fatal(err)
 	}
-	c.Observe("a:1", fixture("soccer|Tottenham|Arsenal"))
-	c.Observe("b:1", fixture("soccer|Gunners|Spurs"))
-	c.Observe("a:2", fixture("soccer|Leeds|Hull"))
-	c.Observe("b:2", fixture("soccer|Leeds|Hull"))
+	c.Observe("a:1", game("soccer|Tottenham|Arsenal"))
+	c.Observe("b:1", game("soccer|Gunners|Lilywhites"))
+	c.Observe("a:2", game("soccer|Leeds|Hull"))
+	c.Observe("b:2", game("soccer|Leeds|Hull"))
 	if link := c.Link("b:1"); link.Event != c.Link("a:1").Event || !link.Swapped || c.Link("a:2").Event == c.Link("b:2").Event {
 		t.Errorf("%+v", c.Sources())
 	}
@@ -178,9 +263,9 @@ func TestDecisionsMayComeFirstAndAreAllOrNothing(t *testing.T) {
 	}
 }
 
-func TestSavedRowsRestoreTheCatalog(t *testing.T) {
-	teams := []string{"Leeds", "Leeds United", "Hull", "Spurs", "Tottenham", "Manchester", "Man City"}
-	rng, c, rows := rand.New(rand.NewPCG(1, 1)), normalizer.NewCatalog("main", nil), map[string][]byte{}
+func TestSavedRowsRestoreTheMatcher(t *testing.T) {
+	teams := []string{"Leeds", "Leeds United", "Hull", "Lilywhites", "Tottenham", "Manchester", "Man City"}
+	rng, c, rows := rand.New(rand.NewPCG(1, 1)), newMatcher(), map[string][]byte{}
 	anyKey := func() string { return fmt.Sprintf("%c:%d", 'a'+rng.IntN(3), rng.IntN(4)) }
 	for range 500 {
 		switch roll := rng.IntN(10); roll {
@@ -192,10 +277,10 @@ func TestSavedRowsRestoreTheCatalog(t *testing.T) {
 			ruling := []normalizer.Ruling{normalizer.Same, normalizer.Swapped, normalizer.Different}[rng.IntN(3)]
 			_ = c.Decide([]normalizer.Decision{{Source: anyKey(), Target: anyKey(), Ruling: ruling}})
 		default:
-			c.Observe(anyKey(), fixture(fmt.Sprintf("soccer|%s|%s|%d", teams[rng.IntN(7)], teams[rng.IntN(3)], 30*rng.IntN(2))))
+			c.Observe(anyKey(), game(fmt.Sprintf("soccer|%s|%s|%d", teams[rng.IntN(7)], teams[rng.IntN(3)], 30*rng.IntN(2))))
 		}
 		_ = c.Save(func(key string, value []byte) error { rows[key] = value; return nil }, false)
-		twin := normalizer.NewCatalog("main", nil)
+		twin := newMatcher()
 		for _, key := range slices.Sorted(maps.Keys(rows)) {
 			if rows[key] != nil {
 				if err := twin.Restore(key, rows[key]); err != nil {
@@ -220,10 +305,10 @@ func matchAll(games int) (right int) {
 		}
 		return name
 	}
-	c := normalizer.NewCatalog("main", nil)
+	c := newMatcher()
 	for feed, form := range []string{"soccer|Port %s United|Port %s City", "soccer|Port %s Utd|Port %s"} {
 		for i := range games {
-			c.Observe(fmt.Sprintf("f%d:%d", feed, i), fixture(fmt.Sprintf(form, town(2*i), town(2*i+1))))
+			c.Observe(fmt.Sprintf("f%d:%d", feed, i), game(fmt.Sprintf(form, town(2*i), town(2*i+1))))
 		}
 	}
 	for i := range games {
@@ -235,7 +320,7 @@ func matchAll(games int) (right int) {
 }
 
 // Every comparison allocates, so allocations count them without a clock.
-func TestTheCostOfAMatchDoesNotGrowWithTheCatalog(t *testing.T) {
+func TestTheCostOfAMatchDoesNotGrowWithTheEvents(t *testing.T) {
 	perGame := func(games int) float64 {
 		return testing.AllocsPerRun(1, func() {
 			if right := matchAll(games); right != games {
@@ -261,13 +346,4 @@ func BenchmarkMatching(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(many.Milliseconds())/float64(b.N), "ms/10000-games")
 	b.ReportMetric(many.Seconds()/10/few.Seconds(), "x-per-game-among-1000")
-}
-
-func ExampleCatalog() {
-	c := normalizer.NewCatalog("main", nil)
-	c.Observe("acme:7", normalizer.Fixture{Sport: "soccer", Home: "Leeds United", Away: "Hull City", Start: kickOff})
-	c.Observe("bolt:x", normalizer.Fixture{Sport: "soccer", Home: "Hull", Away: "Leeds Utd", Start: kickOff + minute})
-	link := c.Link("bolt:x")
-	fmt.Println(link.Event, link.Swapped)
-	// Output: c:main:soccer.leeds-united.hull-city.20261225T0500 true
 }
