@@ -37,9 +37,13 @@ type sampler struct {
 	seen   int
 	// closed are the tracks that end once their last interval has passed.
 	closed []*track
-	file   string
-	// horizon is the latest time in the current file. Tracks keep it for their own.
-	horizon *int64
+	// horizons has the latest time in each file, and horizon that of the current one. Tracks keep it for their own.
+	horizons map[string]*int64
+	horizon  *int64
+	// previousEnd is the horizon of the file before the current one.
+	previousEnd int64
+	// passes has what the tracks that have ended covered, by market.
+	passes map[string][]pass
 }
 
 type lead struct {
@@ -50,7 +54,7 @@ type lead struct {
 func newSampler(e Options, emit func(*sample) error) *sampler {
 	s := &sampler{
 		everyMS: e.Every.Milliseconds(), fill: e.Fill, lastPrePlay: e.LastPrePlay,
-		emit: emit, tracks: map[string]*track{}, horizon: new(int64),
+		emit: emit, tracks: map[string]*track{}, horizons: map[string]*int64{}, passes: map[string][]pass{},
 	}
 	for _, d := range slices.Backward(slices.Compact(slices.Sorted(slices.Values(e.BeforeStart)))) {
 		s.leads = append(s.leads, lead{d.Milliseconds(), "before_start_" + seconds(d)})
@@ -64,10 +68,13 @@ func seconds(d time.Duration) string {
 
 // advance is told the time and file of every quote, before add.
 func (s *sampler) advance(now int64, file string) error {
-	if file != s.file {
-		s.file = file
-		s.horizon = new(int64)
+	if s.horizons[file] == nil {
+		s.horizons[file] = new(int64)
 	}
+	if s.horizon != nil && s.horizon != s.horizons[file] {
+		s.previousEnd = *s.horizon
+	}
+	s.horizon = s.horizons[file]
 	*s.horizon = max(*s.horizon, now)
 	for len(s.closed) > 0 {
 		t := s.closed[0]
@@ -87,16 +94,20 @@ func (s *sampler) advance(now int64, file string) error {
 
 func (s *sampler) add(q *market.Quote, at replay.Origin) error {
 	t := s.tracks[q.Market]
+	var lastSeen kept
 	if t != nil && q.IngestTime < t.now.time-rewindMS {
+		t.interrupted = true
 		if err := s.end(t); err != nil {
 			return err
 		}
+		lastSeen = t.lastSeen
 		t = nil
 	}
 	now := q.IngestTime
 	if t == nil {
 		s.seen++
-		t = &track{sampler: s, order: s.seen, firstSeen: now, beforeStart: make([]kept, len(s.leads))}
+		t = &track{sampler: s, order: s.seen, firstSeen: now, beforeStart: make([]kept, len(s.leads)), lastSeen: lastSeen}
+		t.earlier = s.passes[q.Market]
 		s.tracks[q.Market] = t
 	} else {
 		now = max(now, t.now.time)
@@ -113,7 +124,9 @@ func (s *sampler) add(q *market.Quote, at replay.Origin) error {
 
 func (s *sampler) end(t *track) error {
 	delete(s.tracks, t.now.quote.Market)
-	return t.finish()
+	err := t.finish()
+	s.passes[t.now.quote.Market] = append(t.earlier, t.pass)
+	return err
 }
 
 // close ends the markets that are left, in order of first sight.

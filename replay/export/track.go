@@ -11,6 +11,8 @@ import (
 // cannot fill the disk.
 const maxRepeats = 86_400
 
+const lastPrePlayLabel, lastSeenLabel = "last_pre_play", "last_seen"
+
 // track is what the sampler knows of one market.
 type track struct {
 	*sampler
@@ -23,6 +25,31 @@ type track struct {
 	// open before the off. Both wait for the end, as a start can be moved or a false one undone.
 	beforeStart []kept
 	prePlay     kept
+
+	// interrupted is set if another recording of the market follows. The track then leaves lastSeen to
+	// the next one, which may get as far as the off.
+	interrupted bool
+	lastSeen    kept
+	// pass is what this track has written, and earlier what those before it have.
+	pass    pass
+	earlier []pass
+}
+
+// pass is what one recording of a market has given. Another recording of the same time does not repeat it.
+type pass struct {
+	from, until int64
+	// labels are those of the samples that a market has once.
+	labels []string
+}
+
+func (t *track) hasTicked(tick int64) bool {
+	return slices.ContainsFunc(t.earlier, func(p pass) bool { return p.from <= tick && tick <= p.until })
+}
+
+func (t *track) hasTaken(label string) bool {
+	return slices.ContainsFunc(t.earlier, func(p pass) bool {
+		return t.firstSeen <= p.until && (slices.Contains(p.labels, label) || label == lastSeenLabel && slices.Contains(p.labels, lastPrePlayLabel))
+	})
 }
 
 // kept is a sample with a quote of its own, or none.
@@ -48,9 +75,24 @@ func isOff(q *market.Quote) bool { return q.InPlay || q.Status == market.Closed 
 
 func isOpenPrePlay(q *market.Quote) bool { return q.Status == market.Open && !q.InPlay }
 
+// isWithdrawn reports whether the provider has stopped listing a market before its start, as a bookmaker
+// does with a line that it has moved. Its last price is then no closing price.
+func (t *track) isWithdrawn(s *sample) bool {
+	if s.time == t.previousEnd {
+		return false // A file with no time of its own, such as an empty reply, may be from after the start.
+	}
+	return s.quote.Reasons.Has(market.ReasonAbsent) && !s.quote.InPlay && s.time < s.quote.Event.Start
+}
+
 func (t *track) revise(next *sample) {
 	if t.lastPrePlay && t.now.quote != nil && isOpenPrePlay(t.now.quote) && !isOpenPrePlay(next.quote) {
 		t.prePlay.set(&t.now.sample)
+	}
+	if t.isWithdrawn(next) {
+		t.prePlay = kept{}
+		if t.lastSeen.time <= next.time {
+			t.lastSeen = kept{}
+		}
 	}
 	t.now.set(next)
 	t.fileEnd = t.horizon
@@ -94,6 +136,9 @@ func (t *track) tickUntil(end int64) error {
 		repeats = maxRepeats
 	}
 	for tick := t.tickFrom(from); tick < end && repeats > 0; tick, repeats = tick+t.everyMS, repeats-1 {
+		if t.hasTicked(tick) {
+			continue
+		}
 		if err := t.emit(&sample{q, t.now.origin, tick, "every"}); err != nil {
 			return err
 		}
@@ -107,22 +152,40 @@ func (t *track) finish() error {
 	if err := t.stoodUntil(max(*t.fileEnd, t.tickFrom(t.now.time)) + 1); err != nil {
 		return err
 	}
-	if t.lastPrePlay && isOpenPrePlay(t.now.quote) {
-		t.prePlay = t.now
+	t.pass = pass{from: t.firstSeen, until: t.tickFrom(t.now.time)}
+	if t.fill && t.now.quote.Status != market.Closed {
+		t.pass.until = max(t.pass.until, *t.fileEnd)
 	}
-	t.prePlay.label = "last_pre_play"
-	if !isOff(t.now.quote) {
-		t.prePlay.label = "last_seen"
-	}
-	waiting := append(slices.Clip(t.beforeStart), t.prePlay)
+	waiting := append(slices.Clip(t.beforeStart), t.lastOpen())
 	slices.SortStableFunc(waiting, func(a, b kept) int { return cmp.Compare(a.time, b.time) })
 	for i := range waiting {
-		if waiting[i].quote == nil {
+		if waiting[i].quote == nil || t.hasTaken(waiting[i].label) {
 			continue
 		}
+		t.pass.labels = append(t.pass.labels, waiting[i].label)
 		if err := t.emit(&waiting[i].sample); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lastOpen returns the sample of the last open quote before the off, or none.
+func (t *track) lastOpen() kept {
+	if isOff(t.now.quote) {
+		t.lastSeen = kept{}
+		t.prePlay.label = lastPrePlayLabel
+		return t.prePlay
+	}
+	if t.lastPrePlay && isOpenPrePlay(t.now.quote) {
+		t.prePlay = t.now
+	}
+	if t.prePlay.time >= t.lastSeen.time {
+		t.lastSeen = t.prePlay
+		t.lastSeen.label = lastSeenLabel
+	}
+	if t.interrupted {
+		return kept{}
+	}
+	return t.lastSeen
 }
