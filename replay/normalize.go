@@ -22,6 +22,10 @@ import (
 // and the ingest time is the recorded one, or else the event time. No quote has an expiry.
 type Normalizer struct {
 	Recording providers.Recording
+	// Feeds, unless empty, take the place of Recording's paths and kind, and of Name. They are merged by
+	// time into one engine, which has Matching. A revision then counts the timers that ran too.
+	Feeds    []providers.RecordedFeed
+	Matching *engine.Matching
 	// Name is the feed's. Empty means the recording's kind.
 	Name string
 	// Depth is how many levels of each side a quote has. 0 means all.
@@ -52,7 +56,12 @@ func (n Normalizer) Run(ctx context.Context, emit func(*market.Quote, Origin) er
 		}
 	}
 	r := &run{Normalizer: n, emit: emit}
-	err := n.Recording.Read(ctx, r.open)
+	var err error
+	if len(n.Feeds) > 0 {
+		err = r.merge(ctx)
+	} else {
+		err = n.Recording.Read(ctx, r.open)
+	}
 	if n.Final && r.stopped == nil && ctx.Err() == nil {
 		// What was readable of a damaged file still counts.
 		err = errors.Join(err, r.emitFinal())
@@ -67,21 +76,24 @@ func (n Normalizer) Run(ctx context.Context, emit func(*market.Quote, Origin) er
 type run struct {
 	Normalizer
 	emit     func(*market.Quote, Origin) error
-	feeds    []*sink
+	engines  []*engine.Engine
 	position uint64
 	origins  origins
+	last     Origin
 	emitted  bool
+	// clock is zero unless feeds are merged.
+	clock clock
 	// stopped is the error with which a sink ended the reading.
 	stopped error
 }
 
 func (r *run) open(kind string) (feed.Sink, error) {
-	if r.Name != "" && len(r.feeds) > 0 {
+	if r.Name != "" && len(r.engines) > 0 {
 		return nil, fmt.Errorf("a %s recording follows one of another kind, and the two cannot share the name %q", kind, r.Name)
 	}
 	s := &sink{run: r, engine: engine.New(providers.NewDecoder)}
 	s.input.Feed = cmp.Or(r.Name, kind)
-	r.feeds = append(r.feeds, s)
+	r.engines = append(r.engines, s.engine)
 	return s, s.engine.Step(&engine.Input{Kind: engine.Start, Settings: &engine.Settings{
 		Version: engine.Version, Depth: r.Depth,
 		Feeds: []engine.FeedSettings{{Name: s.input.Feed, Kind: kind, Recorded: true}},
@@ -95,8 +107,8 @@ func (r *run) publish(q *market.Quote, at Origin) error {
 }
 
 func (r *run) emitFinal() error {
-	for _, s := range r.feeds {
-		for q := range s.engine.Quotes() {
+	for _, e := range r.engines {
+		for q := range e.Quotes() {
 			if err := r.publish(q, r.origins.at(q.Revision)); err != nil {
 				return err
 			}
@@ -117,10 +129,14 @@ func (s *sink) Up(stream string) { s.step(engine.LinkUp, &feed.Payload{Stream: s
 
 func (s *sink) Down(stream, _ string) { s.step(engine.LinkDown, &feed.Payload{Stream: stream}) }
 
-func (s *sink) Deliver(p *feed.Payload) error {
+func (s *sink) Deliver(p *feed.Payload) error { return s.revise(engine.Message, p) }
+
+// revise steps an input that takes a position, and hands on what that revised.
+func (s *sink) revise(kind engine.InputKind, p *feed.Payload) error {
 	s.position++
 	at := Origin{p.File, p.Line}
-	if s.stopped = s.report(s.step(engine.Message, p).Notices, at); s.stopped != nil {
+	s.last = at
+	if s.stopped = s.report(s.step(kind, p).Notices, at); s.stopped != nil {
 		return s.stopped
 	}
 	if s.Final {
@@ -138,7 +154,8 @@ func (s *sink) Deliver(p *feed.Payload) error {
 func (s *sink) step(kind engine.InputKind, p *feed.Payload) *engine.Output {
 	s.input.Kind = kind
 	s.input.Position = s.position
-	s.input.Time = p.Time
+	s.input.Time = cmp.Or(p.Time, s.clock.time)
+	s.input.Uptime = s.clock.uptime
 	s.input.Payload = *p
 	return s.engine.Step(&s.input)
 }

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/oddspine/oddspine/cmd/internal/progress"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/feed/providers"
-	"github.com/oddspine/oddspine/internal/badinput"
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/terminal"
 	"github.com/oddspine/oddspine/replay/export"
@@ -108,35 +105,10 @@ func (f *exportFlags) standardOutput(cmd *cobra.Command) io.Writer {
 	return terminal.Escaping(cmd.OutOrStdout())
 }
 
-// write gives fill standard output, or else a file that takes its name only if fill succeeds.
+// write gives fill standard output, or else the file.
 func (f *exportFlags) write(cmd *cobra.Command, fill func(io.Writer) error) error {
 	if f.file == "" {
 		return fill(f.standardOutput(cmd))
 	}
-	path := f.file
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := os.FileMode(0o666)
-	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
-		return badinput.Errorf("%s is not a regular file: name one, or leave out -o and redirect the output", f.file)
-	} else if err == nil {
-		mode = old.Mode().Perm()
-	}
-	// The dot hides it from a run that is reading the same folder.
-	partial := filepath.Join(filepath.Dir(path), ".oddspine-"+rand.Text())
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return badinput.Errorf("cannot write %s: %w", f.file, errors.Unwrap(err))
-	}
-	if err = fill(file); err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(partial))
-	}
-	return nil
+	return writeWhole(f.file, fill)
 }

@@ -26,19 +26,30 @@ func newNormalizeCommand() *cobra.Command {
 	var (
 		job    replay.Normalizer
 		output exportFlags
+		merge  mergeFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "normalize FILE...",
+		Use:   "normalize {FILE... | --feed NAME=KIND:PATH...}",
 		Short: "Turn recordings into quotes, one JSON line per revision",
 		Long: `Turn recordings into quotes, one JSON line per revision, with no store or network.
 
 A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input.
---output gives a table instead, with a row for each selection.`,
+--output gives a table instead, with a row for each selection.
+
+With --feed in place of files, several recordings are merged by their own times,
+and matched into canonical markets.`,
 		Example: `  oddspine normalize 1.234567.bz2
   oddspine normalize --final --format american data.tar
   oddspine normalize --type WIN --before-start 60s --last-pre-play -o prices.csv data.tar
-  oddspine normalize --before-start 10m --every 1s -o prices.parquet data.tar`,
+  oddspine normalize --before-start 10m --every 1s -o prices.parquet data.tar
+  oddspine normalize --feed bf=betfair:data.tar --feed books=oddsapi:polls/`,
 		Args: func(cmd *cobra.Command, paths []string) error {
+			if err := merge.read(cmd.Flags(), paths, &job); err != nil {
+				return err
+			}
+			for _, f := range job.Feeds {
+				paths = append(paths, f.Path)
+			}
 			if len(paths) == 0 {
 				return errors.New("name a recording, or - for standard input")
 			}
@@ -54,7 +65,10 @@ A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input
 			job.Recording.Paths = paths
 			job.Recording.Stdin = cmd.InOrStdin()
 			job.Depth = output.Depth
-			err := normalize(cmd, job, &output)
+			err := merge.openMatching(cmd, &job)
+			if err == nil {
+				err = normalize(cmd, job, &output)
+			}
 			if errors.Is(err, fs.ErrNotExist) {
 				return badinput.Mark(err)
 			}
@@ -66,6 +80,7 @@ A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input
 	flags.BoolVar(&job.Final, "final", false, "print only each market's last quote")
 	output.add(cmd, export.Quotes)
 	output.addMarkets(cmd)
+	merge.register(flags)
 	flags.StringVar(&job.Recording.Kind, "kind", "", "the recordings' `kind`: "+strings.Join(providers.Kinds(), ", ")+" (default: detected)")
 	flags.StringVar(&job.Name, "name", "", "the feed's `name` (default: the kind)")
 	flags.BoolVar(&job.Strict, "strict", false, "exit 1 at the first bad line")
@@ -85,9 +100,17 @@ A FILE may be plain, gz, bz2, zst, zip, tar or a folder, or - for standard input
 	return cmd
 }
 
-func checkNormalizeFlags(job *replay.Normalizer) error {
-	if kind := job.Recording.Kind; kind != "" && !slices.Contains(providers.Kinds(), kind) {
+// checkKind lets the empty kind pass.
+func checkKind(kind string) error {
+	if kind != "" && !slices.Contains(providers.Kinds(), kind) {
 		return fmt.Errorf("unknown kind %.40q: use %s", kind, strings.Join(providers.Kinds(), ", "))
+	}
+	return nil
+}
+
+func checkNormalizeFlags(job *replay.Normalizer) error {
+	if err := checkKind(job.Recording.Kind); err != nil {
+		return err
 	}
 	if n := job.Recording.Workers; n < 0 || n > maxWorkers {
 		return fmt.Errorf("--workers is %d: use 1 to %d", n, maxWorkers)

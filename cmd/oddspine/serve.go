@@ -216,13 +216,11 @@ func (f *serveFlags) override(flags *pflag.FlagSet, cfg *node.Config) error {
 	overrideIfGiven(flags, "tls-key", &cfg.TLS.Key, f.given.TLS.Key)
 	f.overrideMatching(flags, cfg)
 	for i, text := range f.feeds {
-		name, rest, _ := strings.Cut(text, "=")
-		kind, target, _ := strings.Cut(rest, ":")
-		// The text is not quoted, since a URL in it may hold a key.
-		if kind == "" || strings.ContainsAny(name, ":/") || strings.HasPrefix(target, "//") {
+		feed, ok := parseFeedFlag(text)
+		if !ok { // The text is not quoted, since a URL in it may hold a key.
 			return fmt.Errorf("--feed number %d is not NAME=KIND:TARGET, as in acme=native:tcp://127.0.0.1:9000", i+1)
 		}
-		cfg.Feeds = append(cfg.Feeds, node.Feed{Name: name, Kind: kind, Target: target})
+		cfg.Feeds = append(cfg.Feeds, feed)
 	}
 	for i, text := range f.options {
 		if !setOption(cfg.Feeds, text) {
@@ -234,6 +232,13 @@ func (f *serveFlags) override(flags *pflag.FlagSet, cfg *node.Config) error {
 		overrideIfGiven(flags, "speed", &cfg.Feeds[i].Speed, f.speed)
 	}
 	return nil
+}
+
+// parseFeedFlag reads NAME=KIND:TARGET.
+func parseFeedFlag(text string) (feed node.Feed, ok bool) {
+	name, rest, _ := strings.Cut(text, "=")
+	kind, target, _ := strings.Cut(rest, ":")
+	return node.Feed{Name: name, Kind: kind, Target: target}, kind != "" && !strings.ContainsAny(name, ":/") && !strings.HasPrefix(target, "//")
 }
 
 func (f *serveFlags) overrideMatching(flags *pflag.FlagSet, cfg *node.Config) {

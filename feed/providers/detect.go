@@ -10,6 +10,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
+	"github.com/oddspine/oddspine/feed/internal/capture"
 	"github.com/oddspine/oddspine/feed/internal/recording"
 )
 
@@ -123,12 +124,15 @@ func kindOf(line, head []byte, prefer *kind) *kind {
 	if len(line) == 0 {
 		return nil
 	}
+	captured := capture.ReadHeader(line).Kind
 	recognises := func(k *kind) bool {
-		switch k.Layout {
-		case adapter.Columns:
+		switch {
+		case captured != "":
+			return k.Name == captured
+		case k.Layout == adapter.Columns:
 			message, _ := cutColumns(line)
 			return k.Detect(message)
-		case adapter.WholeFile:
+		case k.Layout == adapter.WholeFile:
 			return k.Detect(head)
 		}
 		return k.Detect(line)

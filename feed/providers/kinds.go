@@ -9,11 +9,13 @@ package providers
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 	"github.com/oddspine/oddspine/feed/internal/betfair"
+	"github.com/oddspine/oddspine/feed/internal/capture"
 	"github.com/oddspine/oddspine/feed/internal/kalshi"
 	"github.com/oddspine/oddspine/feed/internal/native"
 	"github.com/oddspine/oddspine/feed/internal/oddsapi"
@@ -48,8 +50,17 @@ func NewDecoder(kind string, recorded bool) (feed.Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.NewDecoder(recorded), nil
+	if recorded {
+		return capture.NewDecoder(k), nil
+	}
+	return k.NewDecoder(false), nil
 }
+
+// CaptureWriter records a live feed in a form that is read as a recording of its kind.
+type CaptureWriter = capture.Writer
+
+// NewCaptureWriter returns a CaptureWriter for a feed of a kind.
+func NewCaptureWriter(out io.Writer, kind string) *CaptureWriter { return capture.NewWriter(out, kind) }
 
 func findKind(name string) (*kind, error) {
 	for _, k := range kinds {

@@ -10,11 +10,47 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
+	"github.com/oddspine/oddspine/feed/internal/capture"
 	"github.com/oddspine/oddspine/feed/internal/recording"
 )
 
 // divide turns a file's lines into a kind's messages.
 func divide(k *kind, lines messageReader, maxBytes int) messageReader {
+	return &divider{kind: k, lines: lines, maxBytes: maxBytes}
+}
+
+// divider chooses by a file's first line between a capture and the kind's own layout.
+type divider struct {
+	kind          *kind
+	lines, chosen messageReader
+	maxBytes      int
+}
+
+// Next implements messageReader.
+func (d *divider) Next(p *feed.Payload) error {
+	if d.chosen == nil {
+		if err := d.lines.Next(p); err != nil {
+			return err
+		}
+		all := &rewound{held: []feed.Payload{*p}, rest: d.lines}
+		d.chosen = ownLayout(d.kind, all, d.maxBytes)
+		if capture.IsLine(p.Data) {
+			d.chosen = captured{all}
+		}
+	}
+	return d.chosen.Next(p)
+}
+
+type captured struct{ lines messageReader }
+
+// Next implements messageReader.
+func (c captured) Next(p *feed.Payload) error {
+	err := c.lines.Next(p)
+	p.Time = capture.ReadHeader(p.Data).Time
+	return err
+}
+
+func ownLayout(k *kind, lines messageReader, maxBytes int) messageReader {
 	switch k.Layout {
 	case adapter.Columns:
 		return columns{lines}

@@ -25,19 +25,19 @@ type track struct {
 	messages messageReader
 	begun    bool
 	next     feed.Payload
-	failed   bool // next is the Problem that ends the track
+	failure  error // if set, next is the Problem that ends the track
 }
 
 // advance reads the track's next message, and reports whether there is one.
 func (t *track) advance(k *kind) bool {
-	if t.failed {
+	if t.failure != nil {
 		return false
 	}
 	err := t.messages.Next(&t.next)
 	if errors.Is(err, io.EOF) {
 		return false
 	}
-	t.failed = err != nil
+	t.failure = err
 	if timeMs := messageTime(k, &t.next); timeMs > 0 && (k.Layout != adapter.WholeFile || timeMs > t.timeMs) {
 		t.timeMs = timeMs
 	}
@@ -62,7 +62,10 @@ func (t *track) close() {
 // merger plays tracks by event time, each in its own order.
 type merger struct {
 	streams *streams
-	pace    pace
+	// wait returns when an event time is due.
+	wait func(ctx context.Context, timeMs int64) error
+	// damaged has the files that could not be read to their end.
+	damaged failures
 	// reopen gives a track its messages, once its time has come.
 	reopen func(*track)
 }
@@ -77,7 +80,7 @@ func (m *merger) play(ctx context.Context, tracks []*track) error {
 	}()
 	for len(queue) > 0 {
 		t := queue[0]
-		if err := m.pace.wait(ctx, t.timeMs); err != nil {
+		if err := m.wait(ctx, t.timeMs); err != nil {
 			return err
 		}
 		if !t.begun {
@@ -88,6 +91,9 @@ func (m *merger) play(ctx context.Context, tracks []*track) error {
 		if t.advance(m.streams.kind) {
 			heap.Fix(&queue, 0)
 			continue
+		}
+		if t.failure != nil {
+			m.damaged.add(t.name, t.failure)
 		}
 		m.streams.end(t.next.Stream)
 		heap.Pop(&queue)

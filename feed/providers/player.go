@@ -1,8 +1,10 @@
 package providers
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
@@ -15,6 +17,8 @@ type player struct {
 	input  *recording.Input
 	config Config
 	topic  string
+	// skipped is told of each file that is no recording of the kind.
+	skipped func(file, why string)
 }
 
 // Ask does nothing: a recording has the snapshots that it has.
@@ -45,20 +49,23 @@ func (p *player) check() error {
 
 // Run implements feed.Connection.
 func (p *player) Run(ctx context.Context, sink feed.Sink) error {
-	walker := &recording.Walker{Keep: true}
-	defer walker.Close()
-	m := &merger{
-		streams: newStreams(p.kind, p.topic, sink),
-		pace:    pace{speed: p.config.Speed},
-		reopen: func(t *track) {
-			t.file = walker.Reopen(ctx, t.name, t.place)
-			t.messages = divide(p.kind, t.file.Lines(p.config.MaxMessageBytes), p.config.MaxMessageBytes)
-		},
-	}
-	err := p.play(ctx, walker, m)
+	pace := &pace{speed: p.config.Speed}
+	err := p.run(ctx, &merger{streams: newStreams(p.kind, p.topic, sink), wait: pace.wait}, nil)
 	if ctx.Err() != nil {
 		return nil
 	}
+	return err
+}
+
+// run plays the whole recording. A nil stdin means the process's.
+func (p *player) run(ctx context.Context, m *merger, stdin io.Reader) error {
+	walker := &recording.Walker{Keep: true, Stdin: stdin}
+	defer walker.Close()
+	m.reopen = func(t *track) {
+		t.file = walker.Reopen(ctx, t.name, t.place)
+		t.messages = divide(p.kind, t.file.Lines(p.config.MaxMessageBytes), p.config.MaxMessageBytes)
+	}
+	err := cmp.Or(p.play(ctx, walker, m), ctx.Err())
 	if err == nil {
 		m.streams.finish()
 	}
@@ -87,7 +94,7 @@ func (p *player) play(ctx context.Context, walker *recording.Walker, m *merger) 
 			damaged.add(file, err)
 			tracks = append(tracks, &track{name: file, messages: unreadable{file, err}, order: len(tracks)})
 		},
-		skipped: func(file, why string) { p.config.Logger.Warn("skipped a file", "file", file, "why", why) },
+		skipped: p.skipped,
 	}.run(ctx, p.input)
 	if errors.Is(err, errNothingReadable) {
 		return damaged.err()

@@ -181,6 +181,9 @@ func (s *Shard) step(in *engine.Input) error {
 		b.updatesPut = len(b.updates)
 	}
 	s.metrics.stepped(in, out)
+	if s.cfg.Observe != nil {
+		s.cfg.Observe(in, out)
+	}
 	return out.Refusal
 }
 

@@ -47,6 +47,9 @@ type Config struct {
 	FS vfs.FS
 	// Now is the clock. Nil means time.Now.
 	Now func() time.Time
+	// Observe, if set, sees each input with its output, before they are durable. It holds the writer up,
+	// and must keep neither.
+	Observe func(*engine.Input, *engine.Output)
 	// Logger and Metrics may be nil.
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer

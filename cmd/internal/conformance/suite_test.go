@@ -89,6 +89,7 @@ func conform(t *testing.T, wrongKeyMessage string, start func(*testing.T) provid
 		})
 	}
 	conformWhereItApplies(t, start)
+	conformToProbe(t, wrongKeyMessage, start)
 	if wrongKeyMessage != "" {
 		t.Run("wrong key", func(t *testing.T) {
 			t.Parallel()

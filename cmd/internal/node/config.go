@@ -50,6 +50,8 @@ type Config struct {
 	TLS            TLS          `yaml:"tls"`
 	Limits         Limits       `yaml:"limits"`
 	Feeds          []Feed       `yaml:"feeds"`
+	// Observe is as in the shard's Config.
+	Observe func(*engine.Input, *engine.Output) `yaml:"-"`
 	// WriterClock replaces the writer's clock in a test.
 	WriterClock func() time.Time `yaml:"-"`
 	// WriterFS replaces the store's file system in a test.

@@ -9,6 +9,9 @@ import (
 	"github.com/oddspine/oddspine/feed"
 )
 
+// StoppedPrefix starts the cause of a feed that has given up, because retrying cannot help.
+const StoppedPrefix = "stopped: "
+
 // feeds runs the connections, which come and go with reloads.
 type feeds struct {
 	mu      sync.Mutex
@@ -96,7 +99,7 @@ func (s source) run(ctx context.Context, sink feed.Sink, logger *slog.Logger) {
 	case ctx.Err() != nil:
 	case err != nil:
 		logger.Error("the feed has stopped", "cause", err)
-		sink.Down("", "stopped: "+err.Error())
+		sink.Down("", StoppedPrefix+err.Error())
 	default:
 		logger.Info("the recording has ended: its last quotes are still served")
 	}

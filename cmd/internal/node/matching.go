@@ -61,8 +61,8 @@ func (FailoverMode) Type() string { return "auto|manual" }
 // UnmarshalYAML implements yaml.NodeUnmarshaler.
 func (m *FailoverMode) UnmarshalYAML(node ast.Node) error { return config.Scalar(node, m.Set) }
 
-// openMatching returns nil if matching is off.
-func (c *Config) openMatching(logger *slog.Logger) (*engine.Matching, error) {
+// OpenMatching returns the engine's settings, or nil if matching is off.
+func (c *Config) OpenMatching(logger *slog.Logger) (*engine.Matching, error) {
 	if c.Matching.Enabled == config.Off {
 		return nil, nil //nolint:nilnil // That is how a shard is told.
 	}

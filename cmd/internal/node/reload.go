@@ -74,7 +74,7 @@ func (n *Node) reloadFeeds(ctx context.Context, file *Config, by string) (result
 	cfg.Matching = file.Matching
 	cfg.Failover = file.Failover
 	sources, feedsErr := cfg.openFeeds(n.logger, n.sources)
-	matching, matchingErr := cfg.openMatching(n.logger)
+	matching, matchingErr := cfg.OpenMatching(n.logger)
 	if err := cmp.Or(feedsErr, matchingErr); err != nil {
 		return result, fmt.Errorf("the configuration stays as it was: %w", err)
 	}

@@ -30,6 +30,6 @@ func (n *Node) prepare() (err error) {
 			return fmt.Errorf("reconcile.urls, entry %d: %w", i+1, err)
 		}
 	}
-	n.matching, err = n.cfg.openMatching(n.logger)
+	n.matching, err = n.cfg.OpenMatching(n.logger)
 	return err
 }

@@ -32,7 +32,7 @@ func (n *Node) openShard(context.Context) (err error) {
 	cfg := shard.Config{
 		Dir: filepath.Join(n.cfg.Data, "store"), Depth: int(n.cfg.Depth), Decoders: providers.NewDecoder, Now: n.cfg.WriterClock, FS: n.cfg.WriterFS,
 		Matching: n.matching, QueueBytes: int(n.cfg.Limits.Queue), Ask: n.feeds.ask, Logger: n.logger, Metrics: n.metrics,
-		Retention: n.cfg.Retention.archive(),
+		Retention: n.cfg.Retention.archive(), Observe: n.cfg.Observe,
 	}
 	for _, s := range n.sources {
 		cfg.Feeds = append(cfg.Feeds, s.settings)
