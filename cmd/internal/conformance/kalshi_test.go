@@ -7,6 +7,7 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"maps"
 	"math/big"
 	"net/http"
@@ -125,6 +126,22 @@ func (p *kalshiProvider) refuse(how refusal) {
 	}[how])
 }
 
+func (p *kalshiProvider) pauseBehindCache() string {
+	p.Cache("/events")
+	p.Deactivate(kalshiAway, kalshi.Delivered)
+	return feedName + ":" + kalshiAway
+}
+
+// cachedReplies counts one for every two polls, of two pages each, so that the cache outlasts the
+// time for which an event outranks any reply.
+func (p *kalshiProvider) cachedReplies() int { return p.Count("cached") / 4 }
+
+func (p *kalshiProvider) addBadPart() string {
+	p.options["series"] = []string{"KXTYPO", "KXMLBGAME"}
+	p.options["unknown_after"] = []string{"0s"}
+	return "series: KXTYPO: not known to Kalshi"
+}
+
 func TestKalshi(t *testing.T) {
 	t.Parallel()
 	conform(t, "check key_id and private_key", func(t *testing.T) provider { return startKalshi(t) })
@@ -171,7 +188,7 @@ func TestKalshiMendsAGapOnTheSameLink(t *testing.T) {
 	if q := s.sub.Quote(before.Market); p.Count("get_snapshot") == 0 || q.Generation <= before.Generation {
 		t.Errorf("generation %d after %d, with %d get_snapshot", q.Generation, before.Generation, p.Count("get_snapshot"))
 	}
-	if n := p.Count("subscribe"); n != 2 {
+	if n := p.Count("subscribe"); n != 3 {
 		t.Errorf("%d subscriptions, not one for each channel", n)
 	}
 }
@@ -262,10 +279,86 @@ func TestKalshiNamesAnUnknownID(t *testing.T) {
 		t.Run(option, func(t *testing.T) {
 			t.Parallel()
 			p := startKalshi(t)
-			p.options[option], p.options["unknown_after"] = append(p.options[option], "KXTYPO"), []string{"500ms"}
-			stoppedByWrongKey(serve(t, p), option+": KXTYPO: not known to Kalshi")
+			delete(p.options, "series")
+			p.options[option] = []string{"KXTYPO", "KXMVECOMBO"}
+			p.options["unknown_after"] = []string{"500ms"}
+			stoppedByWrongKey(serve(t, p), option+": KXMVECOMBO: combination markets (KXMVE and KXRFQ) are not supported: remove it; "+option+": KXTYPO: not known to Kalshi")
 		})
 	}
+}
+
+func TestKalshiKeepsItsLinkWhenCallsFail(t *testing.T) {
+	t.Parallel()
+	p := startKalshi(t)
+	p.options["series"] = []string{"KXMLBGAME", "KXMLBHR"}
+	p.Fail("cursor=", 4)
+	p.Fail("KXMLBHR", 3000)
+	s := kalshiServe(t, p)
+	s.await("the failed series counted", func() bool {
+		omissions := s.status().Omissions
+		return len(omissions) == 1 && strings.Contains(omissions[0].Example, "series: KXMLBHR: GET")
+	})
+	if n := p.Count("subscribe"); n != 3 {
+		t.Errorf("%d subscriptions, not one for each channel", n)
+	}
+}
+
+func TestKalshiTakesACachedStatusForAPause(t *testing.T) {
+	t.Parallel()
+	p := startKalshi(t)
+	s := kalshiServe(t, p)
+	p.Cache("/status")
+	p.Pause(true)
+	s.awaitSuspended()
+}
+
+func TestKalshiQuoteHasTradesFeeAndLink(t *testing.T) {
+	t.Parallel()
+	p := startKalshi(t)
+	p.options["poll_interval"] = []string{"1h"}
+	s := kalshiServe(t, p)
+	q := kalshiAwait(s, kalshiHome, market.Open, nil)
+	got := fmt.Sprint(q.Selections[0].Last, " ", q.Selections[0].Volume, " ", q.Fee.Rate, " ", q.Link)
+	if want := "2.5 12.5 0.035 https://kalshi.com/markets/kxmlbgame/baseball-game/" + strings.ToLower(kalshiEvent); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	p.Trade(kalshiHome, 80)
+	kalshiAwait(s, kalshiHome, market.Open, func(q *market.Quote) bool { return q.Selections[1].Last.String() == "5" })
+}
+
+func TestKalshiFollowsAStrikeThatMoves(t *testing.T) {
+	t.Parallel()
+	p := startKalshi(t)
+	total := kalshiGame("KXMLBTOTAL-31AUG071910BOSSEA", time.Time{})
+	total.Markets = total.Markets[:1]
+	m := total.Markets[0]
+	m.Team = ""
+	m.Strike = 8.5
+	p.Add(total)
+	p.options["tickers"] = []string{m.Ticker}
+	p.options["poll_interval"] = []string{"1h"}
+	s := kalshiServe(t, p)
+	// The total has no milestone of its own, and takes the game's.
+	kalshiAwait(s, m.Ticker, market.Open, func(q *market.Quote) bool { return q.Line == "8.5" && q.Event.Start == kalshiStart.UnixMilli() })
+	p.MoveStrike(m.Ticker, 9.5)
+	kalshiAwait(s, m.Ticker, market.Open, func(q *market.Quote) bool { return q.Line == "9.5" })
+}
+
+func TestKalshiFetchesAResultThatComesAfterItsMarketWasDropped(t *testing.T) {
+	t.Parallel()
+	p := startKalshi(t)
+	s := kalshiServe(t, p)
+	s.stop()
+	s.cfg.Feeds[0].DropAfter = config.Duration(2 * time.Second)
+	p.MoveClose(kalshiAway, time.Now())
+	p.MoveClose(kalshiHome, time.Now())
+	s.start()
+	kalshiAwait(s, kalshiHome, market.Closed, nil)
+	s.await("the market dropped", func() bool { return s.sub.Quote(feedName+":"+kalshiHome) == nil })
+	p.Settle(kalshiHome, "yes", "1.0000")
+	kalshiAwait(s, kalshiHome, market.Closed, func(q *market.Quote) bool {
+		return q.Selections[0].Status == market.SelectionWon && q.Event.Home == "Seattle"
+	})
 }
 
 func TestKalshiKeepsAURLsKeyOutOfNetworkErrors(t *testing.T) {

@@ -31,7 +31,7 @@ func (d *decoder) takeBook(topic string) error {
 	case isSnapshot && (m != nil || d.recorded):
 		return d.takeSnapshot(topic)
 	case !isSnapshot && m != nil && m.Booked == d.stream.Losses:
-		d.takeDelta(topic)
+		d.takeDelta(topic, m)
 	default:
 		// A difference means nothing without the book that it applies to.
 		d.delta()
@@ -72,6 +72,7 @@ func (d *decoder) takeSnapshot(topic string) error {
 		return nil
 	}
 	c.Books = true
+	d.notePlay(c, m)
 	m.Booked = d.stream.Losses
 	s := selection(c, yes)
 	for side, bids := range d.bids {
@@ -82,7 +83,7 @@ func (d *decoder) takeSnapshot(topic string) error {
 	return nil
 }
 
-func (d *decoder) takeDelta(topic string) {
+func (d *decoder) takeDelta(topic string, m *market) {
 	f := &d.frame
 	isNo := f.side.Is("no")
 	yesPriced := isNo && d.yesPriced(topic)
@@ -103,6 +104,7 @@ func (d *decoder) takeDelta(topic string) {
 		c.Invalid = err.Error()
 		return
 	}
+	d.notePlay(c, m)
 	s := selection(c, yes)
 	l := level(isNo, yesPriced, b)
 	l.Op = op

@@ -1,8 +1,8 @@
 package kalshi
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,99 +12,75 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/feed/internal/link"
 	"github.com/oddspine/oddspine/feed/internal/rest"
-	"github.com/oddspine/oddspine/feed/internal/wire"
+	"github.com/oddspine/oddspine/internal/backoff"
 )
 
 const (
 	maxPages = 1000
 	// tickersPerCall keeps a URL to a few kilobytes.
 	tickersPerCall = 100
+	// A call that the client's own quick retries did not save is made callRounds times in all, roundPause apart.
+	callRounds = 2
+	roundPause = time.Second
+	// A series is read again after seriesEvery, for its fee.
+	seriesEvery = 10 * time.Minute
 )
 
 var errNotFound = errors.New("HTTP 404 Not Found")
 
-// reply is the body of any call but that for the status.
-type reply struct {
-	Cursor     string       `json:"cursor"`
-	Events     []restEvent  `json:"events"`
-	Event      *restEvent   `json:"event"`
-	Markets    []restMarket `json:"markets"`
-	Milestones []milestone  `json:"milestones"`
-}
-
-type restEvent struct {
-	Ticker   string       `json:"event_ticker"`
-	Series   string       `json:"series_ticker"`
-	Title    string       `json:"title"`
-	Category string       `json:"category"`
-	Index    *int         `json:"exchange_index"`
-	Markets  []restMarket `json:"markets"`
-}
-
-type restMarket struct {
-	Ticker      string          `json:"ticker"`
-	Event       string          `json:"event_ticker"`
-	Title       string          `json:"title"`
-	YesTitle    string          `json:"yes_sub_title"`
-	Status      string          `json:"status"`
-	Result      string          `json:"result"`
-	OpenTime    string          `json:"open_time"`
-	CloseTime   string          `json:"close_time"`
-	StrikeType  string          `json:"strike_type"`
-	FloorStrike json.RawMessage `json:"floor_strike"`
-	Dollars     string          `json:"settlement_value_dollars"`
-	Cents       json.RawMessage `json:"settlement_value"`
-	Index       *int            `json:"exchange_index"`
-}
-
-type milestone struct {
-	Start  string   `json:"start_date"`
-	Events []string `json:"related_event_tickers"`
-}
-
-// readReply moves the markets that stand beside a single event into it.
-func readReply(body []byte) (*reply, error) {
-	r := &reply{}
-	if err := wire.Unmarshal(body, r); err != nil {
-		return nil, fmt.Errorf("a REST reply is unreadable: %w", err)
-	}
-	if r.Event != nil {
-		if len(r.Event.Markets) == 0 {
-			r.Event.Markets = r.Markets
+// call tries a page again, since a listing that fails halfway would have to start over.
+func (c *catalogue) call(ctx context.Context, path []string, query url.Values) (*rest.Reply, error) {
+	for round := 1; ; round++ {
+		answer, err := c.session.api.Do(ctx, rest.Request{Path: path, Query: query, Sign: c.session.signer.sign})
+		if err != nil {
+			return nil, err
 		}
-		r.Events = []restEvent{*r.Event}
-		r.Markets = nil
+		passing := answer.Status == http.StatusTooManyRequests || answer.Status >= http.StatusInternalServerError
+		if !passing || round == callRounds || !backoff.Sleep(ctx, roundPause) {
+			return answer, nil
+		}
 	}
-	return r, nil
-}
-
-// millis reads RFC 3339, and gives 0 for anything else.
-func millis(text string) int64 {
-	t, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		return 0
-	}
-	return max(t.UnixMilli(), 0)
 }
 
 // get makes a call, and delivers the reply unless topic is empty.
 func (c *catalogue) get(ctx context.Context, path []string, query url.Values, topic string) (*reply, error) {
-	answer, err := c.session.api.Do(ctx, rest.Request{Path: path, Query: query})
+	answer, err := c.call(ctx, path, query)
 	switch {
 	case err != nil:
 		return nil, err
 	case answer.Status == http.StatusNotFound:
 		return nil, fmt.Errorf("GET /%s: %w", strings.Join(path, "/"), errNotFound)
+	case answer.Status == http.StatusUnauthorized:
+		return nil, fmt.Errorf("%w: %s", answer.Err(), checkKey)
 	case answer.Err() != nil:
-		return nil, link.Later(answer.Err(), refusedWait)
+		return nil, answer.Err()
 	}
 	r, err := readReply(answer.Body)
-	if err == nil && topic != "" {
-		c.session.deliver(&feed.Payload{Topic: topic, Data: answer.Body})
+	if err != nil || topic == "" {
+		return r, err
 	}
-	return r, err
+	for i := range r.Events {
+		// Without its series an event lacks a fee, which is counted, and perhaps a sport.
+		if err := c.getSeries(ctx, r.Events[i].series()); err != nil && ctx.Err() == nil {
+			c.session.logger.Warn("cannot fetch a series' fee and sport", "cause", err)
+		}
+	}
+	c.session.deliver(&feed.Payload{Topic: withAge(topic, answer.Asked.Sub(answer.AsOf())), Data: answer.Body})
+	return r, nil
+}
+
+// getSeries delivers a series when that is due. After a failure it is due at the next poll.
+func (c *catalogue) getSeries(ctx context.Context, series string) error {
+	if time.Now().Before(c.seriesDue[series]) {
+		return nil
+	}
+	c.seriesDue[series] = time.Now().Add(c.session.pollEvery)
+	_, err := c.get(ctx, []string{"series", series}, nil, topicReply)
+	if err == nil {
+		c.seriesDue[series] = time.Now().Add(seriesEvery)
+	}
+	return err
 }
 
 func (c *catalogue) pages(ctx context.Context, path string, query url.Values, topic string, each func(*reply)) error {
@@ -143,11 +119,31 @@ func (c *catalogue) getEvent(ctx context.Context, event, topic string) ([]restMa
 	if r.Event == nil {
 		return nil, fmt.Errorf("GET /events/%s: the reply holds no event", event)
 	}
-	if classify(r.Event).bet != "" {
+	if readEvent(r.Event, &restSeries{}).Game != "" {
 		query := url.Values{"related_event_ticker": {event}, "limit": {"100"}}
 		if _, err := c.get(ctx, []string{"milestones"}, query, topicReply); err != nil && ctx.Err() == nil {
 			c.session.logger.Warn("cannot fetch a game's start", "event", event, "cause", err)
 		}
 	}
 	return r.Event.Markets, nil
+}
+
+// getWithEvents delivers those of some markets that are wanted, each within its event, and returns them.
+func (c *catalogue) getWithEvents(ctx context.Context, tickers []string, topic string, wanted func(*restMarket) bool) (found []restMarket, problem error) {
+	byEvent := map[string][]string{}
+	problem = c.lookUp(ctx, tickers, "", func(r *reply) {
+		for i := range r.Markets {
+			if m := &r.Markets[i]; slices.Contains(tickers, m.Ticker) && wanted(m) {
+				byEvent[m.Event] = append(byEvent[m.Event], m.Ticker)
+			}
+		}
+	})
+	for event, only := range byEvent {
+		markets, err := c.getEvent(ctx, event, topic+" "+strings.Join(only, ","))
+		if !errors.Is(err, errNotFound) {
+			problem = cmp.Or(problem, err)
+		}
+		found = append(found, slices.DeleteFunc(markets, func(m restMarket) bool { return !slices.Contains(only, m.Ticker) })...)
+	}
+	return found, problem
 }

@@ -74,16 +74,19 @@ func (s *session) run(ctx context.Context, tasks *sync.WaitGroup, up func()) err
 	if _, err := s.subscribe(ctx, params{Channels: []string{lifecycleChannel}}); err != nil {
 		return err
 	}
-	status, err := s.fetchStatus(ctx)
+	status, asOf, err := s.fetchStatus(ctx)
 	if err != nil {
 		return err
 	}
 	s.deliver(&feed.Payload{Topic: topicStatus, Data: status})
-	tasks.Go(func() { s.watchStatus(ctx, status) })
+	tasks.Go(func() { s.watchStatus(ctx, status, asOf) })
 
 	markets := newCatalogue(s)
 	tickers, err := markets.poll(ctx)
-	if err = cmp.Or(context.Cause(ctx), err, s.filter.verdict()); err != nil {
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return err
+	}
+	if err := s.filter.verdict(); err != nil {
 		return err
 	}
 	tasks.Go(func() { s.drop(markets.keep(ctx)) })
@@ -124,7 +127,7 @@ func (s *session) dial(ctx context.Context) (err error) {
 		return err
 	}
 	if refused.Status == http.StatusUnauthorized {
-		err = fmt.Errorf("%w: check key_id and private_key, that they are for this host, and this machine's clock", err)
+		err = fmt.Errorf("%w: %s", err, checkKey)
 		// After a key has worked, the clock or Kalshi is the likelier fault, and may mend.
 		if !s.admitted {
 			return link.Permanent(err)

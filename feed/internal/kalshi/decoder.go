@@ -3,7 +3,6 @@ package kalshi
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
@@ -19,6 +18,11 @@ type decoder struct {
 	markets  *adapter.Table[market]
 	// unlisted holds what was lately heard of markets that no poll has listed.
 	unlisted *adapter.Table[market]
+	series   *adapter.Table[restSeries]
+	events   *adapter.Table[event]
+	// starts has the time that each game's milestones give.
+	starts  *adapter.Table[int64]
+	awaited adapter.Awaited
 
 	// Of the payload in hand:
 	stream *stream
@@ -46,6 +50,8 @@ type stream struct {
 	Polls    uint64 `json:"polls,omitempty"`
 	PolledAt int64  `json:"polled_at,omitempty"`
 	Doubt    uint64 `json:"doubt,omitempty"`
+	// HeardSince is the time from which no lifecycle event has been missed.
+	HeardSince int64 `json:"heard_since,omitempty"`
 
 	Pricing pricing `json:"pricing,omitzero"`
 	// ToldOfTickers and ToldOfTrades keep a remark from being made twice.
@@ -59,6 +65,10 @@ func newDecoder(recorded bool) *decoder {
 	d.exchange = adapter.NewTable[exchangeStatus](&d.Memory, "exchange")
 	d.markets = adapter.NewTable[market](&d.Memory, "markets")
 	d.unlisted = adapter.NewTable[market](&d.Memory, "strangers")
+	d.series = adapter.NewTable[restSeries](&d.Memory, "series")
+	d.events = adapter.NewTable[event](&d.Memory, "events")
+	d.starts = adapter.NewTable[int64](&d.Memory, "starts")
+	d.awaited = adapter.NewAwaited(&d.Memory)
 	return d
 }
 
@@ -67,7 +77,7 @@ func (d *decoder) Decode(p *feed.Payload) (_ []feed.Envelope, err error) {
 	d.out.Reset()
 	d.stream = d.streams.Edit("")
 	d.now = p.Time
-	switch topic, only, _ := strings.Cut(p.Topic, " "); topic {
+	switch topic, ageMS, only := readTopic(p.Topic); topic {
 	case topicPing:
 		if d.stream.Begun {
 			d.numbered(feed.Heartbeat, d.stream.Seq)
@@ -79,9 +89,9 @@ func (d *decoder) Decode(p *feed.Payload) (_ []feed.Envelope, err error) {
 		d.stream.PolledAt = p.Time
 		d.forgetUnlisted()
 	case topicPolled:
-		d.endPoll()
+		d.endPoll(string(p.Data) == partialPoll)
 	case topicListing, topicReply, topicResults:
-		err = d.takeReply(topic, only, p.Data)
+		err = d.takeReply(origin{topic, ageMS}, only, p.Data)
 	default:
 		if err = d.takeFrame(p); err != nil {
 			// Pings carry no number, so nothing would show whether this one mattered.
@@ -102,7 +112,12 @@ func (d *decoder) Disconnect(string) {
 }
 
 // Forget implements feed.Decoder.
-func (d *decoder) Forget(ticker string) { d.markets.Delete(ticker) }
+func (d *decoder) Forget(ticker string) {
+	if m := d.markets.Get(ticker); m != nil && m.Result == "" && !d.recorded {
+		d.awaited.Add(ticker, ticker)
+	}
+	d.markets.Delete(ticker)
+}
 
 func (d *decoder) takeFrame(p *feed.Payload) error {
 	if p.Problem != "" {
@@ -126,7 +141,7 @@ func (d *decoder) takeFrame(p *feed.Payload) error {
 		return d.takeLifecycle()
 	case "ticker":
 		return d.takeTicker()
-	case "trade":
+	case tradeChannel:
 		return d.takeTrade()
 	case "error":
 		failure := readFailure(f.msg)
@@ -136,6 +151,13 @@ func (d *decoder) takeFrame(p *feed.Payload) error {
 		}
 	case "":
 		d.takeCommand(p.Data)
+	case "event_fee_update":
+		if d.events.GetBytes(f.field("event_ticker").Text) != nil {
+			d.request(topicPollSoon, nil)
+		}
+	case "ok", "unsubscribed", "event_lifecycle":
+	default:
+		d.out.Report().Omit("unknown_field", fmt.Sprintf("type %.40q", f.kind.Text))
 	}
 	return nil
 }
@@ -152,6 +174,7 @@ func (d *decoder) takeSubscribed() error {
 	case channel.Is(lifecycleChannel) && (d.recorded || sid != s.LifecycleSid):
 		s.LifecycleSid = sid
 		s.LifecycleSeq = 0
+		s.HeardSince = d.now
 	}
 	return nil
 }
@@ -243,7 +266,7 @@ func (d *decoder) countOther() bool {
 	sid, _ := f.sid.Uint() // A number that is unreadable shows as a hole at the next.
 	seq, _ := f.seq.Uint()
 	// A recording may join connections, on each of which sids start again.
-	otherChannel := f.kind.Is("ticker") || f.kind.Is("trade") || f.kind.Is(lifecycleChannel)
+	otherChannel := f.kind.Is("ticker") || f.kind.Is(tradeChannel) || f.kind.Is(lifecycleChannel)
 	switch {
 	case sid == 0 || seq == 0:
 	case sid == s.Sid && !otherChannel:

@@ -1,8 +1,8 @@
 package kalshi
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -23,38 +23,6 @@ const (
 	pollRetry = 5 * time.Second
 )
 
-// filter is the markets that the user asked for.
-type filter struct {
-	series, events, tickers []string
-	// unknownTimeout is how long a name may stay unknown: a new market is not served at once.
-	unknownTimeout time.Duration
-	// found holds each "OPTION: NAME" that Kalshi has ever known. One that goes
-	// later has merely been archived.
-	found map[string]bool
-	// missing lists the others, as of the last poll.
-	missing []string
-	since   time.Time
-}
-
-func (f *filter) note(option, name string, known bool) {
-	if key := option + ": " + name; known {
-		f.found[key] = true
-	} else if !f.found[key] {
-		f.missing = append(f.missing, key)
-	}
-}
-
-// verdict ends the feed once a name has been unknown for too long.
-func (f *filter) verdict() error {
-	if f.since.IsZero() {
-		f.since = time.Now()
-	}
-	if len(f.missing) == 0 || time.Since(f.since) < f.unknownTimeout {
-		return nil
-	}
-	return link.Permanent(fmt.Errorf("%.500s: not known to Kalshi after %s: correct or remove it", strings.Join(f.missing, ", "), f.unknownTimeout))
-}
-
 // catalogue finds the markets to follow on one link, and delivers all that it reads.
 type catalogue struct {
 	adapter.Inbox
@@ -65,6 +33,7 @@ type catalogue struct {
 	// named holds the option's tickers whose event has been delivered by a poll that
 	// succeeded, and done the option's events whose markets are all final.
 	named, done map[string]bool
+	seriesDue   map[string]time.Time
 
 	// Of the poll under way: each market that it has found, and whether that is yet
 	// to be final; and when the next of them opens, of which Kalshi gives no sign.
@@ -73,7 +42,7 @@ type catalogue struct {
 }
 
 func newCatalogue(s *session) *catalogue {
-	return &catalogue{session: s, polled: make(chan map[string]bool), named: map[string]bool{}, done: map[string]bool{}}
+	return &catalogue{session: s, polled: make(chan map[string]bool), named: map[string]bool{}, done: map[string]bool{}, seriesDue: map[string]time.Time{}}
 }
 
 // keep polls until the link ends. A failure leaves the last poll in force.
@@ -103,7 +72,7 @@ func (c *catalogue) idle(ctx context.Context, failed bool) (due bool) {
 	s := c.session
 	began := time.Now()
 	wait := s.pollEvery
-	if failed || len(s.filter.missing) > 0 {
+	if failed || s.filter.isUnsettled() {
 		wait = min(wait, pollRetry)
 	}
 	if !c.nextOpen.IsZero() {
@@ -118,10 +87,19 @@ func (c *catalogue) idle(ctx context.Context, failed bool) (due bool) {
 		case <-c.Ready():
 		}
 		for _, r := range c.Take() {
-			if r.Topic == topicPoll {
+			var err error
+			switch r.Topic {
+			case topicPoll:
 				wait = min(wait, pollPause)
-			} else if err := c.lookUp(ctx, r.IDs, topicResults, func(*reply) {}); err != nil && ctx.Err() == nil {
-				s.logger.Warn("cannot fetch Kalshi's results", "cause", err) // The next poll asks again.
+			case topicPollSoon:
+				wait = min(wait, pollRetry)
+			case topicLateResults:
+				_, err = c.getWithEvents(ctx, r.IDs, topicResults, (*restMarket).hasResult)
+			default:
+				err = c.lookUp(ctx, r.IDs, topicResults, func(*reply) {})
+			}
+			if err != nil && ctx.Err() == nil {
+				s.logger.Warn("cannot fetch Kalshi's results", "cause", err) // A later poll asks again.
 			}
 		}
 	}
@@ -132,14 +110,15 @@ func (c *catalogue) poll(ctx context.Context) (map[string]bool, error) {
 	s := c.session
 	c.listed = map[string]bool{}
 	c.nextOpen = time.Time{}
-	s.filter.missing = nil
 	s.deliver(&feed.Payload{Topic: topicPoll})
-	for _, step := range []func(context.Context) error{c.listSeries, c.listEvents, c.listTickers} {
-		if err := step(ctx); err != nil {
-			return nil, err
-		}
+	c.listSeries(ctx)
+	c.listEvents(ctx)
+	c.listTickers(ctx)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	// An event leaves its series' listing when it pauses or closes, before its result.
+	// An event leaves its series' listing when it pauses or closes, before its result. This also
+	// keeps up with the markets of a listing that failed.
 	unlisted := slices.DeleteFunc(slices.Sorted(maps.Keys(c.followed)), func(ticker string) bool {
 		_, listed := c.listed[ticker]
 		return listed
@@ -156,17 +135,32 @@ func (c *catalogue) poll(ctx context.Context) (map[string]bool, error) {
 	if len(c.listed) > maxFollowed {
 		return nil, link.Permanent(fmt.Errorf("series, events and tickers give more than %d markets: split them among feeds", maxFollowed))
 	}
-	if len(s.filter.missing) > 0 {
-		s.logger.Warn("not known to Kalshi", "names", s.filter.missing)
+	end := feed.Payload{Topic: topicPolled}
+	if s.filter.hasFailure() {
+		end.Data = []byte(partialPoll)
 	}
-	s.deliver(&feed.Payload{Topic: topicPolled})
+	s.deliver(&end)
 	c.followed = c.listed
+	c.report()
 	return c.followed, nil
+}
+
+func (c *catalogue) report() {
+	s := c.session
+	var report feed.Report
+	for _, problem := range s.filter.newProblems() {
+		s.logger.Warn("a part of the feed is left out", "cause", problem)
+		report.Omit("failed_filter", problem)
+	}
+	report.State("login", "the key was accepted")
+	report.State("discovery", strings.TrimSuffix(fmt.Sprintf("following %d markets; %s", len(c.followed), s.filter.describeProblems()), "; "))
+	s.deliver(report.Payload())
 }
 
 // list reports whether any of the markets is yet to be final.
 func (c *catalogue) list(markets []restMarket) (live bool) {
-	for _, m := range markets {
+	for i := range markets {
+		m := &markets[i]
 		if !validTicker(m.Ticker) {
 			continue
 		}
@@ -179,75 +173,49 @@ func (c *catalogue) list(markets []restMarket) (live bool) {
 	return live
 }
 
-func (c *catalogue) listSeries(ctx context.Context) error {
+func (c *catalogue) listSeries(ctx context.Context) {
 	f := c.session.filter
 	for _, series := range f.series {
-		known := f.found["series: "+series]
+		known := f.knows("series", series)
 		err := c.pages(ctx, "events", url.Values{
 			"series_ticker": {series}, "status": {"open"}, "with_nested_markets": {"true"}, "with_milestones": {"true"}, "limit": {"200"},
 		}, topicListing, func(r *reply) {
-			for _, e := range r.Events {
+			for i := range r.Events {
 				known = true
-				c.list(e.Markets)
+				c.list(r.Events[i].Markets)
 			}
 		})
 		if err == nil && !known {
 			// A series that is out of season and one that is misspelt list alike.
 			_, err = c.get(ctx, []string{"series", series}, nil, "")
-			known = err == nil
-			if errors.Is(err, errNotFound) {
-				err = nil
-			}
 		}
-		if err != nil {
-			return err
-		}
-		f.note("series", series, known)
+		f.note("series", series, err)
 	}
-	return nil
 }
 
-func (c *catalogue) listEvents(ctx context.Context) error {
+func (c *catalogue) listEvents(ctx context.Context) {
 	for _, event := range c.session.filter.events {
 		if c.done[event] {
 			continue
 		}
 		markets, err := c.getEvent(ctx, event, topicReply)
-		if err != nil && !errors.Is(err, errNotFound) {
-			return err
-		}
 		c.done[event] = !c.list(markets) && len(markets) > 0
-		c.session.filter.note("events", event, err == nil)
+		c.session.filter.note("events", event, err)
 	}
-	return nil
 }
 
 // listTickers fetches each ticker's event once, for its names. From then on the
 // ticker is looked up with the others that no listing has.
-func (c *catalogue) listTickers(ctx context.Context) error {
+func (c *catalogue) listTickers(ctx context.Context) {
 	f := c.session.filter
 	unnamed := slices.DeleteFunc(slices.Clone(f.tickers), func(ticker string) bool { return c.named[ticker] })
-	byEvent := map[string][]string{}
-	err := c.lookUp(ctx, unnamed, "", func(r *reply) {
-		for _, m := range r.Markets {
-			if slices.Contains(unnamed, m.Ticker) {
-				byEvent[m.Event] = append(byEvent[m.Event], m.Ticker)
-			}
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for event, tickers := range byEvent {
-		markets, err := c.getEvent(ctx, event, topicReply+" "+strings.Join(tickers, ","))
-		if err != nil && !errors.Is(err, errNotFound) {
-			return err
-		}
-		c.list(slices.DeleteFunc(markets, func(m restMarket) bool { return !slices.Contains(tickers, m.Ticker) }))
-	}
+	markets, err := c.getWithEvents(ctx, unnamed, topicReply, func(*restMarket) bool { return true })
+	c.list(markets)
 	for _, ticker := range unnamed {
-		_, listed := c.listed[ticker]
-		f.note("tickers", ticker, listed)
+		if _, listed := c.listed[ticker]; listed {
+			f.note("tickers", ticker, nil)
+		} else {
+			f.note("tickers", ticker, cmp.Or(err, errNotFound))
+		}
 	}
-	return nil
 }

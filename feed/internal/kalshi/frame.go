@@ -133,7 +133,7 @@ func detect(message []byte) bool {
 		return false
 	}
 	switch string(f.kind.Text) {
-	case "orderbook_snapshot", "orderbook_delta", "ticker", "trade", lifecycleChannel:
+	case "orderbook_snapshot", "orderbook_delta", "ticker", tradeChannel, lifecycleChannel:
 		return f.ticker.Type == wire.String
 	case "subscribed":
 		return f.field("channel").Type == wire.String && f.field("sid").Type == wire.Number

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,7 +36,8 @@ const (
 	topicNoPriced  = "use_yes_price=false"
 	topicPing      = "ping"
 	topicStatus    = "status"
-	// The replies between topicPoll and topicPolled name every market that we follow.
+	// The replies between topicPoll and topicPolled name every market that we follow. The latter's
+	// data is partialPoll if some could not be listed.
 	topicPoll   = "poll"
 	topicPolled = "polled"
 	// topicListing is a page of a series' events, and topicReply any other reply of
@@ -44,7 +46,32 @@ const (
 	topicReply   = "reply"
 	// topicResults asks for, and brings, the results of markets that we no longer follow.
 	topicResults = "results"
+	// topicLateResults asks for the results of markets that have been dropped.
+	topicLateResults = "late"
+	// topicPollSoon asks for a poll once REST has had time to catch up.
+	topicPollSoon = "soon"
+
+	partialPoll = "partial"
 )
+
+// withAge marks the topic of a reply that lay in a cache, as in "reply@15000 A,B".
+func withAge(topic string, age time.Duration) string {
+	if age <= 0 {
+		return topic
+	}
+	name, only, _ := strings.Cut(topic, " ")
+	return strings.TrimSpace(fmt.Sprintf("%s@%d %s", name, age.Milliseconds(), only))
+}
+
+// readTopic takes apart what withAge returns.
+func readTopic(topic string) (name string, ageMS int64, only string) {
+	name, only, _ = strings.Cut(topic, " ")
+	if name, age, aged := strings.Cut(name, "@"); aged {
+		ageMS, _ = strconv.ParseInt(age, 10, 64) // We wrote it.
+		return name, ageMS, only
+	}
+	return name, 0, only
+}
 
 // Kind describes Kalshi.
 var Kind = adapter.Kind{
@@ -92,7 +119,7 @@ func connect(c adapter.Config) (adapter.Live, error) {
 		pollEvery:   o.Duration("poll_interval", time.Minute, 100*time.Millisecond, time.Hour),
 		statusEvery: o.Duration("status_interval", 2*time.Second, 100*time.Millisecond, time.Minute),
 	}
-	if targetErr == nil && len(conn.filter.series)+len(conn.filter.events)+len(conn.filter.tickers) == 0 {
+	if targetErr == nil && conn.filter.isEmpty() {
 		return adapter.Live{}, errors.New("say which markets to follow with series, events or tickers, as in series: KXMLBGAME")
 	}
 	return adapter.Live{Connection: conn, Target: target.String(), TTL: ttl}, targetErr
@@ -106,23 +133,6 @@ func restURL(target link.Target) string {
 		Scheme: strings.Replace(socket.Scheme, "ws", "http", 1), Path: "/trade-api/v2",
 		Host: strings.Replace(socket.Host, "external-api-ws.", "external-api.", 1),
 	}).String()
-}
-
-func readFilter(o *adapter.Options) *filter {
-	tickers := func(key string) []string {
-		list := o.List(key)
-		for i, ticker := range list {
-			list[i] = strings.ToUpper(ticker)
-			if !validTicker(ticker) {
-				o.Fail(key, fmt.Sprintf("%.40q is not a ticker", ticker))
-			}
-		}
-		return list
-	}
-	return &filter{
-		series: tickers("series"), events: tickers("events"), tickers: tickers("tickers"),
-		unknownTimeout: o.Duration("unknown_after", 30*time.Second, 0, time.Hour), found: map[string]bool{},
-	}
 }
 
 const maxTickerBytes = 200

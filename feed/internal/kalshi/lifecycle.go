@@ -31,6 +31,11 @@ func (d *decoder) takeLifecycle() error {
 	if to != m.lifecycleState && err == nil {
 		m.HeardAt = d.now
 	}
+	revised := f.revises() && !d.recorded
+	if revised {
+		m.RevisedAt = d.now
+		m.Outdated = true
+	}
 	e := d.out.Add(feed.Aside, "")
 	e.Time = d.frameTime()
 	c := d.move(e, ticker, m, to)
@@ -41,8 +46,16 @@ func (d *decoder) takeLifecycle() error {
 	if err != nil {
 		c.Invalid = err.Error()
 		d.request(topicPoll, nil)
+	} else if revised {
+		d.request(topicPollSoon, nil)
 	}
 	return nil
+}
+
+// revises reports whether a lifecycle event may have changed what the market is a bet on, such as its line.
+func (f *frame) revises() bool {
+	event := f.field("event_type")
+	return event.Is("metadata_updated")
 }
 
 // lifecycleStateAfter applies a lifecycle event. One that makes no sense pauses the market.
@@ -102,6 +115,7 @@ func (d *decoder) doubt() {
 		return
 	}
 	first := d.stream.Doubt == 0
+	d.stream.HeardSince = d.now
 	d.stream.Doubt = d.stream.Polls + 1
 	if first {
 		d.restateAll()

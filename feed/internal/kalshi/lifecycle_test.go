@@ -119,7 +119,7 @@ func TestAMarketThatAPollLacksIsClosed(t *testing.T) {
 func TestAPauseThatWentUnheardStillCostsTheBook(t *testing.T) {
 	for name, frame := range map[string]string{
 		"only its end is heard": lifecycle(1, `"event_type":"activated"`),
-		"both ends are lost":    lifecycle(3, `"event_type":"metadata_updated"`),
+		"both ends are lost":    lifecycle(3, `"event_type":"price_level_structure_updated"`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := liveRig(t)

@@ -2,6 +2,7 @@ package kalshi
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,82 +10,115 @@ import (
 	"github.com/oddspine/oddspine/feed/internal/wire"
 )
 
-// restLagMS is how far REST is allowed to trail the lifecycle channel.
-const restLagMS = 5000
+const (
+	// restLagMS is how far REST is allowed to trail the lifecycle channel.
+	restLagMS = 5000
+	maxSeries = 10_000
+)
 
-// takeReply reads markets, their names and their games' starts from REST.
-func (d *decoder) takeReply(topic, only string, body []byte) error {
+// origin says what a reply answers, and how long it lay in a cache.
+type origin struct {
+	topic string
+	ageMS int64
+}
+
+// takeReply reads markets, their events and series, and their games' starts from REST.
+func (d *decoder) takeReply(from origin, only string, body []byte) error {
 	r, err := readReply(body)
 	if err != nil {
 		return err
 	}
+	if s := r.Series; s != nil && validTicker(s.Ticker) && (d.series.Len() < maxSeries || d.series.Get(s.Ticker) != nil) {
+		*d.series.Edit(s.Ticker) = *s
+	}
 	e := d.out.Add(feed.Aside, "")
+	d.takeStarts(e, r.Milestones)
 	wanted := strings.Split(only, ",")
 	for i := range r.Events {
-		for j := range r.Events[i].Markets {
-			rm := &r.Events[i].Markets[j]
-			// An open event lists its settled markets, which must not come back once dropped.
-			dropped := topic == topicListing && rm.Status == finalized && d.markets.Get(rm.Ticker) == nil
+		event := &r.Events[i]
+		*d.events.Edit(word(event.Ticker)) = readEvent(event, cmp.Or(d.series.Get(event.series()), &restSeries{}))
+		for j := range event.Markets {
+			rm := &event.Markets[j]
+			// An open event lists its settled markets, which must not come back once dropped with a result.
+			dropped := from.topic == topicListing && rm.Status == finalized && d.markets.Get(rm.Ticker) == nil && !d.awaited.Has(rm.Ticker)
 			if !dropped && (only == "" || slices.Contains(wanted, rm.Ticker)) {
-				err = cmp.Or(err, d.takeListed(e, &r.Events[i], rm))
+				err = cmp.Or(err, d.takeListed(e, event, rm, from))
 			}
 		}
 	}
 	for i := range r.Markets {
 		if rm := &r.Markets[i]; d.markets.Get(rm.Ticker) != nil {
-			d.takeStanding(e, rm, d.markets.Edit(rm.Ticker), topic != topicResults)
+			d.takeMarket(e, rm, d.markets.Edit(rm.Ticker), from)
 		}
 	}
-	d.takeStarts(e, r.Milestones)
 	return err
 }
 
-func (d *decoder) takeListed(e *feed.Envelope, event *restEvent, rm *restMarket) error {
+func (d *decoder) takeListed(e *feed.Envelope, event *restEvent, rm *restMarket, from origin) error {
 	m, err := d.edit(rm.Ticker)
 	if err != nil {
 		return err
 	}
 	rm.Index = cmp.Or(rm.Index, event.Index)
-	c := d.takeStanding(e, rm, m, true)
-	kind := classify(event)
-	details, names := describe(kind, event, rm)
 	m.Event = word(event.Ticker)
-	m.Game = kind.bet != ""
-	if m.Dated {
-		details.Start.Set = false
-	}
-	c.Details = details
-	selection(c, yes).Name = feed.Some(names[yes])
-	selection(c, no).Name = feed.Some(names[no])
+	d.takeMarket(e, rm, m, from)
 	return nil
 }
 
-func (d *decoder) takeStanding(e *feed.Envelope, rm *restMarket, m *market, followed bool) *feed.MarketChange {
-	to := lifecycleState{Status: word(rm.Status), CloseAt: millis(rm.CloseTime), Absent: m.Absent && !followed}
-	// A result that is in dispute is not one to settle on.
-	if statuses[to.Status] == feed.Closed && to.Status != disputed {
-		value, err := readMoney(scalar([]byte(rm.Dollars)), scalar(rm.Cents))
-		to.Result = word(rm.Result)
-		to.Value = feed.Optional[uint64]{Value: value, Set: err == nil}
-	}
-	// A reply may be older than an event that overtook it. It may then stop a market,
-	// but not reopen it or change its result. Only REST's word on a result undoes one.
-	overtaken := m.HeardAt != 0 && d.stream.PolledAt < m.HeardAt+restLagMS
-	if overtaken && m.CloseAt != 0 {
-		to.CloseAt = min(m.CloseAt, cmp.Or(to.CloseAt, m.CloseAt))
-	}
-	if m.Result != "" && (overtaken || to.Result == "" && to.Status != disputed) || overtaken && to.Status == active {
-		to.Status = m.Status
-		to.Result = m.Result
-		to.Value = m.Value
-	}
+// takeMarket dates a reply by its poll's start, less its age.
+func (d *decoder) takeMarket(e *feed.Envelope, rm *restMarket, m *market, from origin) {
+	asOf := d.stream.PolledAt - from.ageMS
+	isNew := !m.Shown
+	newest := asOf >= m.AsOf || from.ageMS == 0
+	describes := newest && asOf >= m.RevisedAt+restLagMS
+	m.AsOf = max(m.AsOf, asOf)
+	m.Unconfirmed = from.ageMS > 0 && m.AsOf < max(d.stream.HeardSince, m.WatchedSince)
+	m.Outdated = m.Outdated && !describes
+	followed := from.topic != topicResults
 	if followed {
 		m.Listed = d.stream.Polls
 	}
 	if rm.Index != nil {
 		m.Index = *rm.Index
 	}
-	return d.move(e, rm.Ticker, m, to)
+	overtaken := !newest || m.HeardAt != 0 && asOf < m.HeardAt+restLagMS
+	to := m.stateAfter(rm, overtaken)
+	to.Absent = m.Absent && !followed
+	c := d.move(e, rm.Ticker, m, to)
+	if newest {
+		takeTrading(c, rm, m)
+	}
+	if event := d.events.Get(m.Event); event != nil && (describes || isNew) {
+		report := &e.Report
+		if !isNew {
+			report = &feed.Report{} // It has been counted.
+		}
+		details, names := event.describe(rm, report)
+		c.Details = details
+		selection(c, yes).Name = feed.Some(names[yes])
+		selection(c, no).Name = feed.Some(names[no])
+		d.date(c, event, m)
+	}
+}
+
+// stateAfter applies a reply. One that newer word has overtaken may stop a market, but not reopen it
+// or change its result. Only REST's word on a result undoes one.
+func (s *lifecycleState) stateAfter(rm *restMarket, overtaken bool) lifecycleState {
+	to := lifecycleState{Status: word(rm.Status), CloseAt: millis(rm.CloseTime)}
+	if rm.hasResult() {
+		value, err := readMoney(scalar([]byte(rm.Dollars)), scalar(rm.Cents))
+		to.Result = word(rm.Result)
+		to.Value = feed.Optional[uint64]{Value: value, Set: err == nil}
+	}
+	if overtaken && s.CloseAt != 0 {
+		to.CloseAt = min(s.CloseAt, cmp.Or(to.CloseAt, s.CloseAt))
+	}
+	if s.Result != "" && (overtaken || to.Result == "" && to.Status != disputed) || overtaken && to.Status == active {
+		to.Status = s.Status
+		to.Result = s.Result
+		to.Value = s.Value
+	}
+	return to
 }
 
 func scalar(text []byte) wire.Value {
@@ -94,51 +128,43 @@ func scalar(text []byte) wire.Value {
 	return wire.Value{Type: wire.String, Text: text}
 }
 
-// takeStarts dates each game whose milestones agree.
+// takeStarts dates each game whose milestones agree, in all of its events.
 func (d *decoder) takeStarts(e *feed.Envelope, milestones []milestone) {
 	starts := map[string]int64{}
 	for _, stone := range milestones {
 		for _, event := range stone.Events {
+			game := gameKey(event)
 			start := millis(stone.Start)
-			if other, seen := starts[event]; seen && other != start {
+			if other, seen := starts[game]; seen && other != start {
 				start = 0
 			}
-			starts[event] = start
+			starts[game] = start
 		}
 	}
+	maps.DeleteFunc(starts, func(game string, start int64) bool { return start == 0 || start == d.milestoneOf(game) })
 	if len(starts) == 0 {
 		return
 	}
+	for game, start := range starts {
+		*d.starts.Edit(game) = start
+	}
 	for ticker := range d.markets.Keys() {
-		if m := d.markets.Get(ticker); m.Game && starts[m.Event] != 0 {
-			d.markets.Edit(ticker).Dated = true
-			d.change(e, ticker, m).Details = &feed.MarketDetails{Start: feed.Some(starts[m.Event])}
+		if event := d.events.Get(d.markets.Get(ticker).Event); event != nil && event.Game != "" && starts[event.Game] != 0 {
+			m := d.markets.Edit(ticker)
+			c := d.change(e, ticker, m)
+			c.Details = &feed.MarketDetails{}
+			d.date(c, event, m)
 		}
 	}
 }
 
-// endPoll closes the markets that the poll lacked, and asks how they ended. It also
-// begins the stream, so that pings count while there is no market to subscribe to.
-func (d *decoder) endPoll() {
-	d.begin()
-	var unsettled []string
-	e := d.out.Add(feed.Aside, "")
-	for ticker := range d.markets.Keys() {
-		m := d.markets.Get(ticker)
-		if m.Listed == d.stream.Polls || m.Status == finalized || !m.Shown {
-			continue
-		}
-		unsettled = append(unsettled, ticker)
-		if !m.Absent {
-			d.markets.Edit(ticker).Absent = true
-			d.state(d.change(e, ticker, m), m)
-		}
-	}
-	if len(unsettled) > 0 {
-		d.request(topicResults, unsettled)
-	}
-	if s := d.stream; s.Doubt != 0 && s.Doubt <= s.Polls {
-		s.Doubt = 0
-		d.restateAll()
-	}
+func (d *decoder) milestoneOf(game string) int64 { return *cmp.Or(d.starts.Get(game), new(int64)) }
+
+// date adds the start of a market's game to the details in a change.
+func (d *decoder) date(c *feed.MarketChange, event *event, m *market) {
+	start, date := event.start(d.milestoneOf(event.Game))
+	m.Start = start
+	c.Details.Start = feed.Some(start)
+	c.Details.Date = feed.Some(date)
+	d.notePlay(c, m)
 }

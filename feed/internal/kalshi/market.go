@@ -32,15 +32,25 @@ type market struct {
 	Index int `json:"index,omitempty"`
 	// Shown is set once the engine has it.
 	Shown bool `json:"shown,omitempty"`
-	// Game is set if it is on one game, and Dated once a milestone has given its start.
-	Game  bool `json:"game,omitempty"`
-	Dated bool `json:"dated,omitempty"`
+	// Start is its game's, or 0. InPlay is set once the engine has been told that this has passed.
+	Start  int64 `json:"start,omitempty"`
+	InPlay bool  `json:"in_play,omitempty"`
 	// Booked is the stream's Losses as of its last snapshot, and Listed the last poll
 	// that had it.
 	Booked uint64 `json:"booked,omitempty"`
 	Listed uint64 `json:"listed,omitempty"`
 	// HeardAt is when a lifecycle event last changed its lifecycle state.
 	HeardAt int64 `json:"heard_at,omitempty"`
+	// AsOf is the time of the newest reply on it. Unconfirmed is set while that is older than the
+	// lifecycle events that we have, which for this market reach back to WatchedSince.
+	AsOf         int64 `json:"as_of,omitempty"`
+	WatchedSince int64 `json:"watched_since,omitempty"`
+	Unconfirmed  bool  `json:"unconfirmed,omitempty"`
+	// RevisedAt is when its metadata last changed. It is Outdated until a later reply has described it.
+	RevisedAt int64 `json:"revised_at,omitempty"`
+	Outdated  bool  `json:"outdated,omitempty"`
+	// TradedAt is when its last trade was heard.
+	TradedAt int64 `json:"traded_at,omitempty"`
 }
 
 // lifecycleState is what decides whether a market trades, and how it ended.
@@ -76,6 +86,8 @@ func (d *decoder) edit(ticker string) (*market, error) {
 		*m = *heard
 		d.unlisted.Delete(ticker)
 	}
+	m.WatchedSince = d.stream.PolledAt - restLagMS
+	d.awaited.Remove(ticker)
 	return m, nil
 }
 
@@ -129,7 +141,7 @@ func (d *decoder) state(c *feed.MarketChange, m *market) {
 	exchange := d.exchange.Get("")
 	if m.Absent {
 		status = feed.Closed
-	} else if status == feed.Open && (d.stream.Doubt != 0 || exchange != nil && exchange.halts(m.Index)) {
+	} else if status == feed.Open && (d.stream.Doubt != 0 || m.Unconfirmed || m.Outdated || exchange != nil && exchange.halts(m.Index)) {
 		status = feed.Suspended
 	}
 	c.Status = feed.Some(status)
@@ -139,6 +151,15 @@ func (d *decoder) state(c *feed.MarketChange, m *market) {
 		change := selection(c, s)
 		change.Status = feed.Some(outcome)
 		change.Settlement = &feed.Settlement{DeadHeatFactor: feed.Some(share)}
+	}
+}
+
+// notePlay tells the engine when a market's scheduled start has passed, which is all that Kalshi shows of play.
+func (d *decoder) notePlay(c *feed.MarketChange, m *market) {
+	if inPlay := m.Start != 0 && m.Start <= d.now; inPlay != m.InPlay {
+		d.markets.Edit(string(c.ID)).InPlay = inPlay
+		c.InPlay = feed.Some(inPlay)
+		c.PlayByClock = true
 	}
 }
 

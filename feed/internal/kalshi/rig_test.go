@@ -140,7 +140,9 @@ func transcript(out *engine.Output) string {
 	for i := range out.Updates {
 		packed = out.Updates[i].Pack(packed)
 	}
-	return fmt.Sprintf("%q %v %v", packed, out.Notices, out.Requests)
+	// An omission is told of once after each start.
+	notices := slices.DeleteFunc(slices.Clone(out.Notices), func(n feed.Notice) bool { return n.Kind == feed.NoticeOmitted })
+	return fmt.Sprintf("%q %v %v", packed, notices, out.Requests)
 }
 
 // want checks how a market's quote starts, written as STATUS(REASONS): SELECTION BACK / LAY, ...

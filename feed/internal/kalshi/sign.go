@@ -11,6 +11,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -21,7 +22,9 @@ import (
 
 const minRSABits = 2048
 
-// signer proves that a handshake is an account's.
+const checkKey = "check key_id and private_key, that they are for this host, and this machine's clock"
+
+// signer proves that a handshake or a call is an account's.
 type signer struct {
 	keyID string
 	key   crypto.Signer
@@ -59,6 +62,13 @@ func parseKey(text string) (crypto.Signer, error) {
 		}
 	}
 	return nil, fmt.Errorf("want an unencrypted private key: Ed25519, or RSA of at least %d bits", minRSABits)
+}
+
+// sign completes one attempt at a call. The query is not signed.
+func (s signer) sign(r *http.Request) error {
+	header, err := s.headers(r.URL.Path)
+	maps.Copy(r.Header, header)
+	return err
 }
 
 // headers signs a GET of path, as of now.

@@ -59,28 +59,31 @@ func (e *exchangeStatus) halts(index int) bool {
 
 // fetchStatus takes a readable body whatever its HTTP status: during maintenance
 // that is a 5xx.
-func (s *session) fetchStatus(ctx context.Context) ([]byte, error) {
-	reply, err := s.status.Do(ctx, rest.Request{Path: []string{"exchange", "status"}})
+func (s *session) fetchStatus(ctx context.Context) (body []byte, asOf time.Time, err error) {
+	reply, err := s.status.Do(ctx, rest.Request{Path: []string{"exchange", "status"}, Sign: s.signer.sign})
 	if err != nil {
-		return nil, err
+		return nil, asOf, err
 	}
 	if _, err := readStatus(reply.Body); err != nil {
-		return nil, cmp.Or(reply.Err(), err)
+		return nil, asOf, cmp.Or(reply.Err(), err)
 	}
-	return reply.Body, nil
+	if reply.Age() > s.ttl {
+		return nil, asOf, fmt.Errorf("GET /exchange/status: a cache gave a reply that is %s old", reply.Age())
+	}
+	return reply.Body, reply.AsOf(), nil
 }
 
 // watchStatus delivers each change of status. A pause leaves books in place and
 // pings flowing, so not knowing the status for a TTL counts as one.
-func (s *session) watchStatus(ctx context.Context, last []byte) {
-	for known := time.Now(); ; {
-		if !backoff.Sleep(ctx, s.statusEvery) {
-			return
+func (s *session) watchStatus(ctx context.Context, last []byte, known time.Time) {
+	for backoff.Sleep(ctx, s.statusEvery) {
+		body, asOf, err := s.fetchStatus(ctx)
+		if err == nil && asOf.Before(known) {
+			err = errors.New("a cache gave an older reply than the last")
 		}
-		body, err := s.fetchStatus(ctx)
 		switch {
 		case err == nil:
-			known = time.Now()
+			known = asOf
 			if !bytes.Equal(body, last) {
 				last = body
 				s.deliver(&feed.Payload{Topic: topicStatus, Data: body})

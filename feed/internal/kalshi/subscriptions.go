@@ -14,6 +14,7 @@ import (
 
 const (
 	bookChannel      = "orderbook_delta"
+	tradeChannel     = "trade"
 	lifecycleChannel = "market_lifecycle_v2"
 
 	tickersPerCommand = 500
@@ -42,10 +43,10 @@ type params struct {
 // subscriptions is what one link has asked for.
 type subscriptions struct {
 	commands int
-	// bookSid is 0 until there is a book subscription.
-	bookSid    uint64
-	subscribed map[string]bool
-	sids       chan uint64
+	// bookSid and tradeSid are 0 until there is a market to subscribe to.
+	bookSid, tradeSid uint64
+	subscribed        map[string]bool
+	sids              chan uint64
 
 	// mu guards what the reader shares.
 	mu           sync.Mutex
@@ -121,33 +122,41 @@ func (s *session) subscribe(ctx context.Context, p params) (sid uint64, err erro
 	}
 }
 
-func (s *session) update(action string, tickers []string) error {
+func (s *session) update(sid uint64, action string, tickers []string) error {
 	for batch := range slices.Chunk(tickers, tickersPerCommand) {
-		if err := s.send("update_subscription", params{Sids: []uint64{s.bookSid}, Action: action, Tickers: batch}); err != nil {
+		if err := s.send("update_subscription", params{Sids: []uint64{sid}, Action: action, Tickers: batch}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// follow brings the book subscription into line with a poll.
-func (s *session) follow(ctx context.Context, tickers map[string]bool) (err error) {
+// follow brings the subscriptions to books and trades into line with a poll.
+func (s *session) follow(ctx context.Context, tickers map[string]bool) error {
 	added := difference(tickers, s.subscribed)
 	gone := difference(s.subscribed, tickers)
 	s.subscribed = tickers
 	s.await(added)
-	if s.bookSid == 0 && len(added) > 0 {
-		n := min(len(added), tickersPerCommand)
-		s.bookSid, err = s.subscribe(ctx, params{
-			Channels: []string{bookChannel}, Tickers: added[:n], UseYesPrice: &s.yesPriced, SkipTickerAck: true,
-		})
-		added = added[n:]
+	// Trades come first, so that none is missed once a market is open.
+	if err := s.adjust(ctx, &s.tradeSid, params{Channels: []string{tradeChannel}}, added, gone); err != nil {
+		return err
+	}
+	return s.adjust(ctx, &s.bookSid, params{Channels: []string{bookChannel}, UseYesPrice: &s.yesPriced}, added, gone)
+}
+
+// adjust changes one channel's markets, and subscribes to it with the first of them.
+func (s *session) adjust(ctx context.Context, sid *uint64, first params, added, gone []string) (err error) {
+	if *sid == 0 && len(added) > 0 {
+		first.Tickers = added[:min(len(added), tickersPerCommand)]
+		first.SkipTickerAck = true
+		added = added[len(first.Tickers):]
+		*sid, err = s.subscribe(ctx, first)
 	}
 	if err == nil {
-		err = s.update("add_markets", added)
+		err = s.update(*sid, "add_markets", added)
 	}
 	if err == nil {
-		err = s.update("delete_markets", gone)
+		err = s.update(*sid, "delete_markets", gone)
 	}
 	return err
 }
@@ -157,7 +166,7 @@ func (s *session) askForSnapshots(tickers []string) error {
 	if len(tickers) == 0 {
 		tickers = slices.Sorted(maps.Keys(s.subscribed))
 	}
-	return s.update("get_snapshot", s.await(tickers))
+	return s.update(s.bookSid, "get_snapshot", s.await(tickers))
 }
 
 // difference lists what is in a and not in b.

@@ -8,8 +8,7 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 )
 
-// The ticker and trade channels are read from recordings, many of which have no
-// books. A live link does not subscribe to them.
+// Many recordings have only the ticker and trade channels. A live link subscribes to trades alone.
 
 // beginTradeChange starts the change that a ticker or trade frame makes.
 func (d *decoder) beginTradeChange() (*feed.MarketChange, *market, error) {
@@ -72,14 +71,18 @@ func (f *frame) best(ladder feed.Ladder, key string) (feed.LevelChange, error) {
 func (d *decoder) takeTrade() error {
 	f := &d.frame
 	// A block trade is agreed away from the book.
-	if !d.recorded || f.field("is_block_trade").Is("true") {
+	if f.field("is_block_trade").Is("true") {
+		return nil
+	}
+	if !d.recorded {
+		d.takeLiveTrade()
 		return nil
 	}
 	c, m, err := d.beginTradeChange()
 	if err != nil {
 		return err
 	}
-	price, err := readMoney(f.field("yes_price_dollars"), f.field("yes_price"))
+	price, err := f.tradePrice()
 	if err != nil {
 		c.Invalid = fmt.Sprintf("a trade: %v", err)
 		return nil
@@ -90,4 +93,35 @@ func (d *decoder) takeTrade() error {
 		d.remark("trade frames give only the last price: a market stays suspended (gap) until a book or a ticker frame")
 	}
 	return nil
+}
+
+func (f *frame) tradePrice() (uint64, error) {
+	return readMoney(f.field("yes_price_dollars"), f.field("yes_price"))
+}
+
+// takeLiveTrade is no sign of life for the books, and no fault of theirs if it is unreadable.
+func (d *decoder) takeLiveTrade() {
+	if d.markets.GetBytes(d.frame.ticker.Text) == nil {
+		return
+	}
+	ticker := string(d.frame.ticker.Text)
+	price, err := d.frame.tradePrice()
+	if err != nil {
+		d.out.Report().Omit("unreadable_trade", ticker)
+		return
+	}
+	m := d.markets.Edit(ticker)
+	m.TradedAt = d.now
+	selection(d.change(d.out.Add(feed.Aside, ""), ticker, m), yes).Last = feed.Some(oddsAt(price))
+}
+
+// takeTrading reads a market's volume from REST, and its last price unless a trade may be newer.
+func takeTrading(c *feed.MarketChange, rm *restMarket, m *market) {
+	if volume, err := odds.ParseAmount(rm.Volume); err == nil {
+		selection(c, yes).Volume = feed.Some(volume)
+		selection(c, no).Volume = feed.Some(volume)
+	}
+	if last, err := readMoney(scalar([]byte(rm.Last)), wire.Value{}); err == nil && m.AsOf >= m.TradedAt+restLagMS {
+		selection(c, yes).Last = feed.Some(oddsAt(last))
+	}
 }

@@ -7,17 +7,25 @@ const maxUnlisted = 100_000
 // that first lists it may be older, and must not open a market that has stopped.
 func (d *decoder) noteUnlisted() {
 	ticker := string(d.frame.ticker.Text)
-	was := lifecycleState{Status: active}
+	heard := market{lifecycleState: lifecycleState{Status: active}}
 	if m := d.unlisted.Get(ticker); m != nil {
-		was = m.lifecycleState
+		heard = *m
 	} else if d.unlisted.Len() >= maxUnlisted {
 		d.request(topicPoll, nil) // That makes room.
 		return
 	}
 	// An event that makes no sense is reported only for a market that we follow.
-	if to, err := d.frame.lifecycleStateAfter(was); err == nil && to != was && validTicker(ticker) {
-		*d.unlisted.Edit(ticker) = market{lifecycleState: to, HeardAt: d.now}
+	to, err := d.frame.lifecycleStateAfter(heard.lifecycleState)
+	if err != nil || !validTicker(ticker) || to == heard.lifecycleState && !d.frame.revises() {
+		return
 	}
+	if d.frame.revises() {
+		heard.RevisedAt = d.now
+		heard.Outdated = true
+	}
+	heard.lifecycleState = to
+	heard.HeardAt = d.now
+	*d.unlisted.Edit(ticker) = heard
 }
 
 // forgetUnlisted drops the events that the poll now beginning will know of.

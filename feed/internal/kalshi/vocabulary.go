@@ -3,163 +3,72 @@ package kalshi
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/feed/catalog"
 )
 
-type league struct {
-	sport, name string
-	// homeFirst is set where "A vs B" is played at A's ground.
-	homeFirst bool
-}
-
-// leagues is keyed by what stands between KX and the bet in a series' ticker.
-var leagues = map[string]league{
-	"MLB": {"baseball", "MLB", false}, "NHL": {"ice_hockey", "NHL", false},
-	"NFL": {"american_football", "NFL", false}, "NCAAF": {"american_football", "NCAAF", false},
-	"NBA": {"basketball", "NBA", false}, "WNBA": {"basketball", "WNBA", false},
-	"NCAAMB": {"basketball", "NCAAB", false}, "NCAAWB": {"basketball", "WNCAAB", false},
-	"EPL": {"soccer", "EPL", true}, "MLS": {"soccer", "MLS", true}, "UCL": {"soccer", "UEFA Champions League", true},
-	"LALIGA": {"soccer", "La Liga", true}, "SERIEA": {"soccer", "Serie A", true},
-	"BUNDESLIGA": {"soccer", "Bundesliga", true}, "LIGUE1": {"soccer", "Ligue 1", true},
-	"ATP": {"tennis", "ATP", true}, "WTA": {"tennis", "WTA", true},
-}
-
-// seriesKind is what a series' ticker says of its events.
-type seriesKind struct {
-	league
-	series string
-	// bet is GAME, MATCH, SPREAD or TOTAL for a market on a whole game, or else empty.
-	bet string
-}
-
-func classify(e *restEvent) seriesKind {
-	prefix, _, _ := strings.Cut(e.Ticker, "-")
-	k := seriesKind{series: cmp.Or(e.Series, prefix)}
-	name := strings.TrimPrefix(k.series, "KX")
-	longest := ""
-	for key := range leagues {
-		if strings.HasPrefix(name, key) && len(key) > len(longest) {
-			longest = key
-		}
-	}
-	switch bet := name[len(longest):]; {
-	case longest != "" && (bet == "GAME" || bet == "MATCH" || bet == "SPREAD" || bet == "TOTAL"):
-		k.league = leagues[longest]
-		k.bet = bet
-	case e.Category != "Sports":
-	case strings.HasSuffix(name, "GAME") || strings.HasSuffix(name, "MATCH"):
-		// Another league's, though its ticker may start like one that we know.
-		if _, _, versus := k.sides(e.Title); versus {
-			k.bet = "GAME"
-		}
-	default:
-		k.league = leagues[longest]
-	}
-	return k
-}
-
-// sides reads "A vs B" or "A at B", which may stand beside a colon.
-func (l league) sides(title string) (home, away string, found bool) {
-	for part := range strings.SplitSeq(title, ":") {
-		part = strings.TrimSuffix(strings.TrimSpace(part), " Winner?")
-		for _, between := range []string{" vs ", " vs. ", " at "} {
-			if away, home, found = strings.Cut(part, between); found {
-				if l.homeFirst && between != " at " {
-					home, away = away, home
-				}
-				return home, away, true
-			}
-		}
-	}
-	return "", "", false
-}
-
-// describe returns a market's details, and the names of yes and no.
-func describe(k seriesKind, e *restEvent, m *restMarket) (*feed.MarketDetails, [2]string) {
-	var home, away string
-	if k.bet != "" && k.name != "" {
-		home, away, _ = k.sides(e.Title)
-	}
+// describe returns a market's details without its start, and the names of yes and no. It counts in
+// report what it cannot describe.
+func (e *event) describe(m *restMarket, report *feed.Report) (*feed.MarketDetails, [2]string) {
+	code := readSeriesCode(e.Series)
+	b := e.classify(code, m)
+	kind := e.marketType(code, &b, m)
 	name := cmp.Or(m.Title, e.Title, m.Ticker)
-	names := [2]string{"Yes", "No"}
-	if !strings.Contains(name, m.YesTitle) || k.bet == "GAME" && m.YesTitle != "" {
+	if !strings.Contains(name, m.YesTitle) || kind == catalog.TeamToWin && code.bet == "GAME" {
 		name += " (" + m.YesTitle + ")"
 	}
-	kind := strings.ToLower(k.series)
-	line := ""
-	strike, isLine := halfPoint(m)
-	switch isHome, known := k.namesHome(e.Ticker, m.Ticker); {
-	case (k.bet == "GAME" || k.bet == "MATCH") && m.YesTitle != "":
-		kind = "team_to_win"
-		names = [2]string{m.YesTitle, "Not " + m.YesTitle}
-	case k.bet == "TOTAL" && isLine:
-		kind = "total"
-		line = strike
-		names = [2]string{"Over", "Under"}
-	case k.bet == "SPREAD" && isLine && known && home != "" && isHome:
-		kind = "spread"
-		line = "-" + strike
-		names = [2]string{home, away}
-	case k.bet == "SPREAD" && isLine && known && home != "":
-		kind = "spread"
-		line = strike
-		names = [2]string{away, home}
-	case k.bet == "" && e.Category != "Sports":
-		kind = "yes_no"
+	canonical := b.kind
+	switch {
+	case b.kind == kind:
+		canonical = ""
+	case b.kind == "" && kind == catalog.TeamToWin:
+		canonical = strings.ToLower(e.Series) // It is no type of the catalog's, so the market joins no other.
 	}
-	d := &feed.MarketDetails{
-		Name: feed.Some(name), Type: feed.Some(kind), Line: feed.Some(line), SizeUnit: feed.Some("contracts"),
-		EventID: feed.Some(e.Ticker), EventName: feed.Some(e.Title), Sport: feed.Some(k.sport), League: feed.Some(k.name),
-		Home: feed.Some(home), Away: feed.Some(away),
+	switch {
+	case !e.Sports:
+	case e.Sport == "":
+		report.Omit("unknown_sport", m.Ticker)
+	case b.kind == "":
+		report.Omit("unknown_market_type", m.Ticker)
 	}
-	if k.bet != "" && k.name == "MLB" {
-		d.Start = feed.Some(tickerStart(e.Ticker))
+	if !e.FeeRate.Set {
+		report.Omit("unknown_fee", m.Ticker)
 	}
-	return d, names
+	return &feed.MarketDetails{
+		Name: feed.Some(name), Type: feed.Some(kind), CanonicalType: feed.Some(canonical), SizeUnit: feed.Some("contracts"),
+		Line: feed.Some(b.line), Period: feed.Some(b.period), Stat: feed.Some(b.stat), Participant: feed.Some(b.participant),
+		Fee: feed.Some(e.fee()), Rules: feed.Some(e.rules(&b, m)), Link: feed.Some(e.Link),
+		EventID: feed.Some(e.Ticker), EventName: feed.Some(e.Title), Sport: feed.Some(e.Sport), League: feed.Some(e.League),
+		Home: feed.Some(e.Home), Away: feed.Some(e.Away),
+	}, e.sideNames(kind, &b, m)
 }
 
-// halfPoint returns the strike of a market that pays above a line on which no game
-// can land. At a whole number a bookmaker would refund, and Kalshi does not.
-func halfPoint(m *restMarket) (string, bool) {
-	strike, err := odds.ParseAmount([]byte(m.FloorStrike))
-	return strike.String(), err == nil && m.StrikeType == "greater" && strike.Millionths()%dollar == dollar/2
+// marketType returns our name for the market's type, or else its series'.
+func (e *event) marketType(code seriesCode, b *bet, m *restMarket) string {
+	_, major := majorLeagues[code.league]
+	wholeGame := code.period == ""
+	switch {
+	case wholeGame && (code.bet == "GAME" || code.bet == "MATCH") && m.YesTitle != "" && (major || e.Game != ""):
+		return catalog.TeamToWin
+	case wholeGame && major && b.kind != "" && (code.bet == "TOTAL" || code.bet == "SPREAD"):
+		return b.kind
+	case !e.Sports && e.Game == "":
+		return catalog.YesNo
+	}
+	return strings.ToLower(e.Series)
 }
 
-// namesHome reports whether a spread's ticker, such as …-26AUG07LADAZ-AZ4, names
-// the home side. The event's ticker ends in both sides' codes, in the title's order.
-func (l league) namesHome(event, market string) (isHome, known bool) {
-	const digits, dateBytes = "0123456789", len("26AUG07")
-	_, game, _ := strings.Cut(event, "-")
-	code, ok := strings.CutPrefix(market, event+"-")
-	if code = strings.TrimRight(code, digits); !ok || code == "" || len(game) <= dateBytes {
-		return false, false
+func (e *event) sideNames(kind string, b *bet, m *restMarket) [2]string {
+	switch {
+	case kind == catalog.TeamToWin:
+		return [2]string{m.YesTitle, "Not " + m.YesTitle}
+	case kind == catalog.Total:
+		return [2]string{"Over", "Under"}
+	case b.kind == catalog.Spread && strings.HasPrefix(b.line, "-"):
+		return [2]string{e.Home, e.Away}
+	case b.kind == catalog.Spread:
+		return [2]string{e.Away, e.Home}
 	}
-	codes := strings.TrimLeft(game[dateBytes:], digits)
-	first := strings.HasPrefix(codes, code)
-	second := strings.HasSuffix(codes, code)
-	return first == l.homeFirst, first != second
-}
-
-// tickerStart reads the Eastern time in a ticker such as KXMLBGAME-26AUG072140LADAZ,
-// or gives 0.
-func tickerStart(event string) int64 {
-	const layout = "06Jan021504"
-	_, game, _ := strings.Cut(event, "-")
-	local, err := time.Parse(layout, game[:min(len(game), len(layout))])
-	if err != nil {
-		return 0
-	}
-	// The rule is written out so that a replay does not depend on a machine's zone files.
-	sundayFrom := func(month time.Month, day int) time.Time {
-		t := time.Date(local.Year(), month, day, 2, 0, 0, 0, time.UTC)
-		return t.AddDate(0, 0, int(7-t.Weekday())%7)
-	}
-	behind := 5 * time.Hour
-	if !local.Before(sundayFrom(time.March, 8)) && local.Before(sundayFrom(time.November, 1)) {
-		behind = 4 * time.Hour
-	}
-	return local.Add(behind).UnixMilli()
+	return [2]string{"Yes", "No"}
 }

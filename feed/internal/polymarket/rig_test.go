@@ -111,7 +111,9 @@ func transcript(out *engine.Output) string {
 	for i := range out.Updates {
 		packed = out.Updates[i].Pack(packed)
 	}
-	return fmt.Sprintf("%x %v %v", packed, out.Requests, out.Notices)
+	// An omission is told of once after each start.
+	notices := slices.DeleteFunc(slices.Clone(out.Notices), func(n feed.Notice) bool { return n.Kind == feed.NoticeOmitted })
+	return fmt.Sprintf("%x %v %v", packed, out.Requests, notices)
 }
 
 // shown gives each quote as STATUS(REASONS) TOKEN ASKS... / BIDS..., in probabilities.

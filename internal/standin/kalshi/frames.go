@@ -122,6 +122,22 @@ func (s *Server) MoveClose(ticker string, at time.Time) {
 	s.announce(ticker, Delivered, object{"event_type": "close_date_updated", "close_ts": at.Unix()}, func(m *Market) { m.Close = at })
 }
 
+// MoveStrike changes a market's line.
+func (s *Server) MoveStrike(ticker string, strike float64) {
+	s.announce(ticker, Delivered, object{"event_type": "metadata_updated", "floor_strike": strike}, func(m *Market) { m.Strike = strike })
+}
+
+// Trade reports a trade at a price for yes.
+func (s *Server) Trade(ticker string, cents int) {
+	s.locked(func() {
+		for l := range s.links {
+			if l.trades != nil && l.trades.tickers[ticker] {
+				l.send(Delivered, l.trades.frame("trade", object{"market_ticker": ticker, "yes_price_dollars": l.trades.price("yes", cents), "count_fp": "1.00"}))
+			}
+		}
+	})
+}
+
 // Settle gives a market its result, "yes", "no" or "scalar", and makes it final.
 func (s *Server) Settle(ticker, result, value string) {
 	s.announce(ticker, Delivered, object{"event_type": "determined", "result": result, "settlement_value": value}, func(m *Market) {

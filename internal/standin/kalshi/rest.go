@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type object = map[string]any
@@ -17,16 +18,46 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 	} {
 		mux.HandleFunc("GET "+restPath+path, func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()
-			status, body := answer(r)
-			if s.refusal != 0 && s.refusal != http.StatusUnauthorized {
+			defer s.mu.Unlock()
+			reply, held := s.replies[r.URL.String()]
+			if held && s.cached != "" && strings.Contains(r.URL.String(), s.cached) {
+				s.counts["cached"]++
+				w.Header().Set("Age", strconv.Itoa(int(time.Since(reply.at).Seconds())))
+			} else if status := s.refusalOf(r); status != 0 {
 				s.refusals++
-				status, body = problem(s.refusal)
+				reply.status, reply.body = problem(status)
+			} else {
+				reply.status, reply.body = answer(r)
+				reply.at = time.Now()
+				s.replies[r.URL.String()] = reply
 			}
-			s.mu.Unlock()
-			w.WriteHeader(status)
-			_ = json.NewEncoder(w).Encode(body) // The client has gone.
+			w.WriteHeader(reply.status)
+			_ = json.NewEncoder(w).Encode(reply.body) // The client has gone.
 		})
 	}
+}
+
+type cachedReply struct {
+	status int
+	body   object
+	at     time.Time
+}
+
+// refusalOf gives an unsigned call no share of the rate limit.
+func (s *Server) refusalOf(r *http.Request) int {
+	switch {
+	case r.Header.Get("KALSHI-ACCESS-SIGNATURE") == "":
+		return http.StatusTooManyRequests
+	case !s.signed(r):
+		return http.StatusUnauthorized
+	}
+	for text, calls := range s.failures {
+		if calls > 0 && strings.Contains(r.URL.String(), text) {
+			s.failures[text]--
+			return http.StatusInternalServerError
+		}
+	}
+	return s.refusal
 }
 
 func problem(status int) (int, object) {
@@ -47,7 +78,9 @@ func (s *Server) getSeries(r *http.Request) (int, object) {
 	if !slices.ContainsFunc(s.events, func(e *Event) bool { return e.series() == ticker }) {
 		return problem(http.StatusNotFound)
 	}
-	return http.StatusOK, object{"series": object{"ticker": ticker}}
+	return http.StatusOK, object{"series": object{
+		"ticker": ticker, "title": "Baseball Game", "tags": []string{"Baseball"}, "fee_type": "quadratic_with_maker_fees", "fee_multiplier": 0.5,
+	}}
 }
 
 func validLimit(r *http.Request, highest int) bool {
@@ -133,6 +166,7 @@ func (e *Event) milestones() []object {
 
 func (e *Event) describe(r *http.Request) object {
 	event := object{"event_ticker": e.Ticker, "series_ticker": e.series(), "title": e.Title, "category": "Sports"}
+	event["product_metadata"] = object{"competition": e.Competition}
 	if r.FormValue("with_nested_markets") == "true" {
 		var markets []object
 		for _, m := range e.Markets {
@@ -147,6 +181,11 @@ func (m *Market) describe(e *Event) object {
 	market := object{
 		"ticker": m.Ticker, "event_ticker": e.Ticker, "title": e.Title + " Winner?", "yes_sub_title": m.Team,
 		"no_sub_title": m.Team, "status": m.status(), "result": m.Result, "close_time": m.Close,
+		"last_price_dollars": "0.4000", "volume_fp": "12.50",
+	}
+	if m.Strike != 0 {
+		market["strike_type"] = "greater"
+		market["floor_strike"] = m.Strike
 	}
 	if m.Value != "" {
 		market["settlement_value_dollars"] = m.Value

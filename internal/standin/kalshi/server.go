@@ -30,6 +30,8 @@ type Market struct {
 	// Value is what a yes contract pays, in dollars, once there is a result.
 	Value string
 	Close time.Time
+	// Strike, unless 0, is the line above which it pays.
+	Strike float64
 	// Yes and No hold the bids for each side, as contracts by cents.
 	Yes, No map[int]int
 }
@@ -37,6 +39,8 @@ type Market struct {
 // Event is a group of markets. Its ticker starts with that of its series.
 type Event struct {
 	Ticker, Title string
+	// Competition is the league in its metadata.
+	Competition string
 	// Start, if set, gives the event a milestone.
 	Start   time.Time
 	Markets []*Market
@@ -64,11 +68,16 @@ type Server struct {
 	refusals int
 	// counts holds how often each command and action has come.
 	counts map[string]int
+	// replies has the last answer to each URL, which a cache gives instead while cached is set.
+	replies map[string]cachedReply
+	cached  string
+	// failures holds how many more calls fail whose URL has the key in it.
+	failures map[string]int
 }
 
 // Start listens on loopback.
 func Start(cfg Config, events ...*Event) *Server {
-	s := &Server{cfg: cfg, events: events, links: map[*link]bool{}, counts: map[string]int{}}
+	s := &Server{cfg: cfg, events: events, links: map[*link]bool{}, counts: map[string]int{}, replies: map[string]cachedReply{}, failures: map[string]int{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+socketPath, s.serveSocket)
 	s.routeREST(mux)
@@ -106,9 +115,14 @@ func (s *Server) Silence(on bool) { s.locked(func() { s.silent = on }) }
 // Pause stops or restarts trading, which only the exchange's status shows.
 func (s *Server) Pause(on bool) { s.locked(func() { s.paused = on }) }
 
-// Refuse answers handshakes with an HTTP status, or with 0 accepts them. Calls, which
-// need no key, are refused too unless the status is 401.
+// Refuse answers handshakes and calls with an HTTP status, or with 0 accepts them.
 func (s *Server) Refuse(status int) { s.locked(func() { s.refusal = status }) }
+
+// Cache makes a cache repeat the last answer to each URL that has some text in it. An empty text ends that.
+func (s *Server) Cache(text string) { s.locked(func() { s.cached = text }) }
+
+// Fail answers the next calls whose URL has some text in it with a 500.
+func (s *Server) Fail(text string, calls int) { s.locked(func() { s.failures[text] = calls }) }
 
 // Refusals counts those given.
 func (s *Server) Refusals() (n int) {
@@ -116,7 +130,8 @@ func (s *Server) Refusals() (n int) {
 	return n
 }
 
-// Count returns how often a command or an action of update_subscription has come.
+// Count returns how often a command or an action of update_subscription has come, or for "cached"
+// how often the cache has answered.
 func (s *Server) Count(name string) (n int) {
 	s.locked(func() { n = s.counts[name] })
 	return n

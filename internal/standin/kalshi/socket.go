@@ -15,10 +15,10 @@ const (
 )
 
 type link struct {
-	conn             *websocket.Conn
-	outbox           [][]byte
-	sids             int
-	books, lifecycle *subscription
+	conn                     *websocket.Conn
+	outbox                   [][]byte
+	sids                     int
+	books, trades, lifecycle *subscription
 }
 
 type subscription struct {
@@ -124,6 +124,9 @@ func (s *Server) handleCommand(l *link, text []byte) {
 		l.fail(c.ID, 5, "Unknown command")
 	case slices.Equal(c.Params.Channels, []string{"market_lifecycle_v2"}):
 		l.lifecycle = l.open(&c)
+	case slices.Equal(c.Params.Channels, []string{"trade"}):
+		l.trades = l.open(&c)
+		l.trades.mark(c.Params.Tickers, true)
 	case !slices.Equal(c.Params.Channels, []string{"orderbook_delta"}):
 		l.fail(c.ID, 8, "Unknown channel name")
 	case len(c.Params.Tickers) == 0:
@@ -142,7 +145,18 @@ func (l *link) open(c *command) *subscription {
 	return &subscription{sid: l.sids, yesPrice: c.Params.UseYesPrice, tickers: map[string]bool{}}
 }
 
+func (sub *subscription) mark(tickers []string, subscribed bool) {
+	for _, ticker := range tickers {
+		sub.tickers[ticker] = subscribed
+	}
+}
+
 func (s *Server) update(l *link, c *command) {
+	if l.trades != nil && slices.Equal(c.Params.Sids, []int{l.trades.sid}) && c.Params.Action != "get_snapshot" {
+		l.trades.mark(c.Params.Tickers, c.Params.Action == "add_markets")
+		l.send(Delivered, l.trades.frame("ok", object{}))
+		return
+	}
 	if l.books == nil || !slices.Equal(c.Params.Sids, []int{l.books.sid}) {
 		l.fail(c.ID, 7, "Unknown subscription ID")
 		return
