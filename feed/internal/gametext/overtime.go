@@ -16,8 +16,8 @@ const (
 )
 
 var (
-	excludes = regexp.MustCompile(`(?i)overtime[^.]*\b(not|excluded)\b|\b(exclud\w+|not includ\w+|not count\w*|without)\b[^.]*overtime`)
-	includes = regexp.MustCompile(`(?i)overtime[^.]*\b(included|counts?)\b|\binclud\w+[^.]*overtime`)
+	excludes = regexp.MustCompile(`(?i)overtime[^.]*\b(not|excluded)\b|\b(exclud\w+|not (?:includes?|including)|not count\w*|without)\b[^.]*overtime`)
+	includes = regexp.MustCompile(`(?i)overtime[^.]*\b(included|counts?)\b|\b(?:includes?|including)[^.]*overtime`)
 )
 
 // ReadOvertime reads a market's rules.
