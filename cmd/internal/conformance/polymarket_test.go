@@ -400,3 +400,23 @@ func TestPolymarketGameIsACanonicalMoneyline(t *testing.T) {
 	wantMoneyline(s, m.ID, "c:main:basketball.philadelphia-76ers.portland-trail-blazers.20310109T0030:moneyline2",
 		"home Philadelphia 76ers 1.666667, away Portland Trail Blazers 2")
 }
+
+func TestPolymarketSoccerQuestionsAreOneThreeWayMoneyline(t *testing.T) {
+	game := &polymarket.Event{
+		Slug: "xsl-ava-bel-2031-01-09", Title: "Avalon vs. Belmont", Tags: []string{"soccer"}, Start: time.Date(2031, 1, 9, 15, 0, 0, 0, time.UTC),
+	}
+	for i, question := range []string{"Will Avalon win on 2031-01-09?", "Will Avalon vs. Belmont end in a draw?", "Will Belmont win on 2031-01-09?"} {
+		m := polymarket.NewMarket(90 + i)
+		m.Type = "moneyline"
+		m.Question = question
+		m.Bids = map[int]int{200: 1}
+		m.Asks = map[int]int{[]int{500, 250, 400}[i]: 1}
+		game.Markets = append(game.Markets, m)
+	}
+	_, s := polymarketServe(t, func(p *polymarketProvider) {
+		p.Add(game)
+		p.options["tags"] = []string{"nba", "soccer"}
+	})
+	s.awaitRight()
+	wantMoneyline(s, game.Markets[1].ID, "c:main:soccer.avalon.belmont.20310109T1500:moneyline3", "home Avalon 2, draw Draw 4, away Belmont 2.5")
+}
