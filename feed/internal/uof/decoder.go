@@ -43,6 +43,8 @@ type decoder struct {
 	deltaAt, asideAt int
 	key              []byte
 	specifiers       [][]byte
+	// handedBack has the markets that it let go of, and that have a successor.
+	handedBack []*market
 }
 
 func newDecoder(recorded bool) feed.Decoder {
@@ -96,7 +98,8 @@ func (d *decoder) readMessage(p *feed.Payload) error {
 		if keyWord(p.Topic, keyType) != string(m.root) {
 			return fmt.Errorf("<%.40s> is not a message of the feed", m.root)
 		}
-		return nil // A new type, which its routing key vouches for.
+		d.omit(unknownMessageType, string(m.root)) // A new type, which its routing key vouches for.
+		return nil
 	}
 	if err := d.dispatch(m, p.Topic); err != nil {
 		return fmt.Errorf("<%s>: %w", m.root, err)
@@ -110,6 +113,9 @@ func (d *decoder) dispatch(m *message, routingKey string) error {
 	}
 	d.hear(m)
 	if d.sender == nil && !isResult(m.root) {
+		if m.event != nil {
+			d.omit(unfollowedProducer, fmt.Sprintf("<%s> of producer %d", m.root, m.product))
+		}
 		return nil
 	}
 	switch string(m.root) {

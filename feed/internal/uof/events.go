@@ -48,20 +48,24 @@ const allGroups = "all"
 func (d *decoder) event(m *message, routingKey string) *event {
 	e := d.events.GetBytes(m.event)
 	if e == nil && d.events.Len() >= maxEvents {
-		d.remark("ignored the event %q: the feed already has %d", m.event, maxEvents)
+		d.omit(overLimit, fmt.Sprintf("the event %q: the feed already has %d", m.event, maxEvents))
 		return nil
 	}
 	if e == nil {
-		urn := string(m.event)
-		e = d.events.Edit(urn)
-		e.urn = urn
-		e.SeenAt = d.now
+		e = d.addEvent(string(m.event))
 	}
 	if e.Sport == 0 {
 		if sport, ok := integer(keyWord(routingKey, keySport)); ok {
 			d.events.Edit(e.urn).Sport = sport
 		}
 	}
+	return e
+}
+
+func (d *decoder) addEvent(urn string) *event {
+	e := d.events.Edit(urn)
+	e.urn = urn
+	e.SeenAt = d.now
 	return e
 }
 
@@ -84,6 +88,7 @@ func (d *decoder) eventStatus(e *event, m *message) (problem string) {
 	if !known {
 		problem = fmt.Sprintf("the event's status %.40q is unknown", m.eventStatus)
 		d.remark("suspended the markets of %s: %s", e.urn, problem)
+		d.omit(unknownStatus, e.urn+": "+problem)
 		d.stop(e, m, allGroups, suspended)
 		return problem
 	}
@@ -138,7 +143,7 @@ func (d *decoder) betStop(m *message) {
 	case "0":
 		to = deactivated
 	default:
-		d.remark("a bet stop on %s has the unknown market_status %.40q, and is taken to suspend", m.event, m.marketStatus)
+		d.omit(unknownStatus, fmt.Sprintf("a bet stop on %s with the market_status %.40q, which is taken to suspend", m.event, m.marketStatus))
 	}
 	if e := d.event(m, ""); e != nil {
 		d.stop(e, m, d.narrow(string(m.groups)), to)
@@ -192,6 +197,9 @@ func (d *decoder) covers(groups string, k *market) bool {
 func (d *decoder) stopMarkets(e *event, m *message, groups string, to phase) {
 	for _, id := range d.members.sorted(e.urn) {
 		k := d.markets.Get(id)
+		if d.records.Get(id).Successor != nil && d.covers(groups, k) {
+			d.dropSuccessor(k)
+		}
 		moves := k.Phase == active || to.closed() && !k.Phase.closed()
 		if moves && !(stamp{k.Owner, k.At}).overtakes(m) && d.covers(groups, k) {
 			d.setPhase(k, to)

@@ -7,9 +7,6 @@ import (
 	"github.com/oddspine/oddspine/feed/odds"
 )
 
-// handoverMS is how long a market that was handed over waits for its new producer.
-const handoverMS = 10 * minuteMS
-
 func (d *decoder) oddsChange(m *message, routingKey string) {
 	e := d.event(m, routingKey)
 	if e == nil {
@@ -24,6 +21,7 @@ func (d *decoder) oddsChange(m *message, routingKey string) {
 	for i := range m.markets {
 		d.changeMarket(e, m, &m.markets[i], problem, clock)
 	}
+	d.handBack(e)
 }
 
 func readPhase(status []byte) (p phase, known bool) {
@@ -50,6 +48,7 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 	said, known := readPhase(w.status)
 	if !known {
 		problem = fmt.Sprintf("the status %.40q is unknown", w.status)
+		d.omit(unknownStatus, fmt.Sprintf("market %s of %s: %s", w.id, e.urn, problem))
 	}
 	k, fresh := d.claim(e, m, w, said)
 	if k == nil {
@@ -59,6 +58,9 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 	priced := w.end > w.first
 	k.Phase = d.limitPhase(e, k, m, said, priced)
 	k.At = m.timestamp
+	if said == handedOver && d.records.Get(k.id).Successor != nil {
+		d.handedBack = append(d.handedBack, k)
+	}
 	c := d.change(k)
 	c.Status = d.status(k)
 	c.Roster = priced
@@ -71,6 +73,9 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 	switch {
 	case c.Invalid != "":
 		d.setFaulty(k, true)
+		if c.Invalid != problem {
+			d.omit(invalidValue, k.id+": "+c.Invalid)
+		}
 	// Books brings a market back in sync, which live only the end of a recovery may do.
 	case priced && (d.recorded && (k.Faulty || !d.recording().Up) || k.Faulty && d.sender.Up):
 		c.Books = true
@@ -105,8 +110,11 @@ func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *mar
 		d.setFaulty(k, false)
 		*k = market{id: k.id, Owner: m.product}
 		fresh = true
-		d.records.Edit(k.id).Outcomes = nil
+		r := d.records.Edit(k.id)
+		r.Outcomes = nil
+		r.Successor = nil
 	default:
+		d.noteSuccessor(e, k, m, w, said)
 		if said == final {
 			d.setPhase(k, final)
 		}
@@ -117,19 +125,6 @@ func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *mar
 		return nil, false
 	}
 	return k, fresh
-}
-
-// takesOver decides whether a market moves to the sender. The two producers' parts of a
-// handover come in either order, and the old one's last prices may come after both.
-func (d *decoder) takesOver(e *event, k *market, m *message, said phase) bool {
-	switch {
-	case said != active && said != suspended:
-		return k.Phase == handedOver && said == deactivated
-	case d.sender.Prematch:
-		// A recovered price may be from before the handover, and no clock can tell.
-		return k.Phase >= handedOver && e.Stage == notStarted && !m.recovered()
-	}
-	return true
 }
 
 // limitPhase returns the phase that a market takes, which is never more open than said.

@@ -5,30 +5,13 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/feed"
-	"github.com/oddspine/oddspine/feed/odds"
 )
-
-// result is how an outcome was settled. It is kept so that a cancel can be rolled back.
-type result struct {
-	Outcome  string               `json:"outcome"`
-	Status   feed.SelectionStatus `json:"status"`
-	Void     odds.Amount          `json:"void,omitzero"`
-	DeadHeat odds.Amount          `json:"dead_heat,omitzero"`
-}
 
 // cancel stays after its rollback, so that a recovery cannot bring it back.
 type cancel struct {
 	feed.Cancel
 	stamp
 	Undone bool `json:"undone,omitempty"`
-}
-
-var whole = odds.Millionths(1e6)
-
-func (r *record) decided(outcome []byte) bool {
-	return slices.ContainsFunc(r.Results, func(x result) bool {
-		return x.Outcome == string(outcome) && x.Status != feed.SelectionSuspended
-	})
 }
 
 func (r *record) standingCancels() (list []feed.Cancel) {
@@ -50,11 +33,6 @@ func (r *record) overtakes(m *message) bool {
 // void reports whether every bet is cancelled.
 func (r *record) void() bool { return slices.Contains(r.standingCancels(), feed.Cancel{}) }
 
-// settled reports whether there is a settlement that leaves nothing undecided.
-func (r *record) settled() bool {
-	return r.Certainty != 0 && !slices.ContainsFunc(r.Results, func(x result) bool { return x.Status == feed.SelectionSuspended })
-}
-
 // result takes a settlement, a cancel or a rollback, from whichever producer.
 func (d *decoder) result(m *message, routingKey string) {
 	for i := range m.markets {
@@ -66,6 +44,7 @@ func (d *decoder) result(m *message, routingKey string) {
 			fresh = true
 		}
 		if k == nil {
+			d.omit(resultWithoutMarket, string(d.key))
 			continue
 		}
 		if fresh {
@@ -75,38 +54,52 @@ func (d *decoder) result(m *message, routingKey string) {
 	}
 }
 
+// reach is what a result does to the outcomes that it leaves undecided.
+type reach uint8
+
+const (
+	// leavesOpen keeps their prices.
+	leavesOpen reach = iota
+	// interrupts suspends them until their next prices, and withdraws closes them until then.
+	interrupts
+	withdraws
+	// ends closes them until a rollback.
+	ends
+)
+
 func (d *decoder) applyResult(m *message, w *wireMarket, k *market, fresh bool) {
 	r := d.records.Edit(k.id)
 	var (
-		// undoes is set if the message reaches the market as a whole.
-		undoes  bool
+		effect  reach
+		applies = true
 		problem string
 	)
 	switch string(m.root) {
 	case "bet_settlement":
-		if r.Settled.overtakes(m) || max(m.certainty, 1) < int64(r.Certainty) && (m.recovered() || m.product != r.Settled.By) {
-			return
-		}
-		undoes = true
-		problem = d.settle(m, w, k, r)
+		applies, problem = d.settle(m, w, k, r)
+		effect = d.reachOfSettlement(k, r)
 	case "rollback_bet_settlement":
-		if r.Settled.overtakes(m) {
-			return
+		if r.Certainty != 0 || k.Phase == final {
+			effect = interrupts
 		}
-		undoes = r.Certainty != 0 || k.Phase == final
-		r.Results = nil
-		r.Certainty = 0
-		r.Settled = stampOf(m)
+		applies = r.rollBack(m, w)
 	default:
-		undoes, problem = r.cancel(m)
-		undoes = undoes && (r.void() || k.Phase == final)
+		var unbounded bool
+		unbounded, problem = r.cancel(m)
+		if unbounded && (r.void() || k.Phase == final) {
+			effect = max(interrupts, d.reachOfSettlement(k, r))
+		}
+	}
+	if !applies {
+		return
 	}
 	d.markets.Edit(k.id)
 	switch {
-	case r.void() || r.settled():
+	case r.void() || effect == ends:
 		k.Phase = final
-	case !undoes:
-	case d.events.Get(eventOf(k.id)).Stage == over || fresh:
+	case effect == leavesOpen:
+	case effect == withdraws && k.Phase == final:
+	case effect == withdraws || d.events.Get(eventOf(k.id)).Stage == over || fresh:
 		k.Phase = deactivated
 	case k.Phase == active || k.Phase == final:
 		k.Phase = suspended // Its prices are from before.
@@ -117,63 +110,15 @@ func (d *decoder) applyResult(m *message, w *wireMarket, k *market, fresh bool) 
 	c.Invalid = problem
 	if problem != "" {
 		d.setFaulty(k, true)
+		d.omit(invalidValue, k.id+": "+problem)
 	}
-	if undoes {
+	if effect != leavesOpen {
+		r.Successor = nil
 		d.restate(c, k, r.Outcomes)
+	} else {
+		d.restate(c, k, nil)
 	}
 	d.describe(c, k)
-}
-
-func (d *decoder) settle(m *message, w *wireMarket, k *market, r *record) (problem string) {
-	r.Results = nil
-	r.Certainty = int(min(max(m.certainty, 1), 2))
-	r.Settled = stampOf(m)
-	for _, o := range m.outcomesOf(w) {
-		x, err := readResult(&o)
-		if _, usable := d.learn(k, r, o.id); !usable || len(r.Results) == maxOutcomes {
-			problem = fmt.Sprintf("the outcome %.40q has no usable ID, or is past the limit of %d", o.id, maxOutcomes)
-			continue
-		}
-		r.Results = append(r.Results, x)
-		if err != nil {
-			problem = fmt.Sprintf("outcome %q: %v", o.id, err)
-		}
-	}
-	return problem
-}
-
-// readResult leaves the outcome undecided if it returns an error. The void factor is
-// the share of the stake that comes back, and the result is that of the rest.
-func readResult(o *wireOutcome) (x result, err error) {
-	x.Outcome = string(o.id)
-	if x.Void, err = readFactor(o.voidFactor); err != nil {
-		return x, err
-	}
-	if x.DeadHeat, err = readFactor(o.deadHeatFactor); err != nil {
-		return x, err
-	}
-	switch said := string(o.result); {
-	case said != "1" && said != "0" && said != "-1":
-		err = fmt.Errorf("the result %.40q is unknown", said)
-	case x.Void == whole:
-		x.Status = feed.SelectionVoid
-	case said == "1":
-		x.Status = feed.SelectionWon
-	case said == "0":
-		x.Status = feed.SelectionLost
-	}
-	return x, err
-}
-
-func readFactor(text []byte) (odds.Amount, error) {
-	if text == nil {
-		return odds.Amount{}, nil
-	}
-	factor, err := odds.ParseAmount(text)
-	if err != nil || factor.Millionths() > whole.Millionths() {
-		return odds.Amount{}, fmt.Errorf("the factor %.40q is not a number from 0 to 1", text)
-	}
-	return factor, nil
 }
 
 // cancel notes a cancel or its rollback, and reports whether that is of every bet.

@@ -2,6 +2,7 @@ package uof
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -72,8 +73,12 @@ type record struct {
 	Results   []result `json:"results,omitempty"`
 	Certainty int      `json:"certainty,omitempty"`
 	// Settled dates the last settlement or rollback of one.
-	Settled stamp    `json:"settled,omitzero"`
-	Cancels []cancel `json:"cancels,omitempty"`
+	Settled stamp `json:"settled,omitzero"`
+	// RolledBack dates the last rollback of all its results.
+	RolledBack stamp    `json:"rolled_back,omitzero"`
+	Cancels    []cancel `json:"cancels,omitempty"`
+	// Successor is what the pre-match producer offers while another still has the market.
+	Successor *successor `json:"successor,omitempty"`
 }
 
 // stamp dates a message. Producers' clocks cannot be compared.
@@ -149,7 +154,10 @@ func (s *state) init() {
 		s.members.put(eventOf(id), id, true)
 		s.setFaulty(m, m.Faulty)
 	}
-	s.records.Restored = func(id string, r *record) { s.fileLacks(id, r, true) }
+	s.records.Restored = func(id string, r *record) {
+		r.dateResults()
+		s.fileLacks(id, r, true)
+	}
 }
 
 func (s *state) setFaulty(m *market, faulty bool) {
@@ -221,7 +229,7 @@ func (d *decoder) find(m *message, w *wireMarket) *market {
 // that would pass a bound.
 func (d *decoder) create() *market {
 	if !validID(d.key) || d.markets.Len() >= maxMarkets {
-		d.remark("ignored the market %.80q: an ID may have %d bytes, and a feed %d markets", d.key, maxIDBytes, maxMarkets)
+		d.omit(overLimit, fmt.Sprintf("the market %.80q: an ID may have %d bytes, and a feed %d markets", d.key, maxIDBytes, maxMarkets))
 		return nil
 	}
 	id := string(d.key)
