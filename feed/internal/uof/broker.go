@@ -16,6 +16,7 @@ import (
 
 const (
 	exchange     = "unifiedfeed"
+	aliveBinding = "-.-.-.alive.#"
 	dialTimeout  = 5 * time.Second
 	setupTimeout = 20 * time.Second
 	// Markets go stale after one TTL whatever the link does. Dropping it waits until the
@@ -26,8 +27,8 @@ const (
 
 // queue is the account's messages.
 type queue struct {
-	deliveries <-chan amqp.Delivery
-	closed     <-chan *amqp.Error
+	deliveries, alives <-chan amqp.Delivery
+	closed             <-chan *amqp.Error
 }
 
 // subscribe makes a link to the broker, which is closed when ctx ends. Closing the
@@ -62,26 +63,34 @@ func (s *session) subscribe(ctx context.Context) (*queue, error) {
 	return q, nil
 }
 
-// declare uses one queue, which keeps alives and snapshot_complete in order with the odds.
-// With no acknowledgements and no prefetch limit, the broker never waits for us.
-func (s *session) declare(conn *amqp.Connection) (*queue, error) {
+// declare makes one queue for everything, which keeps alives and snapshot_complete in order with
+// the odds, and one on which alives do not wait behind a recovery.
+func (s *session) declare(conn *amqp.Connection) (q *queue, err error) {
+	q = &queue{closed: conn.NotifyClose(make(chan *amqp.Error, 1))}
+	q.deliveries, err = listen(conn, bindings(s.node))
+	if err == nil {
+		q.alives, err = listen(conn, []string{aliveBinding})
+	}
+	return q, err
+}
+
+// listen takes no acknowledgements and sets no prefetch limit, so the broker never waits for us.
+func listen(conn *amqp.Connection, keys []string) (<-chan amqp.Delivery, error) {
 	const durable, autoDelete, exclusive, autoAck, noLocal, noWait = false, true, true, true, false, false
 	channel, err := conn.Channel()
 	if err != nil {
 		return nil, err
 	}
-	q := &queue{closed: channel.NotifyClose(make(chan *amqp.Error, 1))}
 	declared, err := channel.QueueDeclare("", durable, autoDelete, exclusive, noWait, nil)
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range bindings(s.node) {
+	for _, key := range keys {
 		if err := channel.QueueBind(declared.Name, key, exchange, noWait, nil); err != nil {
 			return nil, err
 		}
 	}
-	q.deliveries, err = channel.Consume(declared.Name, "", autoAck, exclusive, noLocal, noWait, nil)
-	return q, err
+	return channel.Consume(declared.Name, "", autoAck, exclusive, noLocal, noWait, nil)
 }
 
 // bindings leaves out the recoveries of other nodes. A key may lack its eighth word.
@@ -89,39 +98,45 @@ func bindings(node int) []string {
 	if node == 0 {
 		return []string{"#"}
 	}
-	return []string{"*.*.*.*.*.*.*", "*.*.*.*.*.*.*.-.#", fmt.Sprintf("*.*.*.*.*.*.*.%d.#", node), "-.-.-.alive.#"}
+	return []string{"*.*.*.*.*.*.*", "*.*.*.*.*.*.*.-.#", fmt.Sprintf("*.*.*.*.*.*.*.%d.#", node), aliveBinding}
 }
 
-// consume waits for nothing but the broker. If the engine falls too far behind, the link
+// consume waits for nothing but the broker and the disk. If the engine falls too far behind, the link
 // is dropped, because a queue that grows at the broker gets the account suspended.
-func (s *session) consume(ctx context.Context, q *queue) error {
+func (s *session) consume(ctx context.Context, q *queue) (err error) {
 	silence := max(silenceTTLs*s.ttl, minSilence)
 	watchdog := time.NewTicker(silence)
 	defer watchdog.Stop()
-	for heard := false; ; {
+	for heard := false; err == nil; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-watchdog.C:
-			if !heard {
+			if !heard && !s.replay { // The replay server is silent until it is told to play.
 				return fmt.Errorf("nothing was received for %s", silence)
 			}
 			heard = false
+		case m, open := <-q.alives:
+			if !open {
+				return q.cause()
+			}
+			err = s.deliver(s.payload(topicAlive, m.Body))
 		case m, open := <-q.deliveries:
 			if !open {
 				return q.cause()
 			}
-			p := feed.Payload{Topic: strings.TrimLeft(s.cfg.Secrets.Redact(m.RoutingKey), "/"), Data: m.Body}
 			heard = true
-			if len(p.Data) > s.cfg.MaxMessageBytes {
-				p.Data = nil
-				p.Problem = fmt.Sprintf("the message is longer than the limit of %d bytes", s.cfg.MaxMessageBytes)
-			}
-			if err := s.deliver(&p); err != nil {
-				return err
-			}
+			err = s.intake.take(s.payload(strings.TrimLeft(s.cfg.Secrets.Redact(m.RoutingKey), "/"), m.Body))
 		}
 	}
+	return err
+}
+
+func (s *session) payload(topic string, body []byte) *feed.Payload {
+	if len(body) > s.cfg.MaxMessageBytes {
+		return &feed.Payload{Topic: topic, Problem: fmt.Sprintf("the message is longer than the limit of %d bytes", s.cfg.MaxMessageBytes)}
+	}
+	return &feed.Payload{Topic: topic, Data: body}
 }
 
 func (q *queue) cause() error {

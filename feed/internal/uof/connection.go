@@ -29,16 +29,23 @@ type connection struct {
 	// node is 0 for an instance that is alone on its token.
 	node             int
 	alive, pace, ttl time.Duration
+	// replay is set for the replay server, which has no recoveries.
+	replay bool
 
-	controlAPI, namesAPI *rest.Client
-	recoveries, names    adapter.Inbox
+	controlAPI, namesAPI                   *rest.Client
+	recoveries, names, liveNames, receipts adapter.Inbox
+	// marks numbers those of all links, so that a late receipt is not taken for a new one.
+	marks int64
 }
 
 // session is one link.
 type session struct {
 	*connection
 	sink        feed.Sink
+	intake      *intake
 	virtualHost string
+	// report is what the API's first answers have to tell operators.
+	report feed.Report
 	// list is the API's list of producers, and folders has the paths of those followed.
 	list    []byte
 	folders map[string]string
@@ -52,6 +59,10 @@ func (c *connection) Ask(r feed.Request) {
 		c.recoveries.Ask(r)
 	case askNames:
 		c.names.Ask(r)
+	case askLiveNames:
+		c.liveNames.Ask(r)
+	case askReceipt:
+		c.receipts.Ask(r)
 	}
 }
 
@@ -76,10 +87,19 @@ func (s *session) run(ctx context.Context, up func()) error {
 		return err
 	}
 	up()
+	s.intake = newIntake(s.deliver, &s.marks)
+	defer s.intake.close()
+	for producer := range s.folders {
+		if !s.replay {
+			s.intake.expect(producer, 0)
+		}
+	}
 	group.Go(func() error { return s.consume(ctx, queue) })
+	group.Go(func() error { return s.intake.run(ctx, &s.receipts) })
 	group.Go(func() error { return s.requestRecoveries(ctx) })
 	group.Go(func() error { return s.fetchDescriptions(ctx) })
-	group.Go(func() error { return s.fetchNames(ctx) })
+	group.Go(func() error { return s.fetchNames(ctx, &s.liveNames, s.readLiveSchedule) })
+	group.Go(func() error { return s.fetchNames(ctx, &s.names, s.readPrematchSchedule) })
 	return group.Wait()
 }
 
@@ -93,10 +113,25 @@ func (s *session) announce() error {
 		"producer": streams, "quota": {s.quota},
 		"alive_ms": {fmt.Sprint(s.alive.Milliseconds())}, "pace_ms": {fmt.Sprint(s.pace.Milliseconds())},
 	}
+	if s.replay {
+		settings.Set("replay", "1")
+		s.report.State("environment", "replay: these are past matches")
+	}
 	if err := s.deliver(&feed.Payload{Topic: topicLink + "?" + settings.Encode(), Data: s.list}); err != nil {
 		return err
 	}
+	if !s.report.IsZero() {
+		if err := s.deliver(s.report.Payload()); err != nil {
+			return err
+		}
+	}
 	return s.decline(s.recoveries.Take())
+}
+
+func (s *session) omit(cause, example string) error {
+	var report feed.Report
+	report.Omit(cause, example)
+	return s.deliver(report.Payload())
 }
 
 func (s *session) deliver(p *feed.Payload) error {
@@ -117,6 +152,9 @@ func (s *session) discover(ctx context.Context) error {
 	}
 	if s.virtualHost = identity.VirtualHost; s.virtualHost == "" {
 		return errors.New("whoami.xml names no virtual host: check api_url")
+	}
+	if identity.ExpiresAt != "" {
+		s.report.State("token_expires", identity.ExpiresAt)
 	}
 	list, offered, err := s.introduce(ctx, "descriptions", "producers.xml")
 	if err != nil {
@@ -157,13 +195,17 @@ func (s *session) choose(offered []offer) error {
 	if len(active) == 0 {
 		return errors.New("the account has no active producer")
 	}
+	s.folders = maps.Clone(active)
+	maps.DeleteFunc(s.folders, func(id, _ string) bool { return len(s.producers) > 0 && !slices.Contains(s.producers, id) })
 	for _, id := range s.producers {
-		if active[id] == "" {
-			return link.Permanent(fmt.Errorf("producers: the account has no active producer %s, only %s",
-				id, strings.Join(slices.Sorted(maps.Keys(active)), ", ")))
+		if active[id] != "" {
+			continue
 		}
+		problem := fmt.Sprintf("producers: the account has no active producer %s, only %s", id, strings.Join(slices.Sorted(maps.Keys(active)), ", "))
+		if len(s.folders) == 0 {
+			return link.Permanent(errors.New(problem))
+		}
+		s.report.Omit(unavailableProducer, problem)
 	}
-	maps.DeleteFunc(active, func(id, _ string) bool { return len(s.producers) > 0 && !slices.Contains(s.producers, id) })
-	s.folders = active
 	return nil
 }

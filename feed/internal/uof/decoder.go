@@ -18,14 +18,20 @@ const (
 	topicReply = "/reply"
 	// topicRefused reports a recovery that did not start. Its data is the cause.
 	topicRefused = "/refused"
+	// topicAlive is a message from the alives' own queue, which may be ahead of the odds.
+	topicAlive = "/alive"
+	// topicMark asks for a receipt. Its data is the receipt's ID.
+	topicMark = "/mark"
 )
 
 // The topics of requests.
 const (
 	// askRecovery has queries for IDs, and the producer for its stream.
 	askRecovery = "recovery"
-	// askNames has resources for IDs.
-	askNames = "names"
+	// askNames and askLiveNames have resources for IDs. The second is for those that cannot wait.
+	askNames, askLiveNames = "names", "live_names"
+	// askReceipt tells the connection that all up to a mark is durable.
+	askReceipt = "receipt"
 )
 
 type decoder struct {
@@ -61,7 +67,7 @@ func (d *decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 	d.deltaAt = 0
 	d.asideAt = 0
 	var err error
-	if strings.HasPrefix(p.Topic, "/") {
+	if strings.HasPrefix(p.Topic, "/") && p.Topic != topicAlive {
 		err = d.readOwn(p)
 	} else if err = d.readMessage(p); err != nil {
 		d.unreadable()
@@ -78,8 +84,11 @@ func (d *decoder) readOwn(p *feed.Payload) error {
 	case topicRefused:
 		d.refused(values, string(p.Data))
 		return nil
+	case topicMark:
+		d.ask(askReceipt, "", string(p.Data))
+		return nil
 	}
-	return d.readReply(p.Data)
+	return d.readReply(p.Data, values.Get("for"))
 }
 
 func (d *decoder) readMessage(p *feed.Payload) error {
@@ -89,7 +98,7 @@ func (d *decoder) readMessage(p *feed.Payload) error {
 		return errors.New(p.Problem)
 	}
 	if d.recorded && isReply(m.root) {
-		return d.readReply(p.Data)
+		return d.readReply(p.Data, "")
 	}
 	if err != nil {
 		return err
@@ -120,7 +129,7 @@ func (d *decoder) dispatch(m *message, routingKey string) error {
 	}
 	switch string(m.root) {
 	case "alive":
-		d.alive(m)
+		d.alive(m, routingKey == topicAlive)
 		return nil
 	case "snapshot_complete":
 		d.snapshotComplete(m)
@@ -140,7 +149,7 @@ func (d *decoder) dispatch(m *message, routingKey string) error {
 	case "bet_stop":
 		d.betStop(m)
 	case "fixture_change":
-		d.fixtureChange(m)
+		d.fixtureChange(m, routingKey)
 	default:
 		d.result(m, routingKey)
 	}
@@ -186,6 +195,7 @@ func (d *decoder) numbered(kind feed.Kind, p *producer) *feed.Envelope {
 	}
 	e := d.out.Add(kind, p.stream)
 	e.Seq = p.Seq
+	e.Lagging = p.Up && p.Overdue
 	return e
 }
 
@@ -193,8 +203,10 @@ func (d *decoder) numbered(kind feed.Kind, p *producer) *feed.Envelope {
 func (d *decoder) delta() *feed.Envelope {
 	if d.deltaAt == 0 {
 		e := d.numbered(feed.Delta, d.sender)
-		if m := &d.parser.message; d.recorded || !m.recovered() {
-			e.Time = m.timestamp // A recovered one may have its first date, which is no lateness.
+		// A recovered or replayed one may have its first date, which is no lateness.
+		if m := &d.parser.message; d.recorded || !m.recovered() && !d.account().Replay {
+			e.Time = m.timestamp
+			e.Backdated = !d.recorded && !d.sender.Up // It may have waited in the spool.
 		}
 		d.deltaAt = len(d.out.Envelopes)
 	}

@@ -27,6 +27,9 @@ type event struct {
 	Stops   []stop `json:"stops,omitempty"`
 	// BettingStatuses has one for each producer that has sent a betting_status.
 	BettingStatuses []bettingStatus `json:"cautions,omitempty"`
+	// Revised dates its last fixture_change, and Start is the time that this gave, or 0.
+	Revised stamp `json:"revised,omitzero"`
+	Start   int64 `json:"start,omitempty"`
 	// AskedAt is when its odds were last requested.
 	AskedAt int64 `json:"asked_at,omitempty"`
 	// SeenAt is when it was first mentioned.
@@ -205,19 +208,4 @@ func (d *decoder) stopMarkets(e *event, m *message, groups string, to phase) {
 			d.setPhase(k, to)
 		}
 	}
-}
-
-func (d *decoder) fixtureChange(m *message) {
-	e := d.events.GetBytes(m.event)
-	if e == nil {
-		return // Its first market will have the fixture fetched.
-	}
-	const cancelled = "3"
-	if string(m.changeType) == cancelled {
-		d.stop(e, m, allGroups, suspended)
-	}
-	if d.fixtures.Get(e.urn) != nil {
-		d.fixtures.Edit(e.urn).Outdated = true
-	}
-	d.ask(askNames, "", resourceOf(ofFixture, e.urn))
 }

@@ -13,6 +13,7 @@ type successor struct {
 	Round       int           `json:"round,omitempty"`
 	Status      []byte        `json:"status"`
 	NextBetstop []byte        `json:"next_betstop"`
+	Favourite   bool          `json:"favourite,omitempty"`
 	Outcomes    []heldOutcome `json:"outcomes"`
 }
 
@@ -46,7 +47,8 @@ func (d *decoder) noteSuccessor(e *event, k *market, m *message, w *wireMarket, 
 		return
 	}
 	s := &successor{
-		stamp: stampOf(m), HeardAt: d.now, Round: d.sender.Round, Status: bytes.Clone(w.status), NextBetstop: bytes.Clone(w.nextBetstop),
+		stamp: stampOf(m), HeardAt: d.now, Round: d.sender.Round,
+		Favourite: w.favourite, Status: bytes.Clone(w.status), NextBetstop: bytes.Clone(w.nextBetstop),
 	}
 	for _, o := range outcomes {
 		s.Outcomes = append(s.Outcomes, heldOutcome{bytes.Clone(o.id), bytes.Clone(o.odds), bytes.Clone(o.active)})
@@ -96,7 +98,9 @@ func (d *decoder) speakFor(p *producer) {
 func (s *successor) message(marketID string) *message {
 	urn, number, specifiers := splitID(marketID)
 	m := &message{event: []byte(urn), product: s.By, timestamp: s.At}
-	m.markets = []wireMarket{{id: []byte(number), specifiers: []byte(specifiers), status: s.Status, nextBetstop: s.NextBetstop, end: len(s.Outcomes)}}
+	m.markets = []wireMarket{{
+		id: []byte(number), specifiers: []byte(specifiers), status: s.Status, nextBetstop: s.NextBetstop, favourite: s.Favourite, end: len(s.Outcomes),
+	}}
 	for _, o := range s.Outcomes {
 		m.outcomes = append(m.outcomes, wireOutcome{id: o.ID, odds: o.Odds, active: o.Active})
 	}

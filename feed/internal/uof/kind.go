@@ -33,25 +33,29 @@ var Kind = adapter.Kind{
 // recoveriesPerSecond is far above what the quotas let through for long.
 const recoveriesPerSecond = 10
 
+var environments = map[string]struct{ api, broker string }{
+	"production":  {"api.betradar.com", "mq.betradar.com"},
+	"integration": {"stgapi.betradar.com", "stgmq.betradar.com"},
+	"replay":      {"stgapi.betradar.com", "replaymq.betradar.com"},
+}
+
 var languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
 
 func connect(cfg adapter.Config) (adapter.Live, error) {
 	o := cfg.Options
-	hostPrefix := ""
-	if o.Choice("environment", "production", "integration") == "integration" {
-		hostPrefix = "stg"
-	}
+	environment := o.Choice("environment", "production", "integration", "replay")
+	hosts := environments[environment]
 	c := &connection{
 		cfg: cfg, token: o.Secret("access_token"), producers: o.List("producers"), language: o.Text("language", "en"),
 		node:  o.Int("node_id", 0, 1, math.MaxInt32),
 		alive: o.Duration("alive_interval", 10*time.Second, 100*time.Millisecond, time.Minute),
 		pace:  o.Duration("recovery_interval", 30*time.Second, 100*time.Millisecond, time.Hour),
-		quota: o.Choice("recovery_quota", quotaPerAccount, quotaPerProducer),
+		quota: o.Choice("recovery_quota", quotaPerProducer, quotaPerAccount), replay: environment == "replay",
 	}
 	api := rest.Config{
-		Base:      o.URL("api_url", "https://"+hostPrefix+"api.betradar.com/v1", "https", "http"),
+		Base:      o.URL("api_url", "https://"+hosts.api+"/v1", "https", "http"),
 		PerSecond: float64(o.Int("requests_per_second", 20, 1, 1000)),
-		TLS:       cfg.TLS, Secrets: cfg.Secrets, MaxBodyBytes: cfg.MaxMessageBytes,
+		TLS:       cfg.TLS, Secrets: cfg.Secrets, MaxBodyBytes: cfg.MaxMessageBytes, FollowRedirects: true,
 	}
 	// Apart, so that neither a queue of fixtures nor their failures hold up a recovery.
 	c.namesAPI = rest.New(api)
@@ -60,7 +64,7 @@ func connect(cfg adapter.Config) (adapter.Live, error) {
 	c.checkOptions()
 
 	var err error
-	if c.broker, err = link.ParseTarget(cmp.Or(cfg.Target, "amqps://"+hostPrefix+"mq.betradar.com:5671"), "amqps", "amqp"); err != nil {
+	if c.broker, err = link.ParseTarget(cmp.Or(cfg.Target, "amqps://"+hosts.broker+":5671"), "amqps", "amqp"); err != nil {
 		return adapter.Live{}, err
 	}
 	if u := c.broker.Resolve(nil, nil); u.User != nil || u.RawQuery != "" || len(u.Path) > 1 {

@@ -141,7 +141,10 @@ func TestNamesComeLateAndFromAFixtureWithNoTournament(t *testing.T) {
 		`"market_type":"spread"`, `"line":"-1.5"`, `"sport":"soccer"`, `"market_type":"41"`, `"status":"open"`)
 	r.send("fixture_change", "3", "", "")
 	r.restart()
-	want := []string{"fixture sr:match:9", "profile sr:player:4", "profile sr:competitor:1", "variant 2/pre:markettext:5", "fixture sr:match:9", "fixture sr:match:9"}
+	want := []string{
+		"live fixture sr:match:9", "live profile sr:player:4", "live profile sr:competitor:1", "live variant 2/pre:markettext:5",
+		"live changed_fixture sr:match:9", "live changed_fixture sr:match:9",
+	}
 	if !slices.Equal(r.names, want) {
 		t.Errorf("asked for %q", r.names)
 	}

@@ -30,6 +30,8 @@ type message struct {
 
 type wireMarket struct {
 	id, specifiers, status, nextBetstop []byte
+	// favourite marks the main line of a spread or total.
+	favourite bool
 	// Its outcomes are the message's from first up to end.
 	first, end int
 }
@@ -40,6 +42,8 @@ type wireOutcome struct {
 
 // recovered reports whether the message answers a recovery, and so may be old.
 func (m *message) recovered() bool { return m.requestID != 0 }
+
+func (m *message) isSubscribed() bool { return string(m.subscribed) == "1" }
 
 // outcomesOf sorts them, since the feed's order means nothing and ours must be steady.
 func (m *message) outcomesOf(w *wireMarket) []wireOutcome {
@@ -56,14 +60,19 @@ type parser struct {
 	message
 }
 
-// parse reads a whole message. After an error it holds what came before it.
-func (p *parser) parse(data []byte) error {
+// parseRoot reads no more than a message's first tag.
+func (p *parser) parseRoot(data []byte) error {
 	p.message = message{markets: p.markets[:0], outcomes: p.outcomes[:0]}
 	p.scanner.Reset(data)
 	if !p.scanner.Next() {
 		return p.scanner.Err()
 	}
-	if err := p.readRoot(); err != nil {
+	return p.readRoot()
+}
+
+// parse reads a whole message. After an error it holds what came before it.
+func (p *parser) parse(data []byte) error {
+	if err := p.parseRoot(data); err != nil {
 		return err
 	}
 	const outside = -2
@@ -153,6 +162,8 @@ func (p *parser) readMarket() {
 			w.specifiers = a.Value
 		case "status":
 			w.status = a.Value
+		case "favourite":
+			w.favourite = string(a.Value) == "1"
 		}
 	}
 	p.markets = append(p.markets, w)

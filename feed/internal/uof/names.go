@@ -8,11 +8,6 @@ import (
 	"github.com/oddspine/oddspine/feed"
 )
 
-// The kinds of resource that hold names.
-const ofFixture, ofProfile, ofVariant = "fixture", "profile", "variant"
-
-func resourceOf(kind, id string) string { return kind + " " + id }
-
 // marketNamer names one market, and notes what it lacks to do that well.
 type marketNamer struct {
 	*state
@@ -21,7 +16,9 @@ type marketNamer struct {
 	specifiers map[string]string
 	// described is the market's description, and variant that of its variant.
 	described, variant description
-	lacks              []string
+	// variantKey is empty for a market that has no variant.
+	variantKey string
+	lacks      []string
 }
 
 func (d *decoder) marketNamer(id string) *marketNamer {
@@ -42,10 +39,11 @@ func (d *decoder) marketNamer(id string) *marketNamer {
 	}
 	n.described = *described
 	if name := n.specifiers["variant"]; name != "" {
-		if variant := cmp.Or(d.variants.Get(number+"/"+name), d.variants.Get(name)); variant != nil {
+		n.variantKey = number + "/" + name
+		if variant := cmp.Or(d.variants.Get(n.variantKey), d.variants.Get(name)); variant != nil {
 			n.variant = *variant
 		} else {
-			n.lack(ofVariant, number+"/"+name)
+			n.lack(ofVariant, n.variantKey)
 		}
 	}
 	return n
@@ -73,13 +71,21 @@ func (d *decoder) describe(c *feed.MarketChange, k *market) {
 		Certainty: feed.Some(r.Certainty), Cancels: feed.Some(r.standingCancels()),
 		EventID: feed.Some(n.urn), EventName: feed.Some(f.title()), Sport: feed.Some(sportName(sport, f.SportName)),
 		League: feed.Some(f.League), Home: feed.Some(f.Home), Away: feed.Some(f.Away),
-		Start: feed.Some(f.Start), Score: feed.Some(e.Score),
+		Start: feed.Some(d.startOf(e)), Date: feed.Some(f.Date), Score: feed.Some(e.Score),
+	}
+	c.Details.Main = feed.Some(k.Main)
+	// The sport may come only with the fixture, and decides some markets.
+	if !n.describeBet(c.Details, number) && !r.Unclassified && (sport != 0 || f.SportName != "" || !isListedBet(number)) {
+		d.records.Edit(k.id).Unclassified = true
+		d.omit(unclassifiedMarket, strings.TrimSpace(k.id+" "+c.Details.Name.Value))
 	}
 	for _, id := range r.Outcomes {
 		if name := n.outcome(id); name != "" {
 			s := c.AddSelection()
 			s.ID = append(s.ID, id...)
 			s.Name = feed.Some(name)
+		} else if n.variantKey != "" && profileFolder(id) == "" {
+			n.lack(ofVariant, n.variantKey) // It has gained an outcome since it was fetched.
 		}
 	}
 	if slices.Equal(r.Lacks, n.lacks) {
@@ -87,23 +93,12 @@ func (d *decoder) describe(c *feed.MarketChange, k *market) {
 	}
 	for _, resource := range n.lacks {
 		if d.waiting[resource] == nil {
-			d.ask(askNames, "", resource)
+			d.askForNames(resource, k)
 		}
 	}
 	d.fileLacks(k.id, r, false)
 	d.records.Edit(k.id).Lacks = n.lacks
 	d.fileLacks(k.id, r, true)
-}
-
-// title is empty for an event that its two sides name.
-func (f *fixture) title() string {
-	switch {
-	case f.Home != "" && f.Away != "":
-		return ""
-	case f.Name == "" && len(f.Competitors) == 2:
-		return clip(f.Competitors[0].Name + " v " + f.Competitors[1].Name)
-	}
-	return cmp.Or(f.Name, f.League)
 }
 
 func (n *marketNamer) outcome(id string) string {

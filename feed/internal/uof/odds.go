@@ -61,6 +61,7 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 	if said == handedOver && d.records.Get(k.id).Successor != nil {
 		d.handedBack = append(d.handedBack, k)
 	}
+	mainChanged := priced && d.markMain(k, w.favourite)
 	c := d.change(k)
 	c.Status = d.status(k)
 	c.Roster = priced
@@ -68,7 +69,7 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 	c.Details = clock
 	// A live stream's markets are cleared by joining it, and an Image would open them early.
 	c.Image = fresh && d.recorded
-	d.setDeadline(c, w, was, k.Phase)
+	d.setDeadline(c, m, w, was, k.Phase)
 	grew := priced && d.price(c, k, m.outcomesOf(w))
 	switch {
 	case c.Invalid != "":
@@ -76,20 +77,30 @@ func (d *decoder) changeMarket(e *event, m *message, w *wireMarket, problem stri
 		if c.Invalid != problem {
 			d.omit(invalidValue, k.id+": "+c.Invalid)
 		}
-	// Books brings a market back in sync, which live only the end of a recovery may do.
-	case priced && (d.recorded && (k.Faulty || !d.recording().Up) || k.Faulty && d.sender.Up):
+	case priced && d.resyncs(k):
 		c.Books = true
 		d.setFaulty(k, false)
 	}
 	if fresh {
 		d.restate(c, k, nil)
 	}
-	if fresh || grew {
+	if fresh || grew || mainChanged {
+		lacked := d.records.Get(k.id).Lacks
 		d.describe(c, k)
+		d.reloadVariant(k, lacked)
 		if clock != nil {
 			c.Details.Clock = clock.Clock
 		}
 	}
+}
+
+// resyncs reports whether a market's prices bring it back in sync. Where there are recoveries, only the
+// end of one does that for a producer that is down.
+func (d *decoder) resyncs(k *market) bool {
+	if d.recorded {
+		return k.Faulty || !d.recording().Up
+	}
+	return k.Faulty && d.sender.Up || d.account().Replay
 }
 
 // claim returns the market to edit, or nil if the sender has no say in it. It is fresh
@@ -108,6 +119,7 @@ func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *mar
 	case k.Owner == m.product:
 	case d.takesOver(e, k, m, said):
 		d.setFaulty(k, false)
+		d.setMain(k, false)
 		*k = market{id: k.id, Owner: m.product}
 		fresh = true
 		r := d.records.Edit(k.id)
@@ -120,7 +132,10 @@ func (d *decoder) claim(e *event, m *message, w *wireMarket, said phase) (k *mar
 		}
 		return nil, false
 	}
-	d.markets.Edit(k.id).Round = d.sender.Round
+	d.markets.Edit(k.id)
+	if d.sender.vouches(m) {
+		k.Round = d.sender.Round
+	}
 	if (stamp{k.Owner, k.At}).overtakes(m) {
 		return nil, false
 	}
@@ -153,7 +168,7 @@ func (d *decoder) limitPhase(e *event, k *market, m *message, said phase, priced
 	return active
 }
 
-func (d *decoder) setDeadline(c *feed.MarketChange, w *wireMarket, was, is phase) {
+func (d *decoder) setDeadline(c *feed.MarketChange, m *message, w *wireMarket, was, is phase) {
 	switch {
 	case is == handedOver:
 		if was != handedOver {
@@ -161,6 +176,9 @@ func (d *decoder) setDeadline(c *feed.MarketChange, w *wireMarket, was, is phase
 		}
 	case w.nextBetstop != nil:
 		at, ok := integer(w.nextBetstop)
+		if !d.recorded && d.account().Replay {
+			at += d.now - m.timestamp
+		}
 		c.Deadline = feed.Some(feed.Deadline{At: at, Then: feed.Suspends})
 		if !ok {
 			c.Invalid = fmt.Sprintf("next_betstop is %.40q, which is not a time", w.nextBetstop)

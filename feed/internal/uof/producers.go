@@ -1,7 +1,6 @@
 package uof
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,8 +13,6 @@ const (
 	minuteMS = 60 * secondMS
 	hourMS   = 60 * minuteMS
 
-	// missedAlives is the pause, in intervals, after which a producer is down.
-	missedAlives = 2
 	// defaultPrematch is the pre-match producer of a recording that does not list them.
 	defaultPrematch = 3
 )
@@ -31,15 +28,14 @@ type producer struct {
 	// Checkpoint is the timestamp up to which we have all that it sent.
 	Checkpoint int64 `json:"checkpoint,omitempty"`
 
-	// Of its last alive on this link: our time, its timestamp, and what it said.
-	HeardAt    int64 `json:"heard_at,omitempty"`
-	AliveAt    int64 `json:"alive_at,omitempty"`
-	Subscribed bool  `json:"subscribed,omitempty"`
+	liveness
 
 	Request recovery `json:"request,omitzero"`
 	AskedAt int64    `json:"asked_at,omitempty"`
 	// Round counts its recoveries.
 	Round int `json:"round,omitempty"`
+	// Refusals counts the requests in a row that started nothing.
+	Refusals int `json:"refusals,omitempty"`
 	// Starved is set once operators have been told that it waits for quota.
 	Starved bool `json:"starved,omitempty"`
 
@@ -55,7 +51,8 @@ func (d *decoder) openLink(settings url.Values, list []byte) error {
 	a := d.accounts.Edit("")
 	a.AliveMS = number(settings, "alive_ms")
 	a.PaceMS = number(settings, "pace_ms")
-	a.PerProducer = settings.Get("quota") == quotaPerProducer
+	a.PerProducer = settings.Get("quota") != quotaPerAccount
+	a.Replay = settings.Has("replay")
 	a.LinkedAt = d.now
 	followed := settings["producer"]
 	for stream := range d.producers.Keys() {
@@ -126,9 +123,7 @@ func (d *decoder) Disconnect(string) {
 		p := d.producers.Edit(stream)
 		p.Up = false
 		p.Request = recovery{}
-		p.HeardAt = 0
-		p.AliveAt = 0
-		p.Subscribed = false
+		p.liveness = liveness{}
 	}
 }
 
@@ -144,6 +139,7 @@ func (d *decoder) hear(m *message) {
 		}
 	} else if p := d.sender; p != nil {
 		d.watch(p)
+		d.noteMessage(p)
 		if m.recovered() && m.requestID == p.Request.ID {
 			d.producers.Edit(p.stream).Request.ProgressAt = d.now
 		}
@@ -156,13 +152,6 @@ func (d *decoder) assumeProducer(id int64) *producer {
 	}
 	d.remark("taking producer %d for the pre-match one; to say otherwise, put the API's producers.xml before the messages", id)
 	return d.addProducer(offer{ID: id, Scope: "prematch"})
-}
-
-// watch takes a producer down whose alives have stopped, even if its odds have not.
-func (d *decoder) watch(p *producer) {
-	if pause := d.now - p.HeardAt; pause > missedAlives*d.account().AliveMS {
-		d.takeDown(p, "it has sent no alive in time")
-	}
 }
 
 // takeDown also gives up a recovery under way, as a part of that may be missing.
@@ -190,55 +179,11 @@ func (d *decoder) unreadable() {
 	}
 }
 
-func (d *decoder) alive(m *message) {
-	p := d.sender
-	if d.recorded {
-		d.numbered(feed.Heartbeat, p).Time = m.timestamp
-		return
-	}
-	for stream := range d.producers.Keys() {
-		d.watch(d.producers.Get(stream))
-	}
-	subscribed := string(m.subscribed) == "1"
-	switch {
-	case m.timestamp-p.AliveAt > missedAlives*d.account().AliveMS:
-		d.takeDown(p, "its alives resumed after a pause")
-	// It may say so until a recovery ends, but not after it has said the opposite.
-	case !subscribed && (p.Up || p.Subscribed):
-		d.takeDown(p, "it says that we are not subscribed")
-	case d.now-p.Request.ProgressAt > stalledMS && p.Request.ID != 0:
-		d.takeDown(p, "its recovery has stalled")
-	}
-	d.numbered(feed.Heartbeat, p).Time = m.timestamp
-	p.HeardAt = d.now
-	p.AliveAt = m.timestamp
-	p.Subscribed = subscribed
-	if p.Up {
-		p.Checkpoint = m.timestamp
-		d.repair(p)
-	} else if p.Request.ID == 0 {
-		d.recover(p)
-	}
-	d.prune()
-}
-
 // closeMarkets deactivates those of a producer's markets that are chosen.
 func (d *decoder) closeMarkets(p *producer, chosen func(*market) bool) {
 	for id := range d.markets.Keys() {
 		if m := d.markets.Get(id); m.Owner == p.ID && !m.Phase.closed() && chosen(m) {
 			d.setPhase(m, deactivated)
-		}
-	}
-}
-
-// askAgain repeats the requests for names, which may have gone with the last link.
-func (d *decoder) askAgain() {
-	for _, resource := range slices.Sorted(maps.Keys(d.waiting)) {
-		d.ask(askNames, "", resource)
-	}
-	for urn := range d.fixtures.Keys() {
-		if d.fixtures.Get(urn).Outdated {
-			d.ask(askNames, "", resourceOf(ofFixture, urn))
 		}
 	}
 }

@@ -13,6 +13,8 @@ const (
 	stalledMS = 5 * minuteMS
 	// marginMS allows for a request reaching the provider after we decided on it.
 	marginMS = minuteMS
+	// maxDoublings bounds how far refusals lengthen the time between requests.
+	maxDoublings = 3
 
 	quotaPerAccount, quotaPerProducer = "account", "producer"
 )
@@ -22,6 +24,7 @@ type account struct {
 	AliveMS     int64 `json:"alive_ms"`
 	PaceMS      int64 `json:"pace_ms"`
 	PerProducer bool  `json:"per_producer,omitempty"`
+	Replay      bool  `json:"replay,omitempty"`
 	LinkedAt    int64 `json:"linked_at"`
 	PrunedAt    int64 `json:"pruned_at"`
 	LastRequest int64 `json:"last_request"`
@@ -43,6 +46,10 @@ type recovery struct {
 	// Covers is the checkpoint that its end will justify.
 	Covers     int64 `json:"covers"`
 	ProgressAt int64 `json:"progress_at"`
+	// EndedAt is the timestamp of its snapshot_complete, or 0.
+	EndedAt int64 `json:"ended_at,omitempty"`
+	// Interrupted is set if a full one must be followed by a catch-up, as changes may have been lost meanwhile.
+	Interrupted bool `json:"interrupted,omitempty"`
 }
 
 // class is the quota that a recovery counts against.
@@ -104,7 +111,8 @@ func (d *decoder) request(p *producer, c class, query url.Values) (id int64) {
 }
 
 // recover asks for what a producer that is down has sent since its checkpoint. It runs
-// at an alive, because a request before one would fail.
+// at an alive, because a request before one would fail. A refused request is free, so it is
+// left to the provider to say when there have been too many, unless the quota is the account's.
 func (d *decoder) recover(p *producer) {
 	a := d.account()
 	after := p.Checkpoint - a.AliveMS // Odds are dated a little before they are sent.
@@ -118,10 +126,11 @@ func (d *decoder) recover(p *producer) {
 	case age < 24*hourMS:
 		c = underADay
 	}
-	if d.now-p.AskedAt < a.PaceMS || c == longOrFull && d.yields(p) {
+	paceMS := a.PaceMS << min(max(p.Refusals-1, 0), maxDoublings)
+	if d.now-p.AskedAt < paceMS || c == longOrFull && d.yields(p) {
 		return
 	}
-	if wait := a.wait(p, c, d.now); wait > 0 {
+	if wait := a.wait(p, c, d.now); wait > 0 && !a.PerProducer {
 		if !p.Starved {
 			d.remark("producer %d stays suspended for %d s, until the recovery quota allows a request", p.ID, wait/secondMS)
 		}
@@ -139,10 +148,10 @@ func (d *decoder) recover(p *producer) {
 }
 
 // yields leaves the scarcest quota to the main producers, which have the lowest IDs,
-// until they have had time to be heard on a new link.
+// until they have had time to be heard on a new link. The provider may count by account.
 func (d *decoder) yields(p *producer) bool {
 	a := d.account()
-	if a.PerProducer || d.now-a.LinkedAt > missedAlives*a.AliveMS {
+	if d.now-a.LinkedAt > a.longestPauseMS() {
 		return false
 	}
 	unheard := 0
@@ -177,7 +186,9 @@ func (d *decoder) refused(report url.Values, cause string) {
 	}
 	stream := report.Get("producer")
 	if p := d.producers.Get(stream); p != nil && p.Request.ID == id {
-		d.producers.Edit(stream).Request = recovery{}
+		d.producers.Edit(stream)
+		p.Request = recovery{}
+		p.Refusals++
 	}
 	d.remark("a recovery of producer %s did not start, and will be tried again: %s", stream, cause)
 }
@@ -190,20 +201,48 @@ func (d *decoder) snapshotComplete(m *message) {
 	if p.Up || !d.recorded && (!m.recovered() || m.requestID != p.Request.ID) {
 		return
 	}
+	if d.recorded {
+		e := d.delta()
+		e.Resumes = true
+		e.Rebuilt = true
+		p.Up = true
+		return
+	}
+	p.Request.EndedAt = m.timestamp
+	// Otherwise the next alive must first show that no part of it was lost.
+	if d.now-p.HeardAt <= d.account().longestPauseMS() {
+		d.endRecovery(p)
+	}
+}
+
+func (d *decoder) endRecovery(p *producer) {
+	ended := p.Request
 	e := d.delta()
-	e.Resumes = true
-	e.Rebuilt = true
-	if p.Request.Full {
+	e.Resumes = !ended.Interrupted
+	e.Rebuilt = e.Resumes
+	if ended.Full {
 		d.closeMarkets(p, func(m *market) bool { return m.Round != p.Round })
-	} else if !d.recorded {
+	} else {
 		d.doubt(p)
 	}
-	p.Up = true
-	p.Checkpoint = p.Request.Covers
+	p.Up = !ended.Interrupted
+	p.Checkpoint = ended.Covers
 	p.Request = recovery{}
-	if !d.recorded {
-		d.numbered(feed.Heartbeat, p).Time = m.timestamp // Its end, unlike its content, shows lateness.
+	p.Refusals = 0
+	// Its end, unlike its content, shows lateness. The spool holds it back behind all that came before the last alive.
+	d.numbered(feed.Heartbeat, p).Time = max(ended.EndedAt, p.InOrderAt)
+	if ended.Interrupted {
+		d.recover(p)
 	}
+}
+
+// vouches reports whether a message shows that a market is still offered after the fault that the
+// producer recovers from. The spool may hold older ones.
+func (p *producer) vouches(m *message) bool {
+	if m.recovered() {
+		return m.requestID >= p.Request.ID
+	}
+	return m.timestamp >= p.Request.Covers
 }
 
 // doubt suspends what a partial recovery has not mentioned, in the events that are likely
@@ -212,8 +251,8 @@ func (d *decoder) snapshotComplete(m *message) {
 func (d *decoder) doubt(p *producer) {
 	a := d.account()
 	for urn := range d.events.Keys() {
-		f := d.fixtures.Get(urn)
-		started := f != nil && f.Start >= p.Checkpoint-marginMS && f.Start <= p.AliveAt+marginMS
+		start := d.startOf(d.events.Get(urn))
+		started := start >= p.Checkpoint-marginMS && start <= p.AliveAt+marginMS
 		if !started && d.events.Get(urn).Stage != inPlay {
 			continue
 		}

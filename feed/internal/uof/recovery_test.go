@@ -21,14 +21,13 @@ func TestOnlyTheMatchingSnapshotCompleteOpens(t *testing.T) {
 func TestAProducerGoesDownAlone(t *testing.T) {
 	for name, fault := range map[string]func(*rig){
 		"unsubscribed":             func(r *rig) { r.send("alive", "1", `subscribed="0"`, "") },
-		"a pause in its own times": func(r *rig) { r.sendAt(r.now+21_000, "alive", "1", `subscribed="1"`, "") },
+		"a pause in its own times": func(r *rig) { r.sendAt(r.now+30_000, "alive", "1", `subscribed="1"`, "") },
 		"a damaged message":        func(r *rig) { r.odds("1", "<market") },
-		"odds but no alives": func(r *rig) {
-			for range 3 {
-				r.now += 9000
-				r.send("alive", "3", `subscribed="1"`, "")
-				r.odds("1", priced("1", "2"))
-			}
+		"a silence in which an alive was due": func(r *rig) {
+			r.now += 11_000
+			r.send("alive", "3", `subscribed="1"`, "")
+			r.now += 10_000
+			r.pass(0)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,13 +84,19 @@ func TestARecoveryThatMissedAlivesOpensNothing(t *testing.T) {
 	r.outage(minuteMS)
 	r.now += 31_000
 	r.complete("1")
-	r.want("1 suspended(gap,restart) 1=2")
+	r.want("1 suspended(restart) 1=2")
 	r.pass(0)
+	r.want("1 suspended(gap,restart) 1=2")
 	r.wantRequests("1", 3)
+	if got, want := r.last("1").Get("after"), r.recoveries["1"][1].Get("after"); got != want {
+		t.Errorf("it recovers from %s, want %s as before", got, want)
+	}
 }
 
-func TestTheQuotaOutlastsRestartsAndRefusalsAreFree(t *testing.T) {
+func TestTheAccountsQuotaOutlastsRestartsAndRefusalsAreFree(t *testing.T) {
 	r := newRig(t, false)
+	r.settings = "&quota=account"
+	r.restart()
 	r.pass(0)
 	r.deliver(topicRefused+"?producer=1&"+r.last("1").Encode(), "HTTP 503")
 	r.pass(29_000)

@@ -2,14 +2,12 @@ package uof
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 	"github.com/oddspine/oddspine/feed/internal/wire"
@@ -33,29 +31,14 @@ type description struct {
 	FetchedAt int64 `json:"fetched_at,omitempty"`
 }
 
-type fixture struct {
-	Name      string `json:"name,omitempty"`
-	League    string `json:"league,omitempty"`
-	Sport     int64  `json:"sport,omitempty"`
-	SportName string `json:"sport_name,omitempty"`
-	Start     int64  `json:"start,omitempty"`
-	Home      string `json:"home,omitempty"`
-	Away      string `json:"away,omitempty"`
-	// Competitors has the home side first.
-	Competitors []named `json:"competitors,omitempty"`
-	// Outdated is set from a fixture_change until the fixture has come again.
-	Outdated bool `json:"outdated,omitempty"`
-}
-
 type profile struct {
 	Name      string `json:"name"`
 	FetchedAt int64  `json:"fetched_at"`
 }
 
 type named struct {
-	ID        string `xml:"id,attr" json:"id"`
-	Name      string `xml:"name,attr" json:"name"`
-	Qualifier string `xml:"qualifier,attr" json:"-"`
+	ID   string `xml:"id,attr" json:"id"`
+	Name string `xml:"name,attr" json:"name"`
 }
 
 // offer is a producer as the API lists it.
@@ -75,33 +58,25 @@ type wireDescription struct {
 	Attributes []named `xml:"attributes>attribute"`
 }
 
-type wireFixture struct {
-	named
-	StartTime  string `xml:"start_time,attr"`
-	Scheduled  string `xml:"scheduled,attr"`
-	Undecided  string `xml:"start_time_tbd,attr"`
-	Tournament struct {
-		named
-		Sport named `xml:"sport"`
-	} `xml:"tournament"`
-	Competitors []named `xml:"competitors>competitor"`
-}
-
 // reply has the parts of every answer of the API that we read.
 type reply struct {
-	Producers   []offer           `xml:"producer"`
-	Markets     []wireDescription `xml:"market"`
-	Variants    []wireDescription `xml:"variant"`
-	Fixtures    []wireFixture     `xml:"fixture"`
-	Players     []named           `xml:"player"`
-	Competitors []named           `xml:"competitor"`
-	VirtualHost string            `xml:"virtual_host,attr"`
+	Producers []offer           `xml:"producer"`
+	Markets   []wireDescription `xml:"market"`
+	Variants  []wireDescription `xml:"variant"`
+	Fixtures  []wireFixture     `xml:"fixture"`
+	Scheduled []wireFixture     `xml:"sport_event"`
+	wireSeason
+	Players     []named `xml:"player"`
+	Competitors []named `xml:"competitor"`
+	VirtualHost string  `xml:"virtual_host,attr"`
+	ExpiresAt   string  `xml:"expire_at,attr"`
 }
 
 // isReply knows the answers of the API that may be among a recording's files.
 func isReply(root []byte) bool {
 	switch string(root) {
 	case "producers", "market_descriptions", "variant_descriptions", "fixtures_fixture", "player_profile", "competitor_profile",
+		"tournament_info", "schedule",
 		"bookmaker_details", "response", "cashout", "betstop_reasons_descriptions", "void_reasons_descriptions", "betting_status_descriptions":
 		return true
 	}
@@ -127,8 +102,8 @@ func readProducers(data []byte) ([]offer, error) {
 	return r.Producers, nil
 }
 
-// readReply takes in names. One that is unreadable costs no price.
-func (d *decoder) readReply(data []byte) error {
+// readReply takes in names, with the resource that was asked for if that is known. One that is unreadable costs no price.
+func (d *decoder) readReply(data []byte, resource string) error {
 	r, err := parseReply(data)
 	if err != nil {
 		return err
@@ -138,17 +113,17 @@ func (d *decoder) readReply(data []byte) error {
 			d.addProducer(o)
 		}
 	}
+	kind, id, _ := strings.Cut(resource, " ")
+	if kind == ofVariant && len(r.Markets) == 1 {
+		r.Markets[0].ID, r.Markets[0].Variant, _ = strings.Cut(id, "/")
+	}
 	affected := map[string]bool{}
 	if d.takeDescriptions(r, affected) {
 		for id := range d.markets.Keys() {
 			affected[id] = true
 		}
 	}
-	for _, w := range r.Fixtures {
-		if (d.recorded || d.events.Get(w.ID) != nil) && store(d.fixtures, w.ID, w.fixture()) {
-			maps.Copy(affected, d.members[w.ID])
-		}
-	}
+	d.takeFixtures(r, kind == ofChangedFixture, affected)
 	for _, who := range slices.Concat(r.Players, r.Competitors) {
 		store(d.profiles, who.ID, profile{clip(who.Name), d.now})
 		maps.Copy(affected, d.waiting[resourceOf(ofProfile, who.ID)])
@@ -156,6 +131,9 @@ func (d *decoder) readReply(data []byte) error {
 	for _, id := range slices.Sorted(maps.Keys(affected)) {
 		k := d.markets.Get(id)
 		d.describe(d.change(k), k)
+		if kind == ofVariant && d.waiting[resource][id] {
+			d.omit(unnamedOutcome, id)
+		}
 	}
 	return nil
 }
@@ -169,6 +147,7 @@ func (d *decoder) takeDescriptions(r *reply, affected map[string]bool) (changed 
 		described := w.description()
 		if w.Variant != "" {
 			described.FetchedAt = d.now
+			described.keepOutcomes(d.variants.Get(w.ID + "/" + w.Variant))
 			store(d.variants, w.ID+"/"+w.Variant, described)
 			maps.Copy(affected, d.waiting[resourceOf(ofVariant, w.ID+"/"+w.Variant)])
 			continue
@@ -205,34 +184,26 @@ func (w *wireDescription) description() description {
 	return described
 }
 
-func (w *wireFixture) fixture() fixture {
-	sport := w.Tournament.Sport
-	f := fixture{Name: clip(w.Name), League: clip(w.Tournament.Name), SportName: clip(sport.Name)}
-	f.Sport, _ = integer(strings.TrimPrefix(sport.ID, "sr:sport:"))
-	if start, err := time.Parse(time.RFC3339, cmp.Or(w.StartTime, w.Scheduled)); err == nil && w.Undecided != "true" {
-		f.Start = start.UnixMilli()
+// keepOutcomes keeps the names that a variant had before, as a market may still list their outcomes.
+func (v *description) keepOutcomes(earlier *description) {
+	if earlier != nil && earlier.Outcomes != nil && len(earlier.Outcomes) < maxOutcomes {
+		outcomes := maps.Clone(earlier.Outcomes)
+		maps.Copy(outcomes, v.Outcomes)
+		v.Outcomes = outcomes
 	}
-	for _, c := range w.Competitors[:min(len(w.Competitors), maxOutcomes)] {
-		who := named{ID: c.ID, Name: clip(c.Name)}
-		place := len(f.Competitors)
-		switch c.Qualifier {
-		case "home":
-			f.Home = who.Name
-			place = 0
-		case "away":
-			f.Away = who.Name
-		}
-		f.Competitors = slices.Insert(f.Competitors, place, who)
+}
+
+// tidy does what is due only every few minutes.
+func (d *decoder) tidy() {
+	if !d.recorded && d.now-d.account().PrunedAt >= pruneEveryMS {
+		d.accounts.Edit("").PrunedAt = d.now
+		d.prune()
+		d.reloadVariants()
 	}
-	return f
 }
 
 // prune drops what no market's end would: events that never had one, and old names.
 func (d *decoder) prune() {
-	if d.now-d.account().PrunedAt < pruneEveryMS {
-		return
-	}
-	d.accounts.Edit("").PrunedAt = d.now
 	for urn := range d.events.Keys() {
 		if d.members[urn] == nil && d.now-d.events.Get(urn).SeenAt > hourMS {
 			d.events.Delete(urn)
@@ -261,8 +232,7 @@ func detect(head []byte) bool {
 
 func eventTime(data []byte) int64 {
 	var p parser
-	p.scanner.Reset(data)
-	if p.scanner.Next() && isMessage(p.scanner.Name) && p.readRoot() == nil {
+	if p.parseRoot(data) == nil && isMessage(p.root) {
 		return p.timestamp
 	}
 	return 0

@@ -26,6 +26,8 @@ type rig struct {
 	testing.TB
 	engine   *engine.Engine
 	recorded bool
+	// settings is added to those of each link.
+	settings string
 	rows     map[string][]byte
 	position uint64
 	now      int64
@@ -64,7 +66,7 @@ func (r *rig) restart() {
 	}
 	r.step(engine.Input{Kind: engine.LinkUp, Payload: feed.Payload{Stream: "1"}})
 	r.step(engine.Input{Kind: engine.LinkUp, Payload: feed.Payload{Stream: "3"}})
-	r.deliver(topicLink+"?producer=1&producer=3&alive_ms=10000&pace_ms=30000", producerList)
+	r.deliver(topicLink+"?producer=1&producer=3&alive_ms=10000&pace_ms=30000"+r.settings, producerList)
 }
 
 func (r *rig) step(in engine.Input) {
@@ -85,6 +87,8 @@ func (r *rig) step(in engine.Input) {
 			r.recoveries[request.Stream] = append(r.recoveries[request.Stream], query)
 		case askNames:
 			r.names = append(r.names, request.IDs...)
+		case askLiveNames:
+			r.names = append(r.names, "live "+request.IDs[0])
 		}
 	}
 	r.notices += fmt.Sprint(out.Notices)
@@ -101,7 +105,9 @@ func transcript(out *engine.Output) string {
 	for i := range out.Updates {
 		packed = out.Updates[i].Pack(packed)
 	}
-	return fmt.Sprint(string(packed), out.Requests, out.Notices, out.Refusal)
+	// The counts of omissions are not saved, so a restored engine logs each cause anew.
+	notices := slices.DeleteFunc(slices.Clone(out.Notices), func(n feed.Notice) bool { return n.Kind == feed.NoticeOmitted })
+	return fmt.Sprint(string(packed), out.Requests, notices, out.Refusal)
 }
 
 func (r *rig) must(err error) {
@@ -199,5 +205,15 @@ func (r *rig) wantRequests(producer string, n int) {
 	r.Helper()
 	if got := r.recoveries[producer]; len(got) != n {
 		r.Fatalf("producer %s has had the requests %v, want %d", producer, got, n)
+	}
+}
+
+// wantOmission compares the count of one cause in the feed's status.
+func (r *rig) wantOmission(cause string, count int64, example string) {
+	r.Helper()
+	omissions := r.engine.Status()[0].Omissions
+	i := slices.IndexFunc(omissions, func(o feed.Omission) bool { return o.Cause == cause })
+	if i < 0 || omissions[i].Count != count || !strings.Contains(omissions[i].Example, example) {
+		r.Errorf("the omissions are %v, want %d of %s such as %s", omissions, count, cause, example)
 	}
 }

@@ -60,6 +60,8 @@ type market struct {
 	Round int   `json:"r,omitempty"`
 	// Faulty is set from a bad value until good prices have cleared it in the engine.
 	Faulty bool `json:"f,omitempty"`
+	// Main is set on the line that the provider recommends.
+	Main bool `json:"main,omitempty"`
 
 	id string
 }
@@ -77,6 +79,8 @@ type record struct {
 	// RolledBack dates the last rollback of all its results.
 	RolledBack stamp    `json:"rolled_back,omitzero"`
 	Cancels    []cancel `json:"cancels,omitempty"`
+	// Unclassified is set once it has been counted as that.
+	Unclassified bool `json:"unclassified,omitempty"`
 	// Successor is what the pre-match producer offers while another still has the market.
 	Successor *successor `json:"successor,omitempty"`
 }
@@ -110,6 +114,8 @@ type state struct {
 	// These are rebuilt from the rows: markets' IDs by their event and by the resource
 	// that they lack, and the faulty ones by their producer.
 	members, waiting, faulty index
+	// mainLines is keyed by lineFamily.
+	mainLines map[string]*market
 }
 
 // index files IDs under keys.
@@ -146,6 +152,7 @@ func (s *state) init() {
 	s.members = index{}
 	s.waiting = index{}
 	s.faulty = index{}
+	s.mainLines = map[string]*market{}
 
 	s.producers.Restored = func(stream string, p *producer) { p.stream = stream }
 	s.events.Restored = func(urn string, e *event) { e.urn = urn }
@@ -153,6 +160,7 @@ func (s *state) init() {
 		m.id = id
 		s.members.put(eventOf(id), id, true)
 		s.setFaulty(m, m.Faulty)
+		s.setMain(m, m.Main)
 	}
 	s.records.Restored = func(id string, r *record) {
 		r.dateResults()
@@ -178,6 +186,7 @@ func (s *state) Forget(id string) {
 		return
 	}
 	s.setFaulty(m, false)
+	s.setMain(m, false)
 	s.fileLacks(id, s.records.Get(id), false)
 	s.markets.Delete(id)
 	s.records.Delete(id)

@@ -3,15 +3,21 @@ package uof
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/oddspine/oddspine/feed/catalog"
 )
 
 var sports = map[int64]string{
 	1: "soccer", 2: "basketball", 3: "baseball", 4: "ice_hockey", 5: "tennis", 6: "handball",
 	9: "golf", 10: "boxing", 13: "australian_rules", 16: "american_football", 19: "snooker",
 	20: "table_tennis", 21: "cricket", 22: "darts", 23: "volleyball",
+	109: esports, 110: esports, 111: esports, 117: "mma", 194: esports,
 }
+
+const esports = "esports"
 
 // sportName falls back on the fixture's name for a sport, and then on its number.
 func sportName(id int64, given string) string {
@@ -20,6 +26,59 @@ func sportName(id int64, given string) string {
 		return clip(name)
 	}
 	return fmt.Sprint("uof_", id)
+}
+
+// esportTitle returns the game of a sport such as "ESport Dota", or "".
+func esportTitle(sport named) string {
+	title, cut := strings.CutPrefix(sport.Name, "ESport ")
+	id, _ := integer(strings.TrimPrefix(sport.ID, "sr:sport:"))
+	if cut || sports[id] == esports {
+		return title
+	}
+	return ""
+}
+
+// sport tells the codes of rugby apart, and puts the esports together.
+func (w *wireSeason) sport() string {
+	t := &w.Tournament
+	switch {
+	case esportTitle(t.Sport) != "":
+		return esports
+	case t.Sport.Name == "Rugby" && strings.HasPrefix(t.Category.Name, "Rugby "):
+		return t.Category.Name
+	}
+	return t.Sport.Name
+}
+
+// league adds to the tournament's name what tells its teams from others of the same names.
+func (w *wireSeason) league() string {
+	name := w.Tournament.Name
+	if title := esportTitle(w.Tournament.Sport); title != "" {
+		return strings.TrimSuffix(title+": "+name, ": ")
+	}
+	sport := catalog.FindSport(w.sport())
+	if known, _ := catalog.FindLeague(sport.ID, name); name == "" || sport.Individual || known != nil && known.Side != "" {
+		return name
+	}
+	var marks []string
+	if w.allEntrants(func(c wireCompetitor) bool { return c.Gender == "female" }) {
+		marks = append(marks, "Women")
+	}
+	if w.allEntrants(func(c wireCompetitor) bool {
+		return c.AgeGroup == w.Entrants[0].AgeGroup && strings.HasPrefix(c.AgeGroup, "U")
+	}) {
+		marks = append(marks, w.Entrants[0].AgeGroup)
+	}
+	for _, mark := range marks {
+		if !strings.Contains(name, mark) {
+			name += ", " + mark
+		}
+	}
+	return name
+}
+
+func (w *wireSeason) allEntrants(holds func(wireCompetitor) bool) bool {
+	return len(w.Entrants) > 0 && !slices.ContainsFunc(w.Entrants, func(c wireCompetitor) bool { return !holds(c) })
 }
 
 // mainMarkets holds the numbers of the markets on the whole game under a sport's usual rules.
