@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -62,18 +63,31 @@ func (p *uofProvider) refuse(how refusal) {
 	p.Refuse(map[refusal]uof.Refusal{welcome: uof.Welcome, rateLimited: uof.RateLimited, loginFailing: uof.Banned, wrongKey: uof.WrongToken}[how])
 }
 
+func (p *uofProvider) addBadPart() string {
+	p.options["producers"] = []string{"1, 3, 6"}
+	return "no active producer 6, only 1, 3"
+}
+
 func TestUOF(t *testing.T) {
 	t.Parallel()
 	scenarios := map[string]func(*testing.T, *uofProvider){
 		"a failed recovery request is tried again":       uofFailedRecovery,
 		"a restart does not forget the spent quota":      uofQuotaAcrossRestarts,
 		"a match from handover to settlement, on a node": uofMatch,
-		"a producer that the account does not have":      uofUnknownProducer,
+		"only producers that the account does not have":  uofUnknownProducer,
+		"a language that the API does not have":          uofUnknownLanguage,
+		"an outright behind a redirect":                  uofOutright,
+		"the replay server":                              uofReplay,
+		"twelve producers recover together":              uofTwelveProducers,
+		"alives that are held up cost no recovery":       uofLateAlives,
+		"a third full recovery is asked for and refused": uofRefusedRecovery,
+		"a recovery far larger than the queue":           uofLargeRecovery,
+		"alives come on a queue of their own":            uofAliveQueue,
 		"odds flow while the calls for names hang":       uofNamesHang,
 		"a bad price is mended by an event's recovery":   uofBadPrice,
 		"an overflow drops the link":                     uofOverflow,
 	}
-	const suiteAccounts = 11 // One for each scenario of conform.
+	const suiteAccounts = 13 // One for each scenario of conform.
 	broker := uof.StartBroker(t, suiteAccounts+len(scenarios))
 	conform(t, "access_token was refused", func(t *testing.T) provider { return uofStart(t, broker) })
 	for name, scenario := range scenarios {
@@ -106,13 +120,16 @@ func uofFailedRecovery(t *testing.T, p *uofProvider) {
 }
 
 func uofQuotaAcrossRestarts(t *testing.T, p *uofProvider) {
+	p.options["recovery_quota"] = []string{"account"}
 	p.Refuse(uof.RecoveryHanging)
 	s := serve(t, p)
 	s.await("a full recovery of each producer", func() bool { return len(p.Recoveries()) == 2 })
 	s.stop()
 	s.start()
-	// The stand-in fails the test at a request beyond the quota.
 	s.await("a wait for the quota", func() bool { return strings.Contains(s.logged(), "until the recovery quota allows") })
+	if asked := p.Recoveries(); len(asked) != 2 {
+		t.Errorf("the requests are %v", asked)
+	}
 }
 
 func uofMatch(t *testing.T, p *uofProvider) {
@@ -125,8 +142,11 @@ func uofMatch(t *testing.T, p *uofProvider) {
 	uofAwait(s, "the match in play, with its names", uofPrematch, func(q *market.Quote) bool {
 		return q.InPlay && q.MarketType == "moneyline" && q.Event.League == "Coast League" && q.Selections[0].Name == "Aldmoor"
 	})
-	p.RenameHome("Aldmoor Town")
-	uofAwait(s, "the changed fixture", uofLive, func(q *market.Quote) bool { return q.Selections[0].Name == "Aldmoor Town" })
+	const moved = uof.FirstStart + 3_600_000
+	p.ChangeFixture("Aldmoor Town", moved)
+	uofAwait(s, "the changed fixture", uofLive, func(q *market.Quote) bool {
+		return q.Selections[0].Name == "Aldmoor Town" && q.Event.Start == moved
+	})
 	s.stop()
 	s.alter(p.Settle)
 	s.start()
@@ -145,8 +165,38 @@ func uofBadPrice(t *testing.T, p *uofProvider) {
 }
 
 func uofUnknownProducer(t *testing.T, p *uofProvider) {
-	p.options["producers"] = []string{"1, 6"}
+	p.options["producers"] = []string{"6"}
 	stoppedByWrongKey(serve(t, p), "no active producer 6, only 1, 3")
+}
+
+func uofUnknownLanguage(t *testing.T, p *uofProvider) {
+	p.options["language"] = []string{"xx"}
+	s := serve(t, p)
+	s.awaitRight()
+	s.await("the cause in the log", func() bool { return strings.Contains(s.logged(), "check language") })
+	s.await("a count", func() bool { return strings.Contains(fmt.Sprint(s.status().Omissions), "unavailable_names") })
+	s.wantNoSecret()
+}
+
+func uofOutright(t *testing.T, p *uofProvider) {
+	p.AddOutright()
+	s := serve(t, p)
+	s.awaitRight()
+	uofAwait(s, "the outright's names", feedName+":sr:season:91/534/variant=pre:markettext:5", func(q *market.Quote) bool {
+		return q.Event.Name == "Coast League 2027" && q.Name == "Coast League - Winner" && q.Selections[1].Name == "Birchby" && q.CanonicalType == "outright"
+	})
+}
+
+func uofReplay(t *testing.T, p *uofProvider) {
+	p.options["environment"] = []string{"replay"}
+	p.Replay()
+	s := serve(t, p)
+	s.await("the link", func() bool { return strings.Contains(fmt.Sprint(s.status().Facts), "replay") })
+	p.Replay()
+	s.awaitRight()
+	s.change(delivered)
+	s.awaitRight()
+	s.wantUsable()
 }
 
 func uofNamesHang(t *testing.T, p *uofProvider) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Fate is what becomes of a message.
@@ -25,6 +26,8 @@ type market struct {
 	// hundredths holds each outcome's odds.
 	hundredths []int
 	changedAt  int64
+	// playedAgo is how far back its messages are dated.
+	playedAgo time.Duration
 	// settlement is the body of the one that the market has had.
 	settlement string
 }
@@ -50,9 +53,16 @@ func (p *Provider) Truth() map[string]map[string]string {
 		for i, id := range m.outcomes {
 			prices[id] = m.odds(i)
 		}
-		truth[strings.TrimSuffix(fmt.Sprintf("sr:match:%d/%d/%s", m.match, m.id, m.specifiers), "/")] = prices
+		truth[strings.TrimSuffix(fmt.Sprintf("%s/%d/%s", m.urn(), m.id, m.specifiers), "/")] = prices
 	}
 	return truth
+}
+
+func (m *market) urn() string {
+	if m.match == season {
+		return fmt.Sprint("sr:season:", season)
+	}
+	return fmt.Sprint("sr:match:", m.match)
 }
 
 func (m *market) odds(outcome int) string { return fmt.Sprint(float64(m.hundredths[outcome]) / 100) }
@@ -67,7 +77,8 @@ func (m *market) key(kind, node string) string {
 
 // message wraps body in a root element. request is empty, or the attribute of a recovery.
 func (m *market) message(kind, request, body string) string {
-	return fmt.Sprintf(`<%s product="%d" event_id="sr:match:%d" timestamp="%d"%s>%s</%[1]s>`, kind, m.producer, m.match, now(), request, body)
+	return fmt.Sprintf(`<%s product="%d" event_id=%q timestamp="%d"%s>%s</%[1]s>`,
+		kind, m.producer, m.urn(), now()-m.playedAgo.Milliseconds(), request, body)
 }
 
 func (m *market) oddsChange(request string) string {
@@ -136,11 +147,36 @@ func (p *Provider) HandOver() {
 	p.send(&before, "odds_change", before.message("odds_change", "", `<odds><market id="1" status="-2"/></odds>`))
 }
 
-// RenameHome changes the fixtures' home side, and announces that for the live match.
-func (p *Provider) RenameHome(name string) {
+// AddProducers gives the account more of them, each with a match. It is for before the first link.
+func (p *Provider) AddProducers(count int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m := p.markets[0]
-	p.homeName = name
-	p.send(m, "fixture_change", m.message("fixture_change", ` start_time="1800000000000"`, ""))
+	const first = 20
+	for producer := first; producer < first+count; producer++ {
+		p.extras = append(p.extras, producer)
+		p.markets = append(p.markets, &market{producer: producer, match: producer, id: 1, outcomes: []string{"1", "2", "3"}, hundredths: []int{200, 300, 600}})
+	}
+}
+
+// AddOutright has the pre-match producer offer a season's winner. It is for before the first link.
+func (p *Provider) AddOutright() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.markets = append(p.markets, &market{
+		producer: Prematch, match: season, id: 534, specifiers: "variant=pre:markettext:5",
+		outcomes: []string{"pre:outcometext:1", "pre:outcometext:2"}, hundredths: []int{150, 250},
+	})
+}
+
+// Replay does what the replay server does when it is told to play: it sends each market with its
+// first date, and takes no request for a recovery.
+func (p *Provider) Replay() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.replaying = true
+	for _, m := range p.markets {
+		m.playedAgo = 30 * 24 * time.Hour
+		p.subscribed[m.producer] = true
+		p.send(m, "odds_change", m.oddsChange(""))
+	}
 }

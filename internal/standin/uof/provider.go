@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -23,7 +24,10 @@ const (
 	Prematch = 3
 )
 
-const aliveEvery = 100 * time.Millisecond
+const (
+	aliveEvery = 100 * time.Millisecond
+	aliveKey   = "-.-.-.alive.-.-.-.-"
+)
 
 // Refusal is how the provider turns customers away.
 type Refusal int
@@ -56,16 +60,25 @@ type Provider struct {
 	channel *amqp.Channel
 	running sync.WaitGroup
 
-	mu         sync.Mutex
-	links      map[net.Conn]bool
-	markets    []*market
-	changes    int
-	subscribed map[int]bool
-	silent     bool
-	refusal    Refusal
-	refusals   int
-	recoveries []Recovery
-	homeName   string
+	mu           sync.Mutex
+	links        map[net.Conn]bool
+	markets      []*market
+	changes      int
+	subscribed   map[int]bool
+	silent       bool
+	refusal      Refusal
+	refusals     int
+	recoveries   []Recovery
+	homeName     string
+	start        int64
+	fixtureCalls int
+	// extras are the producers besides Live and Prematch.
+	extras    []int
+	bulk      Bulk
+	bulkTook  time.Duration
+	replaying bool
+	// heldAlives is nil unless they are being held up.
+	heldAlives []string
 }
 
 // Start runs a provider on one of the broker's accounts until the test ends.
@@ -77,7 +90,7 @@ func (b *Broker) Start(t testing.TB) *Provider {
 	}
 	p := &Provider{
 		Token: token(account), CAFile: filepath.Join(t.TempDir(), "ca.pem"), t: t, broker: b, account: account,
-		links: map[net.Conn]bool{}, subscribed: map[int]bool{}, markets: openingMarkets(), homeName: "Aldmoor",
+		links: map[net.Conn]bool{}, subscribed: map[int]bool{}, markets: openingMarkets(), homeName: firstHome, start: FirstStart,
 	}
 	conn, err := b.dial(account)
 	check(t, err)
@@ -114,13 +127,18 @@ func (p *Provider) sendAlives() {
 		case <-tick:
 		}
 		p.mu.Lock()
-		// The last is a producer that the account does not have.
-		for _, producer := range []int{Prematch, Live, 6} {
+		// The account does not have producer 6.
+		for _, producer := range slices.Concat(p.extras, []int{Prematch, Live, 6}) {
 			subscribed := 0
 			if p.subscribed[producer] {
 				subscribed = 1
 			}
-			p.publish("-.-.-.alive.-.-.-.-", fmt.Sprintf(`<alive product="%d" timestamp="%d" subscribed="%d"/>`, producer, now(), subscribed))
+			alive := fmt.Sprintf(`<alive product="%d" timestamp="%d" subscribed="%d"/>`, producer, now(), subscribed)
+			if p.heldAlives != nil {
+				p.heldAlives = append(p.heldAlives, alive)
+			} else {
+				p.publish(aliveKey, alive)
+			}
 		}
 		p.mu.Unlock()
 	}
@@ -143,6 +161,19 @@ func (p *Provider) Silence(on bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.silent = on
+}
+
+// HoldAlives holds them up on their way, or lets them go on with their first dates.
+func (p *Provider) HoldAlives(on bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, alive := range p.heldAlives {
+		p.publish(aliveKey, alive)
+	}
+	p.heldAlives = nil
+	if on {
+		p.heldAlives = []string{}
+	}
 }
 
 // Unsubscribe does what a producer's restart does: it sends no odds until a recovery.
