@@ -208,7 +208,7 @@ func (n *marketNamer) describeBet(details *feed.MarketDetails, number string) (k
 			return true // It waits for the profile.
 		}
 	case catalog.Outright:
-		if n.variantKey != "" && n.variant.Name == "" {
+		if n.specifiers["variant"] != "" && n.variant.Name == "" {
 			return true // Only the variant says what is won.
 		}
 		details.Winners = feed.Some(1)
