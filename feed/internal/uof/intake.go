@@ -14,7 +14,7 @@ import (
 const (
 	// windowBytes is how much of the recoveries may be with the writer and not yet durable. It is
 	// small so that live messages wait little behind it. A mark follows every markBytes.
-	windowBytes = 512 << 10
+	windowBytes = 256 << 10
 	markBytes   = windowBytes / 4
 	// messageBytes is what a message counts for besides its data.
 	messageBytes = 256

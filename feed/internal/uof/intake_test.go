@@ -37,7 +37,7 @@ func newSlowWriter(t *testing.T) *slowWriter {
 	return w
 }
 
-const paddingBytes = 50_000
+const paddingBytes = 20_000
 
 func (w *slowWriter) take(topic, root string, producer, request int) error {
 	data := fmt.Sprintf(`<%s product="%d" request_id="%d"/>%s%s`, root, producer, request, strings.Repeat(" ", paddingBytes), topic)
