@@ -87,7 +87,7 @@ func TestUOF(t *testing.T) {
 		"a bad price is mended by an event's recovery":   uofBadPrice,
 		"an overflow drops the link":                     uofOverflow,
 	}
-	const suiteAccounts = 13 // One for each scenario of conform.
+	const suiteAccounts = 20 // At least one for each scenario of conform.
 	broker := uof.StartBroker(t, suiteAccounts+len(scenarios))
 	conform(t, "access_token was refused", func(t *testing.T) provider { return uofStart(t, broker) })
 	for name, scenario := range scenarios {
