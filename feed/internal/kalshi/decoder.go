@@ -20,9 +20,8 @@ type decoder struct {
 	unlisted *adapter.Table[market]
 	series   *adapter.Table[restSeries]
 	events   *adapter.Table[event]
-	// starts has the time that each game's milestones give.
-	starts  *adapter.Table[int64]
-	awaited adapter.Awaited
+	games    *adapter.Table[game]
+	awaited  adapter.Awaited
 
 	// Of the payload in hand:
 	stream *stream
@@ -67,7 +66,7 @@ func newDecoder(recorded bool) *decoder {
 	d.unlisted = adapter.NewTable[market](&d.Memory, "strangers")
 	d.series = adapter.NewTable[restSeries](&d.Memory, "series")
 	d.events = adapter.NewTable[event](&d.Memory, "events")
-	d.starts = adapter.NewTable[int64](&d.Memory, "starts")
+	d.games = adapter.NewTable[game](&d.Memory, "games")
 	d.awaited = adapter.NewAwaited(&d.Memory)
 	return d
 }

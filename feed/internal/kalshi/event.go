@@ -42,6 +42,8 @@ type event struct {
 	Home      string `json:"home,omitempty"`
 	Away      string `json:"away,omitempty"`
 	HomeFirst bool   `json:"home_first,omitempty"`
+	// Shown has the names that quotes give the sides.
+	Shown sides `json:"shown,omitzero"`
 }
 
 func readEvent(e *restEvent, series *restSeries) event {
@@ -66,6 +68,7 @@ func readEvent(e *restEvent, series *restSeries) event {
 		found.Home = fullName(found.Home, e.Markets)
 		found.Away = fullName(found.Away, e.Markets)
 	}
+	found.Shown = sides{found.Home, found.Away}
 	return found
 }
 
@@ -83,7 +86,11 @@ func gamePart(eventTicker string) string { return append(strings.Split(eventTick
 
 func gameKey(eventTicker string) string {
 	series, _, _ := strings.Cut(eventTicker, "-")
-	return word(readSeriesCode(series).league + "-" + gamePart(eventTicker))
+	code := readSeriesCode(series)
+	if code.bet == "" && findLeague(code.league).name == "" {
+		code.league = cmp.Or(leaguePrefix(code.league), code.league) // The rest is a bet that we have no code for.
+	}
+	return word(code.league + "-" + gamePart(eventTicker))
 }
 
 const (

@@ -68,6 +68,8 @@ func TestAGamesMarketsJoinABookmakers(t *testing.T) {
 		{"31OCT16SEADEN", "Seattle vs Denver", `"sport":"american_football","league":"NFL","home":"Denver Broncos","away":"Seattle Seahawks","start":"2031-10-17T00:15:00Z"`, []pairedBet{
 			{"KXNFLGAME", "", "SEA", "Seattle wins", "Seattle", "null", `"market_type":"moneyline"`, sides},
 			{"KXNFL1HTOTAL", ": 1st Half Total", "21", "Will there be over 20.5 1H points scored?", "Over 20.5 points", "20.5", `"market_type":"total","period":"first_half","line":"20.5"`, overUnder},
+			{"KXNFLSPREAD", ": Spread", "DEN4", "Denver wins by over 3.5 points?", "Denver wins by over 3.5 points", "3.5", `"market_type":"spread","line":"-3.5"`, sides},
+			{"KXNFLRSHATT", ": Rushing Attempts", "DENELM9", "Bo Elm: 9+ rushing attempts", "Bo Elm: 9+", "8.5", `"market_type":"player_total","stat":"rushing_attempts","participant":"Bo Elm","line":"8.5"`, overUnder},
 			{"KXNFLRECYDS", ": Receiving Yards", "SEAASH50", "Al Ash: 50+ receiving yards", "Al Ash: 50+", "49.5", `"market_type":"player_total","stat":"receiving_yards","participant":"Al Ash","line":"49.5"`, overUnder},
 		}},
 	} {

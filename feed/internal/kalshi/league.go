@@ -67,6 +67,16 @@ var (
 
 func findLeague(code string) league { return cmp.Or(majorLeagues[code], otherLeagues[code]) }
 
+// leaguePrefix returns the longest code of a league with which a longer one starts, or nothing.
+func leaguePrefix(code string) string {
+	for n := len(code) - 1; n > 0; n-- {
+		if findLeague(code[:n]).name != "" {
+			return code[:n]
+		}
+	}
+	return ""
+}
+
 // readSeriesCode takes a league that we know only if all that follows it makes sense, since KXMLSNEXTGAME is not MLS.
 func readSeriesCode(series string) seriesCode {
 	name := strings.TrimPrefix(series, "KX")
@@ -98,10 +108,7 @@ func leagueOf(code seriesCode, e *restEvent, series *restSeries) league {
 		return league{}
 	}
 	found := league{sportOf(e, series), e.Metadata.Competition}
-	var similar league
-	for n := range len(code.league) {
-		similar = cmp.Or(findLeague(code.league[:n]), similar)
-	}
+	similar := findLeague(leaguePrefix(code.league))
 	if found.name == "" && code.bet == "" && (found.sport == "" || found.sport == similar.sport) {
 		return cmp.Or(similar, found)
 	}

@@ -2,7 +2,6 @@ package kalshi
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +35,7 @@ func (d *decoder) takeReply(from origin, only string, body []byte) error {
 	wanted := strings.Split(only, ",")
 	for i := range r.Events {
 		event := &r.Events[i]
-		*d.events.Edit(word(event.Ticker)) = readEvent(event, cmp.Or(d.series.Get(event.series()), &restSeries{}))
+		d.takeEvent(event)
 		for j := range event.Markets {
 			rm := &event.Markets[j]
 			// An open event lists its settled markets, which must not come back once dropped with a result.
@@ -126,45 +125,4 @@ func scalar(text []byte) wire.Value {
 		return wire.Value{}
 	}
 	return wire.Value{Type: wire.String, Text: text}
-}
-
-// takeStarts dates each game whose milestones agree, in all of its events.
-func (d *decoder) takeStarts(e *feed.Envelope, milestones []milestone) {
-	starts := map[string]int64{}
-	for _, stone := range milestones {
-		for _, event := range stone.Events {
-			game := gameKey(event)
-			start := millis(stone.Start)
-			if other, seen := starts[game]; seen && other != start {
-				start = 0
-			}
-			starts[game] = start
-		}
-	}
-	maps.DeleteFunc(starts, func(game string, start int64) bool { return start == 0 || start == d.milestoneOf(game) })
-	if len(starts) == 0 {
-		return
-	}
-	for game, start := range starts {
-		*d.starts.Edit(game) = start
-	}
-	for ticker := range d.markets.Keys() {
-		if event := d.events.Get(d.markets.Get(ticker).Event); event != nil && event.Game != "" && starts[event.Game] != 0 {
-			m := d.markets.Edit(ticker)
-			c := d.change(e, ticker, m)
-			c.Details = &feed.MarketDetails{}
-			d.date(c, event, m)
-		}
-	}
-}
-
-func (d *decoder) milestoneOf(game string) int64 { return *cmp.Or(d.starts.Get(game), new(int64)) }
-
-// date adds the start of a market's game to the details in a change.
-func (d *decoder) date(c *feed.MarketChange, event *event, m *market) {
-	start, date := event.start(d.milestoneOf(event.Game))
-	m.Start = start
-	c.Details.Start = feed.Some(start)
-	c.Details.Date = feed.Some(date)
-	d.notePlay(c, m)
 }

@@ -64,9 +64,9 @@ func (d *decoder) forgetEvents() {
 			d.events.Delete(ticker)
 		}
 	}
-	for game := range d.starts.Keys() {
+	for game := range d.games.Keys() {
 		if !games[game] {
-			d.starts.Delete(game)
+			d.games.Delete(game)
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (e *event) describe(m *restMarket, report *feed.Report) (*feed.MarketDetail
 		Line: feed.Some(b.line), Period: feed.Some(b.period), Stat: feed.Some(b.stat), Participant: feed.Some(b.participant),
 		Fee: feed.Some(e.fee()), Rules: feed.Some(e.rules(&b, m)), Link: feed.Some(e.Link),
 		EventID: feed.Some(e.Ticker), EventName: feed.Some(e.Title), Sport: feed.Some(e.Sport), League: feed.Some(e.League),
-		Home: feed.Some(e.Home), Away: feed.Some(e.Away),
+		Home: feed.Some(e.Shown.Home), Away: feed.Some(e.Shown.Away),
 	}, e.sideNames(kind, &b, m)
 }
 
@@ -66,9 +66,9 @@ func (e *event) sideNames(kind string, b *bet, m *restMarket) [2]string {
 	case kind == catalog.Total:
 		return [2]string{"Over", "Under"}
 	case b.kind == catalog.Spread && strings.HasPrefix(b.line, "-"):
-		return [2]string{e.Home, e.Away}
+		return [2]string{e.Shown.Home, e.Shown.Away}
 	case b.kind == catalog.Spread:
-		return [2]string{e.Away, e.Home}
+		return [2]string{e.Shown.Away, e.Shown.Home}
 	}
 	return [2]string{"Yes", "No"}
 }
