@@ -128,7 +128,7 @@ func openRecording(k *kind, path string, config Config) (*Provider, error) {
 		return nil, err
 	}
 	options := adapter.NewOptions(config.Options, &link.Secrets{})
-	p := &player{kind: k, input: input, config: config, topic: recordedTopic(k, options)}
+	p := &player{kind: k, input: input, config: config, topic: servedTopic(k, options)}
 	p.skipped = func(file, why string) { config.Logger.Warn("skipped a file", "file", file, "why", why) }
 	if err := cmp.Or(options.Unknown(), options.Err()); err != nil {
 		return nil, err

@@ -29,6 +29,13 @@ func recordedTopic(k *kind, options *adapter.Options) string {
 	return k.RecordedTopic(options)
 }
 
+func servedTopic(k *kind, options *adapter.Options) string {
+	if k.ServedTopic == nil {
+		return recordedTopic(k, options)
+	}
+	return k.ServedTopic(options)
+}
+
 func (s *streams) deliver(p *feed.Payload) error {
 	p.Topic = s.topic
 	return s.sink.Deliver(p)

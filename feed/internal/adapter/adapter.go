@@ -32,6 +32,8 @@ type Kind struct {
 	// RecordedTopic, if not nil, turns options into the Topic of each recorded
 	// message. That is how a decoder learns what a recording does not state.
 	RecordedTopic func(*Options) string
+	// ServedTopic, if not nil, takes the place of RecordedTopic for a recording that is played as a feed.
+	ServedTopic func(*Options) string
 }
 
 // Layout is how a recording divides into messages.

@@ -1,7 +1,9 @@
 package oddsapi
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -23,11 +25,23 @@ const (
 
 var errEventGone = errors.New("the event has ended")
 
-// mistakes has, for each error code that retrying cannot mend, the option to look at.
-var mistakes = map[string]string{
-	"MISSING_KEY": "api_key", "INVALID_KEY": "api_key", "DEACTIVATED_KEY": "api_key",
-	"INVALID_MARKET": "markets and props", "INVALID_MARKET_COMBO": "markets and props",
-	"INVALID_REGION": "regions", "INVALID_BOOKMAKERS": "bookmakers", "INVALID_SPORT": "sports", "UNKNOWN_SPORT": "sports",
+// These have, for each error code that retrying cannot mend, the option to look at.
+var (
+	feedMistakes = map[string]string{
+		"MISSING_KEY": "api_key", "INVALID_KEY": "api_key", "DEACTIVATED_KEY": "api_key",
+		"INVALID_REGION": "regions", "INVALID_BOOKMAKERS": "bookmakers",
+	}
+	scopeMistakes = map[string]string{
+		"INVALID_MARKET": "markets and props", "INVALID_MARKET_COMBO": "markets and props",
+		"INVALID_SPORT": "sports", "UNKNOWN_SPORT": "sports",
+	}
+)
+
+// scopeMistake is a refusal of what one scope asks for.
+type scopeMistake struct {
+	error
+	// advice is the error in short.
+	advice string
 }
 
 // api makes the calls.
@@ -64,11 +78,14 @@ func (a api) refusal(reply *rest.Reply) error {
 		err = fmt.Errorf("%w: %.60s %.200q", err, code, a.secrets.Redact(string(wire.Find(reply.Body, "message").Text)))
 	}
 	switch {
-	case mistakes[code] != "":
-		return feedWide{link.Permanent(fmt.Errorf("%w: check %s", err, mistakes[code]))}
+	case feedMistakes[code] != "":
+		return feedWide{link.Permanent(fmt.Errorf("%w: check %s", err, feedMistakes[code]))}
+	case scopeMistakes[code] != "":
+		advice := "check " + scopeMistakes[code]
+		return scopeMistake{fmt.Errorf("%w: %s", err, advice), code + ": " + advice}
 	case code == "OUT_OF_USAGE_CREDITS":
 		return feedWide{link.Later(fmt.Errorf("%w: the plan is used up, so check monthly_credits", err), spentWait)}
-	case code == "EVENT_NOT_FOUND":
+	case code == "EVENT_NOT_FOUND" || code == "INVALID_EVENT_ID":
 		return errEventGone
 	case reply.Status == http.StatusTooManyRequests:
 		return link.Later(err, max(rateLimitWait, reply.RetryAfter()))
@@ -91,46 +108,48 @@ func billed(reply *rest.Reply, most int) int {
 }
 
 // list makes a free call whose reply is an array.
-func list[T any](ctx context.Context, a api, query url.Values, path ...string) (items []T, err error) {
-	reply, err := a.get(ctx, query, path...)
+func list[T any](ctx context.Context, a api, query url.Values, path ...string) (items []T, reply *rest.Reply, err error) {
+	reply, err = a.get(ctx, query, path...)
 	if err != nil {
-		return nil, err
+		return nil, reply, err
 	}
 	if err := wire.Unmarshal(reply.Body, &items); err != nil {
-		return nil, fmt.Errorf("the list of sports or events is unreadable: %w", err)
+		return nil, reply, fmt.Errorf("the list of sports or events is unreadable: %w", err)
 	}
-	return items, nil
+	return items, reply, nil
 }
 
-// checkSports shows at no cost that the API answers, takes the key and has the sports.
-func (a api) checkSports(ctx context.Context, sports []string) error {
-	type listed struct {
-		Key string `json:"key"`
+type listedSport struct {
+	Key          string `json:"key"`
+	HasOutrights bool   `json:"has_outrights"`
+}
+
+// sports shows at no cost that the API answers and takes the key.
+func (a api) sports(ctx context.Context) ([]listedSport, *rest.Reply, error) {
+	listed, reply, err := list[listedSport](ctx, a, url.Values{"all": {"true"}})
+	if err == nil && len(listed) == 0 {
+		err = errors.New("the list of sports is empty")
 	}
-	known, err := list[listed](ctx, a, url.Values{"all": {"true"}})
-	if err != nil {
-		return err
-	}
-	if len(known) == 0 {
-		return errors.New("the list of sports is empty")
-	}
-	for _, sport := range sports {
-		if sport != upcoming && !slices.Contains(known, listed{sport}) {
-			return link.Permanent(fmt.Errorf("the provider has no sport %.60q: check sports", sport))
-		}
-	}
-	return nil
+	return listed, reply, err
 }
 
 type fixture struct {
-	ID    string    `json:"id"`
-	Start time.Time `json:"commence_time"`
+	ID    string          `json:"id"`
+	Start json.RawMessage `json:"commence_time"`
+}
+
+// startMS puts an event with no readable start first, since it may have started.
+func (f fixture) startMS() int64 {
+	var in wire.Reader
+	in.Reset(f.Start)
+	ms, _ := unixMS(in.Value())
+	return ms
 }
 
 // fixtures lists a sport's events that start before a time, the earliest first.
 func (a api) fixtures(ctx context.Context, sport string, before time.Time) ([]fixture, error) {
-	all, err := list[fixture](ctx, a, url.Values{}, sport, "events")
-	all = slices.DeleteFunc(all, func(f fixture) bool { return f.ID == "" || f.Start.After(before) })
-	slices.SortStableFunc(all, func(x, y fixture) int { return x.Start.Compare(y.Start) })
+	all, _, err := list[fixture](ctx, a, url.Values{}, sport, "events")
+	all = slices.DeleteFunc(all, func(f fixture) bool { return f.ID == "" || f.startMS() > before.UnixMilli() })
+	slices.SortStableFunc(all, func(x, y fixture) int { return cmp.Compare(x.startMS(), y.startMS()) })
 	return all, err
 }

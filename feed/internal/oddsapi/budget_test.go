@@ -52,22 +52,20 @@ func TestWaitAndRefund(t *testing.T) {
 
 func TestConfig(t *testing.T) {
 	for given, want := range map[string]string{
-		"monthly_credits=100000":                                      "2m15s",
-		"monthly_credits=747":                                         "2h0m",
-		"monthly_credits=747 markets=h2h,totals":                      "4h1m",
-		"monthly_credits=747 bookmakers=a,b,c,d,e,f,g,h,i,j,k":        "4h1m",
-		"monthly_credits=40 props=batter_hits,batter_rbis":            "costs 11, so it must be at least 44",
-		"monthly_credits=747 markets=batter_hits":                     "list any other under props",
-		"monthly_credits=747 props=h2h":                               "belongs under markets",
-		"monthly_credits=747 sports=upcoming,soccer_epl":              "upcoming goes with no other sport",
-		"monthly_credits=747 regions=us bookmakers=a odds_format=any": "not both",
+		"monthly_credits=100000":                                         "2m15s",
+		"monthly_credits=747":                                            "2h0m",
+		"monthly_credits=747 markets=h2h,totals":                         "4h1m",
+		"monthly_credits=747 bookmakers=a,b,c,d,e,f,g,h,i,j,k":           "4h1m",
+		"monthly_credits=40 props=batter_hits,batter_rbis":               "costs 11, so it must be at least 44",
+		"monthly_credits=747 markets=batter_hits":                        "list any other under props",
+		"monthly_credits=4 scores=true":                                  "costs 2,",
+		"monthly_credits=4 sports=a,b markets=h2h,a/totals props=b/btts": "costs 8,",
+		"monthly_credits=747 props=soccer_elp/btts":                      "a sport that is listed under sports",
+		"monthly_credits=747 props=h2h":                                  "belongs under markets",
+		"monthly_credits=747 sports=upcoming,soccer_epl":                 "upcoming goes with no other sport",
+		"monthly_credits=747 regions=us bookmakers=a odds_format=any":    "not both",
 	} {
-		values := map[string][]string{"api_key": {"key"}, "sports": {"soccer_epl"}}
-		for pair := range strings.FieldsSeq(given) {
-			key, value, _ := strings.Cut(pair, "=")
-			values[key] = []string{value}
-		}
-		options := adapter.NewOptions(values, &link.Secrets{})
+		options := adapter.NewOptions(optionValues(given), &link.Secrets{})
 		live, err := connect(adapter.Config{Target: "http://127.0.0.1:1", Options: options, Logger: slog.Default()})
 		got := "a TTL of " + live.TTL.Round(time.Second).String()
 		if options.Err() != nil {

@@ -18,33 +18,54 @@ const (
 	// callsPerSecond stays clear of the provider's 30.
 	callsPerSecond = 20
 	// upcoming is the sport that stands for the next games of all.
-	upcoming = "upcoming"
-	maxList  = 200
-	// How often the provider itself refreshes a market, at the slowest.
-	sourceRefresh, outrightRefresh = time.Minute, 5 * time.Minute
-	// longestUnpolled caps the default maximum age: a small budget makes no price fresher.
-	longestUnpolled = 4 * time.Minute
+	upcoming        = "upcoming"
+	maxList         = 200
+	defaultInterval = time.Minute
+	outrights       = "outrights"
+	scoresCost      = 1
 )
 
-var featuredMarkets = []string{"h2h", "spreads", "totals", "outrights"}
+var featuredMarkets = []string{"h2h", "spreads", "totals", outrights}
 
 type config struct {
-	key, format                                 string
-	sports, markets, props, regions, bookmakers []string
-	propEvents                                  int
-	propWindow                                  time.Duration
-	budget                                      budget
+	key, format         string
+	sports              []sport
+	regions, bookmakers []string
+	propEvents          int
+	propWindow          time.Duration
+	budget              budget
 	// interval is the one asked for, or a longer one that the budget allows.
 	interval time.Duration
-	// maxAge is 0 for none.
-	maxAge time.Duration
+	limits   ageLimits
+}
+
+// sport is what to poll of one.
+type sport struct {
+	key            string
+	markets, props []string
+	scores         bool
+}
+
+// fitted leaves out what the provider would refuse. A sport of futures has outrights and nothing else.
+func (s sport) fitted(hasOutrights bool) sport {
+	if hasOutrights {
+		return sport{key: s.key, markets: []string{outrights}}
+	}
+	if len(s.markets) > 1 && s.key != upcoming {
+		s.markets = slices.DeleteFunc(slices.Clone(s.markets), func(key string) bool { return key == outrights })
+	}
+	return s
+}
+
+// defaultTTL is a little over two polls, so that one slow reply suspends nothing.
+func defaultTTL(interval time.Duration) time.Duration {
+	return 2*interval + min(max(interval/4, time.Second), 15*time.Second)
 }
 
 func connect(c adapter.Config) (adapter.Live, error) {
 	cfg := readConfig(c.Options)
-	// A little over two polls, so that one slow reply suspends nothing.
-	ttl := cmp.Or(c.TTL, 2*cfg.interval+min(max(cfg.interval/4, time.Second), 15*time.Second))
-	cfg.maxAge = c.Options.Duration("max_age", min(ttl, longestUnpolled)+cfg.refresh(), 0, longestMaxAge)
+	ttl := cmp.Or(c.TTL, defaultTTL(cfg.interval))
+	cfg.limits = readAgeLimits(c.Options, defaultAgeLimits(ttl))
 	target, err := link.ParseTarget(cmp.Or(c.Target, defaultTarget), "https", "http")
 	if err != nil {
 		return adapter.Live{}, err
@@ -53,31 +74,33 @@ func connect(c adapter.Config) (adapter.Live, error) {
 		Base: target, PerSecond: callsPerSecond, MaxBodyBytes: c.MaxMessageBytes, TLS: c.TLS, Secrets: c.Secrets,
 	})
 	return adapter.Live{Target: target.String(), TTL: ttl, Connection: &connection{
-		config: cfg, api: api{client, cfg.key, c.Secrets}, ttl: ttl, topic: replyTopic(cfg.format, cfg.maxAge), logger: c.Logger,
+		config: cfg, api: api{client, cfg.key, c.Secrets}, ttl: ttl, topic: replyTopic(cfg.format, cfg.limits), logger: c.Logger,
 	}}, nil
 }
 
-func readConfig(o *adapter.Options) config {
-	list := func(key string, fallback ...string) []string {
-		items := o.List(key)
-		if len(items) > maxList {
-			o.Fail(key, fmt.Sprintf("it has more than %d entries", maxList))
-		}
-		if items == nil {
-			return fallback
-		}
-		return items[:min(len(items), maxList)]
+func readList(o *adapter.Options, key string, fallback ...string) []string {
+	items := o.List(key)
+	if len(items) > maxList {
+		o.Fail(key, fmt.Sprintf("it has more than %d entries", maxList))
 	}
+	if items == nil {
+		return fallback
+	}
+	return items[:min(len(items), maxList)]
+}
+
+func readConfig(o *adapter.Options) config {
 	c := config{
 		key: o.Secret("api_key"), format: o.Choice("odds_format", "decimal", "american"),
-		sports: list("sports"), markets: list("markets", "h2h"), props: list("props"),
-		regions: list("regions", "us"), bookmakers: list("bookmakers"),
+		sports: readSports(o), regions: readList(o, "regions", "us"), bookmakers: readList(o, "bookmakers"),
 		propEvents: o.Int("prop_events", 5, 1, 100),
 		propWindow: o.Duration("prop_window", 24*time.Hour, 0, month),
-		interval:   o.Duration("interval", time.Minute, 50*time.Millisecond, 24*time.Hour),
+		interval:   o.Duration("interval", defaultInterval, 50*time.Millisecond, 24*time.Hour),
 	}
-	c.check(o)
-	roundCost := len(c.sports) * (c.cost(c.markets) + c.propEvents*c.cost(c.props))
+	if len(c.bookmakers) > 0 && len(o.List("regions")) > 0 {
+		o.Fail("bookmakers", "give it or regions, not both")
+	}
+	roundCost := c.roundCost()
 	credits := o.Int("monthly_credits", 0, 1, 1<<30)
 	switch least := (reserveRounds + 1) * roundCost; {
 	case o.Text("monthly_credits", "") == "":
@@ -91,36 +114,63 @@ func readConfig(o *adapter.Options) config {
 	return c
 }
 
-// check refuses, among other things, scopes that overlap: each would find the other's
+// readSports refuses, among other things, scopes that overlap: each would find the other's
 // markets absent.
-func (c *config) check(o *adapter.Options) {
-	if len(c.sports) == 0 {
+func readSports(o *adapter.Options) (sports []sport) {
+	keys := readList(o, "sports")
+	if len(keys) == 0 {
 		o.Fail("sports", "is missing: list sport keys, such as soccer_epl")
 	}
-	if slices.Contains(c.sports, upcoming) && len(c.sports)+len(c.props) > 1 {
-		o.Fail("sports", "upcoming goes with no other sport, and with no props")
+	markets := readMarketKeys(o, "markets", keys)
+	props := readMarketKeys(o, "props", keys)
+	scores := o.Bool("scores", false)
+	if slices.Contains(keys, upcoming) && (len(keys)+len(props) > 1 || scores) {
+		o.Fail("sports", "upcoming goes with no other sport, and with no props or scores")
 	}
-	if len(c.bookmakers) > 0 && len(o.List("regions")) > 0 {
-		o.Fail("bookmakers", "give it or regions, not both")
-	}
-	for _, key := range c.markets {
-		if !slices.Contains(featuredMarkets, key) {
-			o.Fail("markets", fmt.Sprintf("%.40q is none of %s: list any other under props", key, strings.Join(featuredMarkets, ", ")))
+	for _, key := range keys {
+		s := sport{key: key, markets: markets[key], props: props[key], scores: scores}
+		if len(s.markets) == 0 {
+			s.markets = []string{"h2h"}
 		}
+		sports = append(sports, s)
 	}
-	for _, key := range c.props {
-		if slices.Contains(featuredMarkets, strings.TrimSuffix(key, "_lay")) {
-			o.Fail("props", fmt.Sprintf("%.40q belongs under markets", key))
-		}
-	}
+	return sports
 }
 
-// refresh returns how old a sound price can be when a poll fetches it.
-func (c *config) refresh() time.Duration {
-	if slices.Contains(c.markets, "outrights") {
-		return outrightRefresh
+// readMarketKeys returns the keys for each sport. An entry is KEY for all sports, or SPORT/KEY for one.
+func readMarketKeys(o *adapter.Options, option string, sports []string) map[string][]string {
+	bySport := map[string][]string{}
+	for _, entry := range readList(o, option) {
+		only, key, limited := strings.Cut(entry, "/")
+		if !limited {
+			key = entry
+		}
+		switch {
+		case limited && (key == "" || !slices.Contains(sports, only)):
+			o.Fail(option, fmt.Sprintf("%.80q is not SPORT/KEY with a sport that is listed under sports", entry))
+		case option == "markets" && !slices.Contains(featuredMarkets, key):
+			o.Fail(option, fmt.Sprintf("%.40q is none of %s: list any other under props", key, strings.Join(featuredMarkets, ", ")))
+		case option == "props" && slices.Contains(featuredMarkets, strings.TrimSuffix(key, "_lay")):
+			o.Fail(option, fmt.Sprintf("%.40q belongs under markets", key))
+		}
+		for _, sport := range sports {
+			if (!limited || sport == only) && !slices.Contains(bySport[sport], key) {
+				bySport[sport] = append(bySport[sport], key)
+			}
+		}
 	}
-	return sourceRefresh
+	return bySport
+}
+
+// roundCost returns the most credits that one poll of every scope takes.
+func (c *config) roundCost() (cost int) {
+	for _, s := range c.sports {
+		cost += c.cost(s.markets) + c.propEvents*c.cost(s.props)
+		if s.scores {
+			cost += scoresCost
+		}
+	}
+	return cost
 }
 
 // cost returns the most credits that one call for some markets takes.
@@ -132,7 +182,9 @@ func (c *config) cost(markets []string) int {
 }
 
 func (c *config) query(markets []string) url.Values {
-	query := url.Values{"markets": {strings.Join(markets, ",")}, "oddsFormat": {c.format}}
+	query := url.Values{
+		"markets": {strings.Join(markets, ",")}, "oddsFormat": {c.format}, "includeLinks": {"true"}, "includeBetLimits": {"true"},
+	}
 	if len(c.bookmakers) > 0 {
 		query.Set("bookmakers", strings.Join(c.bookmakers, ","))
 	} else {

@@ -1,16 +1,20 @@
 package oddsapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 	"github.com/oddspine/oddspine/feed/internal/link"
+	"github.com/oddspine/oddspine/feed/internal/rest"
 )
 
 // receiptWait bounds the wait for a charge to reach the disk.
@@ -27,6 +31,8 @@ type connection struct {
 	logger *slog.Logger
 	sink   feed.Sink
 	ticket uint64
+	// credits is what the provider last said is left.
+	credits string
 }
 
 // Run implements feed.Connection. A link lasts for as long as the API's free calls work.
@@ -37,23 +43,29 @@ func (c *connection) Run(ctx context.Context, sink feed.Sink) error {
 	if c.ttl <= c.interval {
 		c.logger.Warn("the ttl is no longer than the interval, so markets will go stale between polls")
 	}
-	if c.maxAge > 0 && c.maxAge < c.interval+c.refresh() {
+	if c.limits.game > 0 && c.limits.game < c.interval+sourceRefresh {
 		c.logger.Warn("polls are too far apart to keep markets fresh, so they will go stale in between: "+
 			"poll more often (monthly_credits, interval), or raise max_age to accept older prices",
-			"interval", c.interval, "max_age", c.maxAge)
+			"interval", c.interval, "max_age", c.limits.game)
+	}
+	if c.limits.inPlay > 0 && c.limits.inPlay <= c.interval {
+		c.logger.Warn("markets in play will be stale for part of each interval: poll more often (monthly_credits, interval)",
+			"interval", c.interval, "in_play_max_age", c.limits.inPlay)
 	}
 	return link.Reconnect(ctx, c.logger, c.runLink, func(cause string) { sink.Down("", cause) })
 }
 
 func (c *connection) runLink(ctx context.Context, up func()) error {
-	if err := c.api.checkSports(ctx, c.sports); err != nil {
+	c.credits = "" // A report of them may have been discarded with the link.
+	sports, err := c.offeredSports(ctx)
+	if err != nil {
 		return err
 	}
 	up()
-	p := &poller{connection: c}
-	for _, sport := range c.sports {
-		c.sink.Up(sport)
-		p.scopes = append(p.scopes, &scope{name: sport, sport: sport, up: true})
+	p := &poller{connection: c, offered: sports}
+	for _, sport := range sports {
+		c.sink.Up(sport.key)
+		p.scopes = append(p.scopes, &scope{name: sport.key, sport: sport, up: true})
 	}
 	r, err := c.charge(ctx, 0)
 	if err != nil {
@@ -63,6 +75,58 @@ func (c *connection) runLink(ctx context.Context, up func()) error {
 		return err
 	}
 	return p.run(ctx)
+}
+
+// offeredSports returns those of the feed's sports that the provider has, and reports the others.
+func (c *connection) offeredSports(ctx context.Context) (sports []sport, err error) {
+	listed, reply, err := c.api.sports(ctx)
+	if err = cmp.Or(c.reportCredits(reply), err); err != nil {
+		return nil, err
+	}
+	listed = append(listed, listedSport{Key: upcoming})
+	var problem string
+	for _, s := range c.sports {
+		if i := slices.IndexFunc(listed, func(l listedSport) bool { return l.Key == s.key }); i >= 0 {
+			sports = append(sports, s.fitted(listed[i].HasOutrights))
+			continue
+		}
+		problem = fmt.Sprintf("the provider has no sport %.60q: check sports", s.key)
+		c.logger.Warn("a sport is left out", "cause", problem)
+		if err := c.omit("unknown_sport", problem); err != nil {
+			return nil, err
+		}
+	}
+	if len(sports) == 0 {
+		return nil, link.Permanent(errors.New(problem))
+	}
+	return sports, nil
+}
+
+// reportCredits passes on what a reply, which may be nil, says of the plan's credits.
+func (c *connection) reportCredits(reply *rest.Reply) error {
+	if reply == nil {
+		return nil
+	}
+	left := reply.Header.Get("X-Requests-Remaining")
+	if left == c.credits {
+		return nil
+	}
+	c.credits = left
+	var report feed.Report
+	state := func(name, text string) {
+		if credits, err := strconv.ParseFloat(text, 64); err == nil {
+			report.State(name, strconv.FormatFloat(credits, 'f', -1, 64))
+		}
+	}
+	state("credits_left", left)
+	state("credits_used", reply.Header.Get("X-Requests-Used"))
+	return c.deliver(report.Payload())
+}
+
+func (c *connection) omit(cause, example string) error {
+	var report feed.Report
+	report.Omit(cause, example)
+	return c.deliver(report.Payload())
 }
 
 func (c *connection) deliver(p *feed.Payload) error {

@@ -25,8 +25,10 @@ type decoder struct {
 	adapter.Memory
 	recorded bool
 	// feed has one row, with an empty key.
-	feed    *adapter.Table[state]
-	scopes  *adapter.Table[struct{}]
+	feed   *adapter.Table[state]
+	scopes *adapter.Table[struct{}]
+	// scores has a row for each sport that they are polled for.
+	scores  *adapter.Table[scoreboard]
 	reply   reply
 	builder builder
 	out     adapter.Out
@@ -46,6 +48,7 @@ func newDecoder(recorded bool) *decoder {
 	d := &decoder{recorded: recorded}
 	d.feed = adapter.NewTable[state](&d.Memory, "feed")
 	d.scopes = adapter.NewTable[struct{}](&d.Memory, "scopes")
+	d.scores = adapter.NewTable[scoreboard](&d.Memory, "scores")
 	d.builder.reply = &d.reply
 	return d
 }
@@ -59,6 +62,9 @@ func (d *decoder) Decode(p *feed.Payload) (_ []feed.Envelope, err error) {
 	case endTopic:
 		d.snapshot(s, p.Stream)
 		d.scopes.Delete(p.Stream)
+		d.scores.Delete(p.Stream)
+	case scoresTopic:
+		*d.scores.Edit(p.Stream) = readScores(p, d.out.Report())
 	default:
 		if err = d.poll(s, p); err != nil {
 			d.declareLoss(p.Stream)
@@ -140,11 +146,14 @@ func (d *decoder) poll(s *state, p *feed.Payload) error {
 		remark = ""
 		d.builder.begin(envelope)
 		for _, e := range byScope[scope] {
-			if err := d.builder.addEvent(e); err != nil {
+			if err := d.builder.addEvent(e, d.scores.GetBytes(e.sport)); err != nil {
 				d.out.Reset()
 				return err
 			}
 		}
+	}
+	if !d.reply.report.IsZero() {
+		*d.out.Report() = d.reply.report
 	}
 	return nil
 }
@@ -162,7 +171,7 @@ func (d *decoder) configure(s *state, p *feed.Payload) (remark string) {
 		format string
 		err    error
 	)
-	format, b.maxAgeMS = readTopic(p.Topic)
+	format, b.limits = readTopic(p.Topic)
 	if b.format, err = odds.ParseFormat(format); err == nil || len(d.reply.outcomes) == 0 {
 		return ""
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/oddspine/oddspine/market"
 )
 
 var moneyline = offer("h2h", "Foxes 2.1", "Owls 1.8")
@@ -123,6 +125,60 @@ func TestPriceFromBeforeTheStartIsStaleAfterIt(t *testing.T) {
 	r.now = 90_000
 	r.want(r.poll(imminent), "e/b/h2h suspended(stale) Owls=1.8 Foxes=2.1") // Only in_play is new.
 	r.want(r.poll(strings.Replace(imminent, "12:00:00", "12:01:20", 1)), openMoneyline)
+}
+
+func TestPriceInPlayHasItsOwnAgeLimit(t *testing.T) {
+	r := newRig(t, false)
+	r.topic += "&max_age_ms=195000&in_play_max_age_ms=90000"
+	inPlay := strings.Replace(games(moneyline), "18:00:00", "11:00:00", 1)
+	r.now = 30_000
+	r.want(r.poll(inPlay), openMoneyline)
+	r.want(r.tickAt(90_000))
+	r.want(r.tickAt(90_001), "e/b/h2h suspended(stale) Owls=1.8 Foxes=2.1")
+	r.want(r.poll(inPlay))
+	r.want(r.poll(games(moneyline)), openMoneyline) // The start has been put back.
+}
+
+func TestOutrightHasItsOwnAgeLimit(t *testing.T) {
+	r := newRig(t, false)
+	r.topic += "&max_age_ms=195000&outright_max_age_ms=435000"
+	r.poll(games(moneyline, offer("outrights", "Owls 4")))
+	r.want(r.tickAt(435_000), "e/b/h2h suspended(stale) Owls=1.8 Foxes=2.1")
+	r.want(r.tickAt(435_001), "e/b/outrights suspended(stale) Owls=4")
+}
+
+func TestSelectionWithoutAPriceIsSuspended(t *testing.T) {
+	for name, c := range map[string]struct {
+		markets []string
+		want    string
+	}{
+		"a price of 1":    {[]string{offer("h2h", "Owls 1.0", "Foxes 41")}, "open suspended active"},
+		"a null price":    {[]string{offer("h2h", "Owls 1.2", "Foxes null")}, "open active suspended"},
+		"a limit of 0":    {[]string{strings.Replace(moneyline, `"price":1.8`, `"price":1.8,"bet_limit":0`, 1)}, "open suspended active"},
+		"one side of two": {[]string{moneyline, offer("h2h_lay", "Owls 1.0", "Foxes 2.2")}, "open active active"},
+		"no price at all": {[]string{offer("h2h", "Owls 1", "Foxes 1")}, "suspended suspended suspended"},
+	} {
+		r := newRig(t, false)
+		r.poll(games(c.markets...))
+		q := r.quote("e/b/h2h")
+		if got := fmt.Sprint(q.Status, q.Selections[0].Status, q.Selections[1].Status); got != c.want {
+			t.Errorf("%s gave %s, want %s", name, got, c.want)
+		}
+		r.poll(games(moneyline))
+		if q := r.quote("e/b/h2h"); q.Status != market.Open || q.Selections[0].Status != market.SelectionActive {
+			t.Errorf("after %s, the market did not reopen", name)
+		}
+	}
+}
+
+func TestDatesAreReadInTheirUsualForms(t *testing.T) {
+	for _, form := range []string{"2026-08-08T12:00:00+0000", "2026-08-08 12:00:00Z", "2026-08-08 14:00:00.000+02:00", "2026-08-08 12:00:00+00"} {
+		r := newRig(t, false)
+		r.want(r.poll(strings.NewReplacer("2026-08-08T12:00:00Z", form, "2026-08-08T18:00:00Z", form).Replace(games(moneyline))), openMoneyline)
+		if q := r.quote("e/b/h2h"); q.UpdatedAt != noonMS || q.Event.Start != noonMS {
+			t.Errorf("%s was read as %d and %d", form, q.UpdatedAt, q.Event.Start)
+		}
+	}
 }
 
 func TestUnreadableReplySuspendsUntilTheNext(t *testing.T) {

@@ -7,19 +7,13 @@ package oddsapi
 
 import (
 	"bytes"
-	"net/url"
-	"strconv"
-	"time"
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 )
 
-const (
-	longestMaxAge = 365 * 24 * time.Hour
-	// headBytes is how far into a file detection looks.
-	headBytes = 64 << 10
-)
+// headBytes is how far into a file detection looks.
+const headBytes = 64 << 10
 
 // Kind describes The Odds API.
 var Kind = adapter.Kind{
@@ -30,6 +24,7 @@ var Kind = adapter.Kind{
 	Detect:        detect,
 	EventTime:     eventTime,
 	RecordedTopic: recordedTopic,
+	ServedTopic:   servedTopic,
 }
 
 // detect goes by the keys of an event, since it may see only the start of a reply.
@@ -48,31 +43,4 @@ func eventTime(message []byte) int64 {
 		return 0
 	}
 	return r.timeMS
-}
-
-func recordedTopic(o *adapter.Options) string {
-	var format string
-	if o.Text("odds_format", "") != "" {
-		format = o.Choice("odds_format", "decimal", "american")
-	}
-	return replyTopic(format, o.Duration("max_age", 0, 0, longestMaxAge))
-}
-
-// The topics that are not a reply's.
-const (
-	// creditTopic is that of a charge, and of the request that answers it.
-	creditTopic = "credit"
-	// endTopic says that a scope is polled no more.
-	endTopic = "end"
-)
-
-// replyTopic tells the decoder what a reply does not state. An empty format is inferred.
-func replyTopic(format string, maxAge time.Duration) string {
-	return url.Values{"odds_format": {format}, "max_age_ms": {strconv.FormatInt(maxAge.Milliseconds(), 10)}}.Encode()
-}
-
-func readTopic(topic string) (format string, maxAgeMS int64) {
-	values, _ := url.ParseQuery(topic) // What cannot be read counts as not stated.
-	maxAgeMS, _ = strconv.ParseInt(values.Get("max_age_ms"), 10, 64)
-	return values.Get("odds_format"), maxAgeMS
 }

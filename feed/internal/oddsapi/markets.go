@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/feed/internal/wire"
 	"github.com/oddspine/oddspine/feed/odds"
 )
@@ -20,8 +22,9 @@ const longTextBytes = 512
 type builder struct {
 	reply  *reply
 	format odds.Format
-	// maxAgeMS is 0 for none. nowMS is the time of the poll, or 0 if it is not known.
-	maxAgeMS, nowMS int64
+	limits ageLimits
+	// nowMS is the time of the poll, or 0 if it is not known.
+	nowMS int64
 
 	// weight counts the reply's markets, and each of them again for every longTextBytes of its ID and name.
 	weight, replyBytes int
@@ -30,7 +33,6 @@ type builder struct {
 	// index finds the envelope's markets by ID.
 	index    map[string]int
 	id, line []byte
-	details  feed.MarketDetails
 }
 
 func (b *builder) begin(e *feed.Envelope) {
@@ -41,55 +43,130 @@ func (b *builder) begin(e *feed.Envelope) {
 	clear(b.index)
 }
 
-func (b *builder) addEvent(e *event) error {
-	b.details = describeEvent(e)
+// addEvent takes the scores of the event's sport, or nil.
+func (b *builder) addEvent(e *event, scores *scoreboard) error {
+	details := describeEvent(e)
+	details.Score = feed.Some(scores.score(e.id, b.nowMS))
 	first := len(b.envelope.Markets)
-	for _, book := range within(b.reply.bookmakers, e.bookmakers) {
-		for _, m := range within(b.reply.markets, book.markets) {
-			for i := m.outcomes.from; i < m.outcomes.to; i++ {
-				b.addOutcome(e, &book, &m, &b.reply.outcomes[i])
-				if err := wire.Markets.Check(b.weight, b.replyBytes); err != nil {
-					return err
-				}
+	for i := e.bookmakers.from; i < e.bookmakers.to; i++ {
+		book := &b.reply.bookmakers[i]
+		for j := book.markets.from; j < book.markets.to; j++ {
+			o := newOffer(e, book, &b.reply.markets[j], details)
+			if err := b.addOffer(&o); err != nil {
+				return err
 			}
 		}
 	}
-	// The API's order is its own affair, and must not make a revision.
 	for i := first; i < len(b.envelope.Markets); i++ {
-		slices.SortFunc(b.envelope.Markets[i].Selections, func(x, y feed.SelectionChange) int {
-			return cmp.Or(cmp.Compare(rank(e, x.ID), rank(e, y.ID)), bytes.Compare(x.ID, y.ID))
-		})
+		finish(&b.envelope.Markets[i], e)
 	}
 	return nil
 }
 
-func (b *builder) addOutcome(e *event, book *bookmaker, m *market, o *outcome) {
-	key, isLay := bytes.CutSuffix(m.key, []byte("_lay"))
-	lineErr := b.readLine(e, key, o)
+// finish suspends what has no price, and sorts the selections: the API's order is its own affair,
+// and must not make a revision.
+func finish(c *feed.MarketChange, e *event) {
+	priced := false
+	for i := range c.Selections {
+		s := &c.Selections[i]
+		priced = priced || len(s.Levels) > 0
+		if len(s.Levels) == 0 {
+			s.Status = feed.Some(feed.SelectionSuspended)
+		}
+	}
+	if !priced && c.Invalid == "" {
+		c.Status = feed.Some(feed.Suspended)
+	}
+	slices.SortFunc(c.Selections, func(x, y feed.SelectionChange) int {
+		return cmp.Or(cmp.Compare(rank(e, x.ID), rank(e, y.ID)), bytes.Compare(x.ID, y.ID))
+	})
+}
+
+func (b *builder) addOffer(o *offer) error {
+	if o.outcomes.from == o.outcomes.to {
+		b.reply.report.Omit("market_without_outcomes", fmt.Sprintf("%.60s/%.60s/%.60s", o.event.id, o.book.key, o.key))
+	}
+	first := len(b.envelope.Markets)
+	for i := o.outcomes.from; i < o.outcomes.to; i++ {
+		b.addOutcome(o, &b.reply.outcomes[i])
+		if err := wire.Markets.Check(b.weight, b.replyBytes); err != nil {
+			return err
+		}
+	}
+	if o.bet.hasOwnLine() && !o.bet.alternate {
+		markMainLines(b.envelope.Markets[first:])
+	}
+	return nil
+}
+
+// markMainLines takes the markets of one key. Where that lists several lines for a participant,
+// the main one is that whose prices are closest.
+func markMainLines(markets []feed.MarketChange) {
+	best := map[string]*feed.MarketChange{}
+	for i := range markets {
+		c := &markets[i]
+		participant := c.Details.Participant
+		if rival := best[participant.Value]; participant.Set && (rival == nil || isMoreEven(c, rival)) {
+			best[participant.Value] = c
+		}
+	}
+	for _, c := range best {
+		c.Details.Main = feed.Some(true)
+	}
+}
+
+func isMoreEven(c, rival *feed.MarketChange) bool {
+	return cmp.Or(cmp.Compare(len(rival.Selections), len(c.Selections)), cmp.Compare(skew(c), skew(rival)), bytes.Compare(c.ID, rival.ID)) < 0
+}
+
+// skew returns how far the market's prices are from evens, at the most, as a probability.
+func skew(c *feed.MarketChange) (most float64) {
+	for i := range c.Selections {
+		probability := 0.0
+		if levels := c.Selections[i].Levels; len(levels) > 0 {
+			num, den := levels[0].Price.Ratio()
+			probability = float64(den) / float64(num)
+		}
+		most = max(most, math.Abs(probability-0.5))
+	}
+	return most
+}
+
+func (b *builder) addOutcome(of *offer, o *outcome) {
+	lineErr := b.readLine(of.event, of.plainKey, o)
+	c := b.market(of, o.player)
+	c.UpdatedAt = min(c.UpdatedAt, of.updatedMS)
+	b.limitAge(c, of)
+	if err := cmp.Or(lineErr, b.addPrice(c, o, of.isLay)); err != nil && c.Invalid == "" {
+		c.Invalid = err.Error()
+	}
+}
+
+// market finds or adds the offer's market for a player and b.line.
+func (b *builder) market(of *offer, player []byte) *feed.MarketChange {
+	e := of.event
 	b.id = append(b.id[:0], e.id...)
-	for _, part := range [...][]byte{book.key, key, o.player, b.line} {
+	for _, part := range [...][]byte{of.book.key, of.plainKey, player, b.line} {
 		if len(part) > 0 {
 			b.id = append(append(b.id, '/'), part...)
 		}
 	}
-	i, known := b.index[string(b.id)]
-	if !known {
-		i = len(b.envelope.Markets)
-		b.index[string(b.id)] = i
-		c := b.envelope.AddMarket()
-		c.ID = append(c.ID, b.id...)
-		c.InPlay = feed.Some(e.startMS != 0 && e.startMS <= b.nowMS)
-		c.PlayByClock = true
-		c.UpdatedAt = m.updatedMS
-		c.Details = describeMarket(b.details, book.title, key, o.player, b.line)
-		b.weight += 1 + (len(b.id)+len(c.Details.Name.Value))/longTextBytes
+	if i, known := b.index[string(b.id)]; known {
+		return &b.envelope.Markets[i]
 	}
-	c := &b.envelope.Markets[i]
-	c.UpdatedAt = min(c.UpdatedAt, m.updatedMS)
-	b.limitAge(c, m.updatedMS, e.startMS)
-	if err := cmp.Or(lineErr, b.addPrice(c, o, isLay)); err != nil && c.Invalid == "" {
-		c.Invalid = err.Error()
+	b.index[string(b.id)] = len(b.envelope.Markets)
+	c := b.envelope.AddMarket()
+	c.ID = append(c.ID, b.id...)
+	c.InPlay = feed.Some(e.startMS != 0 && e.startMS <= b.nowMS)
+	c.PlayByClock = true
+	c.UpdatedAt = of.updatedMS
+	details, classified := of.describe(player, b.line)
+	c.Details = details
+	if !classified {
+		b.reply.report.Omit("unknown_market_type", fmt.Sprintf("%.200s", b.id))
 	}
+	b.weight += 1 + (len(b.id)+len(details.Name.Value))/longTextBytes
+	return c
 }
 
 // readLine sets b.line. The away team's point is turned into the home team's, so that
@@ -120,16 +197,11 @@ func (b *builder) readLine(e *event, key []byte, o *outcome) (err error) {
 }
 
 // limitAge goes by the oldest part of a market. One with no time is stale at once, and
-// a time in the future counts as now. A price from before the start does not outlast it,
-// since bookmakers withdraw theirs then and the API is slow to show that.
-func (b *builder) limitAge(c *feed.MarketChange, updatedMS, startMS int64) {
-	if b.maxAgeMS <= 0 {
+// a time in the future counts as now.
+func (b *builder) limitAge(c *feed.MarketChange, of *offer) {
+	at := b.limits.staleAt(min(of.updatedMS, b.nowMS), of.event.startMS, of.bet.kind == catalog.Outright)
+	if at == never {
 		return
-	}
-	updatedMS = min(updatedMS, b.nowMS)
-	at := updatedMS + b.maxAgeMS + 1
-	if updatedMS < startMS {
-		at = min(at, startMS)
 	}
 	if !c.Deadline.Set || at < c.Deadline.Value.At {
 		c.Deadline = feed.Some(feed.Deadline{At: at, Then: feed.GoesStale})
@@ -151,12 +223,29 @@ func (b *builder) addPrice(c *feed.MarketChange, o *outcome, isLay bool) (err er
 	if b.format == odds.Decimal && bytes.HasPrefix(o.price.Text, []byte("-")) {
 		return fmt.Errorf("%.40q is not a decimal price: see odds_format", o.price.Text)
 	}
+	level.Size = b.readLimit(o)
+	if level.Price.IsZero() || level.Size == odds.Millionths(0) {
+		return nil // A price of 1, or a limit of 0, is how a bookmaker takes no bets.
+	}
 	if i := slices.IndexFunc(s.Levels, func(l feed.LevelChange) bool { return l.Ladder == level.Ladder }); i < 0 {
 		s.Levels = append(s.Levels, level)
-	} else if s.Levels[i] != level {
+	} else if s.Levels[i].Price != level.Price {
 		return fmt.Errorf("the outcome %.40q has two prices", o.name)
 	}
 	return nil
+}
+
+// readLimit returns the most that may be staked on an outcome, which most bookmakers do not state.
+func (b *builder) readLimit(o *outcome) odds.Amount {
+	if o.limit.Type == wire.Missing {
+		return odds.Amount{}
+	}
+	limit, err := o.limit.Amount()
+	if err != nil {
+		b.reply.report.Omit("unreadable_limit", fmt.Sprintf("%.100s: %v", b.id, err))
+		return odds.Amount{}
+	}
+	return limit
 }
 
 // selection finds or adds one. It searches no further than the engine's bound on a

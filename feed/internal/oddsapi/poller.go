@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -15,21 +16,29 @@ import (
 	"github.com/oddspine/oddspine/internal/backoff"
 )
 
-// firstRetry is the wait after a scope's first failed poll. It doubles up to the interval.
-const firstRetry = 2 * time.Second
+const (
+	// firstRetry is the wait after a scope's first failed poll. It doubles up to the interval.
+	firstRetry = 2 * time.Second
+	// mistakeWait is the wait after the provider has refused what a scope asks for.
+	mistakeWait = 10 * time.Minute
+)
 
 // scope is a sport, or with an event that event's props.
 type scope struct {
-	name, sport, event string
-	up, polled         bool
-	due                time.Time
-	retry              time.Duration
+	name, event string
+	sport       sport
+	up, polled  bool
+	due         time.Time
+	retry       time.Duration
+	// asOf is when the provider wrote the last reply that was used, at the earliest.
+	asOf time.Time
 }
 
 // poller polls the scopes of one link, one at a time and the longest due first.
 type poller struct {
 	*connection
-	scopes []*scope
+	offered []sport
+	scopes  []*scope
 	// discoverAt is when the events with props are next chosen.
 	discoverAt time.Time
 }
@@ -37,13 +46,15 @@ type poller struct {
 // inherit takes over the scopes of an earlier link, and ends those that are no longer wanted.
 func (p *poller) inherit(names []string) error {
 	for _, name := range names {
-		sport, event, _ := strings.Cut(name, "/")
-		s := &scope{name: name, sport: sport, event: event}
-		if !slices.Contains(p.sports, sport) || event != "" && len(p.props) == 0 {
+		key, event, _ := strings.Cut(name, "/")
+		s := &scope{name: name, event: event}
+		i := slices.IndexFunc(p.offered, func(offered sport) bool { return offered.key == key })
+		if i < 0 || event != "" && len(p.offered[i].props) == 0 {
 			if err := p.end(s); err != nil {
 				return err
 			}
 		} else if event != "" {
+			s.sport = p.offered[i]
 			p.scopes = append(p.scopes, s)
 		}
 	}
@@ -53,7 +64,7 @@ func (p *poller) inherit(names []string) error {
 func (p *poller) run(ctx context.Context) (err error) {
 	for err == nil {
 		next := slices.MinFunc(p.scopes, func(a, b *scope) int { return a.due.Compare(b.due) })
-		if len(p.props) > 0 && !p.discoverAt.After(next.due) {
+		if !p.discoverAt.After(next.due) {
 			if err = sleepUntil(ctx, p.discoverAt); err == nil {
 				err = p.discover(ctx)
 			}
@@ -73,31 +84,34 @@ func sleepUntil(ctx context.Context, t time.Time) error {
 func (p *poller) discover(ctx context.Context) error {
 	now := time.Now()
 	p.discoverAt = now.Add(p.interval)
-	for _, sport := range p.sports {
-		events, err := p.api.fixtures(ctx, sport, now.Add(p.propWindow))
-		if _, all := errors.AsType[feedWide](err); all || ctx.Err() != nil {
-			return err
-		} else if err != nil {
-			p.logger.Warn("the events for props could not be listed", "sport", sport, "cause", err)
+	for _, sport := range p.offered {
+		if len(sport.props) == 0 {
 			continue
 		}
-		if err := p.choose(sport, events[:min(len(events), p.propEvents)]); err != nil {
+		events, err := p.api.fixtures(ctx, sport.key, now.Add(p.propWindow))
+		if err == nil {
+			err = p.choose(sport, events[:min(len(events), p.propEvents)])
+		} else if !endsLink(ctx, err) {
+			p.logger.Warn("the events for props could not be listed", "sport", sport.key, "cause", err)
+			err = p.omit("events_not_listed", err.Error())
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *poller) choose(sport string, events []fixture) error {
+func (p *poller) choose(sport sport, events []fixture) error {
 	for _, s := range slices.Clone(p.scopes) {
-		if s.sport == sport && s.event != "" && !slices.ContainsFunc(events, func(f fixture) bool { return f.ID == s.event }) {
+		if s.sport.key == sport.key && s.event != "" && !slices.ContainsFunc(events, func(f fixture) bool { return f.ID == s.event }) {
 			if err := p.end(s); err != nil {
 				return err
 			}
 		}
 	}
 	for _, f := range events {
-		name := propsScope(sport, f.ID)
+		name := propsScope(sport.key, f.ID)
 		if !slices.ContainsFunc(p.scopes, func(s *scope) bool { return s.name == name }) {
 			p.scopes = append(p.scopes, &scope{name: name, sport: sport, event: f.ID, due: time.Now()})
 		}
@@ -133,39 +147,95 @@ func (p *poller) suspend(s *scope, cause string) {
 
 // poll returns an error only for what ends the link.
 func (p *poller) poll(ctx context.Context, s *scope) error {
-	markets := p.markets
-	path := []string{s.sport, "odds"}
+	markets := s.sport.markets
+	path := []string{s.sport.key, "odds"}
 	if s.event != "" {
-		markets = p.props
-		path = []string{s.sport, "events", s.event, "odds"}
+		markets = s.sport.props
+		path = []string{s.sport.key, "events", s.event, "odds"}
+	} else if err := p.pollScores(ctx, s); err != nil {
+		return err
 	}
 	cost := p.cost(markets)
 	if err := p.pay(ctx, s, cost); err != nil {
 		return err
 	}
 	s.due = time.Now().Add(p.interval)
-	reply, err := p.api.get(ctx, p.query(markets), path...)
-	if refund := cost - billed(reply, cost); refund > 0 {
-		if err := p.book(-refund); err != nil {
-			return err
-		}
+	reply, err := p.call(ctx, cost, p.query(markets), path...)
+	if err != nil {
+		return p.fail(ctx, s, reply, err)
 	}
-	switch _, all := errors.AsType[feedWide](err); {
-	case all || ctx.Err() != nil:
+	if reply.Age() > 0 && reply.AsOf().Before(s.asOf) {
+		return p.omit("cached_reply", fmt.Sprintf("%s: a cache gave a reply that is older than the last one, by its age of %s", s.name, reply.Age()))
+	}
+	s.asOf = reply.AsOf()
+	if !json.Valid(reply.Body) {
+		s.retrySoon(p.interval, reply)
+		return p.deliverTo(s, p.topic, reply.Body)
+	}
+	s.retry = 0
+	if err := p.noteMissing(s, reply.Body); err != nil {
 		return err
-	case errors.Is(err, errEventGone) && s.event != "":
-		return p.end(s)
-	case err != nil:
-		p.suspend(s, err.Error())
-		s.retrySoon(p.interval, reply)
-		return p.api.checkSports(ctx, p.sports) // An outage is waited out on free calls.
-	case json.Valid(reply.Body):
-		s.retry = 0
-		p.noteMissing(s, reply.Body)
-	default:
-		s.retrySoon(p.interval, reply)
 	}
 	return p.deliverTo(s, p.topic, reply.Body)
+}
+
+// call makes one that has been paid for, and gives back what the provider does not bill.
+func (p *poller) call(ctx context.Context, cost int, query url.Values, path ...string) (*rest.Reply, error) {
+	reply, refused := p.api.get(ctx, query, path...)
+	err := p.reportCredits(reply)
+	if refund := cost - billed(reply, cost); refund > 0 && err == nil {
+		err = p.book(-refund)
+	}
+	if err != nil {
+		return nil, feedWide{err}
+	}
+	return reply, refused
+}
+
+func endsLink(ctx context.Context, err error) bool {
+	_, all := errors.AsType[feedWide](err)
+	return all || ctx.Err() != nil
+}
+
+// fail deals with a poll that brought no odds. Its reply may be nil.
+func (p *poller) fail(ctx context.Context, s *scope, reply *rest.Reply, err error) error {
+	if endsLink(ctx, err) {
+		return err
+	}
+	if errors.Is(err, errEventGone) && s.event != "" {
+		return p.end(s)
+	}
+	p.suspend(s, err.Error())
+	if mistake, is := errors.AsType[scopeMistake](err); is {
+		s.due = time.Now().Add(max(mistakeWait, p.interval))
+		p.logger.Warn("the provider refuses a poll", "scope", s.name, "cause", mistake)
+		return p.omit("refused_poll", s.name+": "+mistake.advice)
+	}
+	s.retrySoon(p.interval, reply)
+	_, _, err = p.api.sports(ctx) // An outage is waited out on free calls.
+	return err
+}
+
+// pollScores fetches a sport's scores ahead of its odds, if a game has started. A failure leaves the odds alone.
+func (p *poller) pollScores(ctx context.Context, s *scope) error {
+	if !s.sport.scores || s.retry > 0 {
+		return nil
+	}
+	started, err := p.api.fixtures(ctx, s.sport.key, time.Now())
+	if len(started) > 0 {
+		if err := p.pay(ctx, s, scoresCost); err != nil {
+			return err
+		}
+		var reply *rest.Reply
+		reply, err = p.call(ctx, scoresCost, url.Values{}, s.sport.key, "scores")
+		if err == nil {
+			return p.deliver(&feed.Payload{Stream: s.name, Topic: scoresTopic, Data: reply.Body})
+		}
+	}
+	if err == nil || endsLink(ctx, err) {
+		return err
+	}
+	return p.omit("scores_failed", err.Error())
 }
 
 // retrySoon schedules the next poll after a failed one, whose reply may be nil.
@@ -197,13 +267,20 @@ func (p *poller) pay(ctx context.Context, s *scope, cost int) error {
 
 // noteMissing reports the bookmakers that a sport's first reply lacks, since the API
 // takes one that it does not know in silence.
-func (p *poller) noteMissing(s *scope, body []byte) {
-	if !s.polled && s.event == "" {
-		for _, key := range p.bookmakers {
-			if !bytes.Contains(body, []byte(`"`+key+`"`)) {
-				p.logger.Warn("a bookmaker has no odds on a sport: check bookmakers", "bookmaker", key, "sport", s.sport)
-			}
+func (p *poller) noteMissing(s *scope, body []byte) error {
+	isFirst := !s.polled && s.event == ""
+	s.polled = true
+	if !isFirst {
+		return nil
+	}
+	for _, key := range p.bookmakers {
+		if bytes.Contains(body, []byte(`"`+key+`"`)) {
+			continue
+		}
+		p.logger.Warn("a bookmaker has no odds on a sport: check bookmakers", "bookmaker", key, "sport", s.name)
+		if err := p.omit("bookmaker_without_odds", fmt.Sprintf("%s has none on %s: check bookmakers", key, s.name)); err != nil {
+			return err
 		}
 	}
-	s.polled = true
+	return nil
 }

@@ -32,6 +32,7 @@ type plainEvent struct {
 	Away       string    `json:"away_team"`
 	Bookmakers []struct {
 		Key, Title string
+		LastUpdate time.Time `json:"last_update"`
 		Markets    []struct {
 			Key        string
 			LastUpdate time.Time `json:"last_update"`

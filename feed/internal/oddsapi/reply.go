@@ -1,10 +1,12 @@
 package oddsapi
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/wire"
 	"github.com/oddspine/oddspine/feed/odds"
 )
@@ -21,12 +23,12 @@ type reply struct {
 	bookmakers []bookmaker
 	markets    []market
 	outcomes   []outcome
+	// report counts what is left out of the reply's markets, or not classified.
+	report feed.Report
 }
 
 // span is a run of items in one of a reply's lists.
 type span struct{ from, to int }
-
-func within[T any](list []T, s span) []T { return list[s.from:s.to] }
 
 type event struct {
 	id, sport, league, home, away []byte
@@ -35,20 +37,20 @@ type event struct {
 }
 
 type bookmaker struct {
-	key, title []byte
-	updatedMS  int64
-	markets    span
+	key, title, link []byte
+	updatedMS        int64
+	markets          span
 }
 
 type market struct {
-	key       []byte
+	key, link []byte
 	updatedMS int64
 	outcomes  span
 }
 
 type outcome struct {
-	name, player []byte
-	price, point wire.Value
+	name, player        []byte
+	price, point, limit wire.Value
 }
 
 func (r *reply) read(data []byte) error {
@@ -97,15 +99,15 @@ func (r *reply) readEvent() {
 	for key := range r.in.Object() {
 		switch string(key) {
 		case "id":
-			e.id = r.readText()
+			e.id = readText(&r.in)
 		case "sport_key":
-			e.sport = r.readText()
+			e.sport = readText(&r.in)
 		case "sport_title":
-			e.league = r.readText()
+			e.league = readText(&r.in)
 		case "home_team":
-			e.home = r.readText()
+			e.home = readText(&r.in)
 		case "away_team":
-			e.away = r.readText()
+			e.away = readText(&r.in)
 		case "commence_time":
 			e.startMS = r.readTime()
 		case "bookmakers":
@@ -113,6 +115,8 @@ func (r *reply) readEvent() {
 			for range r.in.Array() {
 				r.readBookmaker()
 			}
+		default:
+			r.skip(key)
 		}
 	}
 	r.require(len(e.id) > 0 && len(e.sport) > 0, "an event has no id or no sport_key")
@@ -126,15 +130,19 @@ func (r *reply) readBookmaker() {
 	for key := range r.in.Object() {
 		switch string(key) {
 		case "key":
-			b.key = r.readText()
+			b.key = readText(&r.in)
 		case "title":
-			b.title = r.readText()
+			b.title = readText(&r.in)
 		case "last_update":
 			b.updatedMS = r.readUpdate()
 		case "markets":
 			for range r.in.Array() {
 				r.readMarket()
 			}
+		case "link":
+			b.link = r.readLink()
+		default:
+			r.skip(key)
 		}
 	}
 	r.require(len(b.key) > 0, "a bookmaker has no key")
@@ -143,7 +151,11 @@ func (r *reply) readBookmaker() {
 	}
 	b.markets.to = len(r.markets)
 	for i := b.markets.from; i < b.markets.to; i++ {
-		r.markets[i].updatedMS = cmp.Or(r.markets[i].updatedMS, b.updatedMS)
+		m := &r.markets[i]
+		m.updatedMS = cmp.Or(m.updatedMS, b.updatedMS)
+		if len(m.link) == 0 {
+			m.link = b.link
+		}
 	}
 	r.bookmakers = append(r.bookmakers, b)
 }
@@ -153,13 +165,17 @@ func (r *reply) readMarket() {
 	for key := range r.in.Object() {
 		switch string(key) {
 		case "key":
-			m.key = r.readText()
+			m.key = readText(&r.in)
 		case "last_update":
 			m.updatedMS = r.readUpdate()
 		case "outcomes":
 			for range r.in.Array() {
 				r.readOutcome()
 			}
+		case "link":
+			m.link = r.readLink()
+		default:
+			r.skip(key)
 		}
 	}
 	r.require(len(m.key) > 0, "a market has no key")
@@ -172,13 +188,17 @@ func (r *reply) readOutcome() {
 	for key := range r.in.Object() {
 		switch string(key) {
 		case "name":
-			o.name = r.readText()
+			o.name = readText(&r.in)
 		case "description":
-			o.player = r.readText()
+			o.player = readText(&r.in)
 		case "price":
 			o.price = r.in.Value()
 		case "point":
 			o.point = r.in.Value()
+		case "bet_limit":
+			o.limit = r.in.Value()
+		default:
+			r.skip(key)
 		}
 	}
 	r.outcomes = append(r.outcomes, o)
@@ -190,19 +210,49 @@ func (r *reply) require(holds bool, problem string) {
 	}
 }
 
-func (r *reply) readText() []byte {
-	if v := r.in.Value(); v.Scalar() {
+// skip counts a field that the API is not known to have. An outcome's link is to a bet slip.
+func (r *reply) skip(key []byte) {
+	switch string(key) {
+	case "sid", "link", "home_rotation", "away_rotation":
+	default:
+		r.report.Omit("unknown_field", fmt.Sprintf("%.60q", key))
+	}
+}
+
+// readLink returns nil for anything but a web page's address, which is no reason to refuse a price.
+func (r *reply) readLink() []byte {
+	link := readText(&r.in)
+	isPage := bytes.HasPrefix(link, []byte("https://")) || bytes.HasPrefix(link, []byte("http://"))
+	if len(link) > 0 && (!isPage || len(link) > longTextBytes) {
+		r.report.Omit("unusable_link", fmt.Sprintf("%.100q", link))
+		return nil
+	}
+	return link
+}
+
+func readText(in *wire.Reader) []byte {
+	if v := in.Value(); v.Scalar() {
 		return v.Text
 	}
 	return nil
 }
 
-// readTime takes both of the API's date formats, and gives 0 for anything else.
-func (r *reply) readTime() int64 {
+// unixMS takes both of the API's date formats, and gives 0 for anything else.
+func unixMS(v wire.Value) (int64, error) {
 	const secondsBelow = 1e11
-	ms, _ := r.in.Value().Time()
-	if ms = max(ms, 0); ms < secondsBelow {
-		return ms * 1000
+	ms, err := v.Time()
+	ms = max(ms, 0)
+	if ms < secondsBelow {
+		ms *= 1000
+	}
+	return ms, err
+}
+
+func (r *reply) readTime() int64 {
+	v := r.in.Value()
+	ms, err := unixMS(v)
+	if err != nil && !v.Null() {
+		r.report.Omit("unreadable_time", err.Error())
 	}
 	return ms
 }

@@ -74,6 +74,17 @@ func (r *rig) tickAt(ms int64) []string {
 	return r.step(engine.Input{Kind: engine.Tick})
 }
 
+func (r *rig) quote(id string) *market.Quote {
+	r.t.Helper()
+	for q := range r.engine.Quotes() {
+		if q.Market == "o:"+id {
+			return q
+		}
+	}
+	r.t.Fatalf("there is no market %s", id)
+	return nil
+}
+
 func (r *rig) want(got []string, want ...string) {
 	r.t.Helper()
 	if !slices.Equal(got, want) {
@@ -84,7 +95,7 @@ func (r *rig) want(got []string, want ...string) {
 // transcript lists an input's notices and revised quotes.
 func transcript(e *engine.Engine, in *engine.Input) (lines []string) {
 	for _, n := range e.Step(in).Notices {
-		if n.Detail != "" {
+		if n.Detail != "" && n.Kind != feed.NoticeOmitted {
 			lines = append(lines, fmt.Sprintf("! %s: %s", n.Kind, n.Detail))
 		}
 	}

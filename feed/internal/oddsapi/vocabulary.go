@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/feed"
+	"github.com/oddspine/oddspine/feed/catalog"
 )
 
 // sports has the first words of sport keys that are not already our names.
@@ -29,22 +30,69 @@ func describeEvent(e *event) feed.MarketDetails {
 	return d
 }
 
-// describeMarket adds to an event's details a name such as "Pinnacle: spread -1.5".
-func describeMarket(d feed.MarketDetails, bookmaker, key, player, line []byte) *feed.MarketDetails {
-	kind, main := marketTypes[string(key)]
-	if !main {
-		kind = strings.ToLower(string(key))
-	}
-	name := append(append(make([]byte, 0, 96), bookmaker...), ':')
-	for _, part := range [...][]byte{player, []byte(strings.ReplaceAll(kind, "_", " ")), line} {
+// offer is one bookmaker's outcomes under one key.
+type offer struct {
+	event *event
+	book  *bookmaker
+	*market
+	// plainKey is without _lay.
+	plainKey []byte
+	isLay    bool
+	bet      bet
+	// details are those that all of its markets share.
+	details feed.MarketDetails
+}
+
+func newOffer(e *event, book *bookmaker, m *market, d feed.MarketDetails) offer {
+	o := offer{event: e, book: book, market: m}
+	o.plainKey, o.isLay = bytes.CutSuffix(m.key, []byte("_lay"))
+	key := strings.ToLower(string(o.plainKey))
+	o.bet = classify(key, catalog.FindSport(d.Sport.Value))
+	d.Type = feed.Some(cmp.Or(marketTypes[key], key))
+	d.Bookmaker = feed.Some(string(book.key))
+	d.BookmakerName = feed.Some(string(book.title))
+	d.Link = feed.Some(string(m.link))
+	o.details = d
+	return o
+}
+
+// describe returns the details of the market for one player or team and one line, with a name such
+// as "Pinnacle: spread -1.5". It is not classified if they do not say which bet it is.
+func (o *offer) describe(player, line []byte) (d *feed.MarketDetails, classified bool) {
+	d = new(o.details)
+	name := append(append(make([]byte, 0, 96), o.book.title...), ':')
+	for _, part := range [...][]byte{player, []byte(strings.ReplaceAll(d.Type.Value, "_", " ")), line} {
 		if len(part) > 0 {
 			name = append(append(name, ' '), part...)
 		}
 	}
 	d.Name = feed.Some(string(name))
-	d.Type = feed.Some(kind)
 	d.Line = feed.Some(string(line))
-	return &d
+	participant, fits := o.participant(player)
+	if !fits || o.bet.kind == "" || o.bet.hasOwnLine() && len(line) == 0 {
+		return d, false
+	}
+	if o.bet.kind != d.Type.Value {
+		d.CanonicalType = feed.Some(o.bet.kind)
+	}
+	d.Line.Value = cmp.Or(d.Line.Value, o.bet.line)
+	d.Stat = feed.Some(o.bet.stat)
+	d.Period = feed.Some(o.bet.period)
+	d.Participant = feed.Some(participant)
+	return d, true
+}
+
+// participant reads an outcome's description, and reports whether it fits the bet.
+func (o *offer) participant(description []byte) (participant string, fits bool) {
+	switch {
+	case len(description) == 0:
+		return "", o.bet.kind != catalog.PlayerTotal && o.bet.kind != catalog.TeamTotal
+	case o.bet.kind != catalog.TeamTotal:
+		return string(description), o.bet.kind == catalog.PlayerTotal
+	case bytes.Equal(description, o.event.home):
+		return catalog.Home, true
+	}
+	return catalog.Away, bytes.Equal(description, o.event.away)
 }
 
 // rank puts an outcome in display order: home, draw, away; over, under; yes, no.

@@ -62,14 +62,32 @@ func (v Value) Time() (int64, error) {
 		return int64(ms), nil
 	}
 	if len(v.Text) > 4 && v.Text[4] == '-' {
-		var t time.Time
-		if err := t.UnmarshalText(v.Text); err == nil {
+		if t, ok := parseDate(v.Text); ok {
 			return t.UnixMilli(), nil
 		}
 	} else if ms, err := strconv.ParseFloat(string(v.Text), 64); err == nil && ms > -1<<53 && ms < 1<<53 {
 		return int64(ms), nil
 	}
 	return 0, fmt.Errorf("%.40q is not a time: use Unix milliseconds or RFC 3339", v.Text)
+}
+
+// dateLayouts are the forms of ISO 8601 beside RFC 3339 that programs write.
+var dateLayouts = []string{
+	"2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07",
+	"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07",
+}
+
+// parseDate takes no date without a zone, since that could be any of many times.
+func parseDate(text []byte) (t time.Time, ok bool) {
+	if t.UnmarshalText(text) == nil {
+		return t, true
+	}
+	for _, layout := range dateLayouts {
+		if t, err := time.Parse(layout, string(text)); err == nil {
+			return t, true
+		}
+	}
+	return t, false
 }
 
 // Price reads a price. Null is no price.

@@ -16,12 +16,16 @@ type Event struct {
 	Home       string      `json:"home_team"`
 	Away       string      `json:"away_team"`
 	Bookmakers []Bookmaker `json:"bookmakers,omitzero"`
+	// HomeScore and AwayScore are empty before the game starts.
+	HomeScore string `json:"-"`
+	AwayScore string `json:"-"`
 }
 
 // Bookmaker is one bookmaker's markets on an event.
 type Bookmaker struct {
 	Key     string   `json:"key"`
 	Title   string   `json:"title"`
+	Link    string   `json:"link,omitempty"`
 	Markets []Market `json:"markets"`
 }
 
@@ -39,6 +43,7 @@ type Outcome struct {
 	Description string      `json:"description,omitempty"`
 	Price       json.Number `json:"price"`
 	Point       json.Number `json:"point,omitempty"`
+	BetLimit    json.Number `json:"bet_limit,omitempty"`
 }
 
 // view returns the part of e that q asks for, and how many market keys that has.
@@ -55,12 +60,21 @@ func (e Event) view(q query) (view Event, keys int) {
 			if m.LastUpdate.IsZero() {
 				m.LastUpdate = time.Now().UTC().Truncate(time.Second)
 			}
+			m.Outcomes = slices.Clone(m.Outcomes)
+			for i := range m.Outcomes {
+				if !q.limits {
+					m.Outcomes[i].BetLimit = ""
+				}
+			}
 			if key := strings.TrimSuffix(m.Key, "_lay"); slices.Contains(q.markets, key) {
 				markets = append(markets, m)
 				found[key] = true
 			}
 		}
 		b.Markets = markets
+		if !q.links {
+			b.Link = ""
+		}
 		if markets != nil {
 			view.Bookmakers = append(view.Bookmakers, b)
 		}

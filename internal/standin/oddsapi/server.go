@@ -16,8 +16,14 @@ import (
 // Key is the one API key that the server takes.
 const Key = "5f1c0ddba11ad0c5e7a9b3c4d2e8f601"
 
+// Futures is the one sport that has outrights, and nothing else.
+const Futures = "baseball_mlb_world_series_winner"
+
 // Sports lists the sports that the server has.
-var Sports = []string{"baseball_mlb", "soccer_epl"}
+var Sports = []string{"baseball_mlb", "soccer_epl", Futures}
+
+// UnknownProp is a market key that the server refuses.
+const UnknownProp = "player_nonsense"
 
 var featured = []string{"h2h", "spreads", "totals", "outrights"}
 
@@ -36,6 +42,14 @@ type State struct {
 	// Polls counts the calls for odds that were answered, and Refusals those of any
 	// kind that were not.
 	Polls, Refusals int
+	// CacheNext, unless nil, is what a cache has held for a minute. After one more call for a
+	// sport's odds, the cache answers those. CacheHits counts its answers.
+	CacheNext []Event
+	cached    []Event
+	CacheHits int
+	// ScorePolls counts the calls for scores, which fail while ScoresDown is set.
+	ScorePolls int
+	ScoresDown bool
 }
 
 // Server is the API on a loopback port.
@@ -53,6 +67,7 @@ func Start(events ...Event) *Server {
 	mux.Handle("GET /v4/sports/{sport}/events", s.route(listEvents))
 	mux.Handle("GET /v4/sports/{sport}/odds", s.route(sportOdds))
 	mux.Handle("GET /v4/sports/{sport}/events/{event}/odds", s.route(eventOdds))
+	mux.Handle("GET /v4/sports/{sport}/scores", s.route(listScores))
 	s.Server = httptest.NewServer(mux)
 	return s
 }
@@ -67,11 +82,12 @@ func (s *Server) With(f func(*State)) {
 type answer struct {
 	status, cost int
 	body         []byte
+	cached       bool
 }
 
 func reply[T any](cost int, body T) answer {
 	text, _ := json.Marshal(body) // The types are our own.
-	return answer{http.StatusOK, cost, text}
+	return answer{status: http.StatusOK, cost: cost, body: text}
 }
 
 func refusal(status int, code string) answer {
@@ -127,6 +143,10 @@ func (s *State) send(w http.ResponseWriter, a answer) {
 			s.Garble = false
 		}
 	}
+	if a.cached {
+		s.CacheHits++
+		w.Header().Set("Age", "60")
+	}
 	w.Header().Set("X-Requests-Used", strconv.Itoa(s.Used))
 	w.Header().Set("X-Requests-Remaining", strconv.Itoa(s.Credits-s.Used))
 	w.Header().Set("X-Requests-Last", strconv.Itoa(a.cost))
@@ -135,9 +155,9 @@ func (s *State) send(w http.ResponseWriter, a answer) {
 }
 
 func listSports(*State, *http.Request) answer {
-	var sports []map[string]string
+	var sports []map[string]any
 	for _, key := range Sports {
-		sports = append(sports, map[string]string{"key": key})
+		sports = append(sports, map[string]any{"key": key, "has_outrights": key == Futures})
 	}
 	return reply(0, sports)
 }
@@ -153,10 +173,29 @@ func listEvents(s *State, r *http.Request) answer {
 	return reply(0, events)
 }
 
+func listScores(s *State, r *http.Request) answer {
+	s.ScorePolls++
+	if s.ScoresDown {
+		return refusal(http.StatusInternalServerError, "")
+	}
+	games := []map[string]any{}
+	for _, e := range s.Events {
+		game := map[string]any{"id": e.ID, "home_team": e.Home, "away_team": e.Away, "completed": false, "scores": nil}
+		if e.HomeScore != "" {
+			game["scores"] = []map[string]string{{"name": e.Away, "score": e.AwayScore}, {"name": e.Home, "score": e.HomeScore}}
+		}
+		if e.Sport == r.PathValue("sport") {
+			games = append(games, game)
+		}
+	}
+	return reply(1, games)
+}
+
 // query is what a call for odds asks for.
 type query struct {
 	markets, bookmakers []string
 	regions             int
+	links, limits       bool
 }
 
 func readQuery(r *http.Request) (q query, code string) {
@@ -164,11 +203,20 @@ func readQuery(r *http.Request) (q query, code string) {
 		return strings.FieldsFunc(r.URL.Query().Get(key), func(c rune) bool { return c == ',' })
 	}
 	q = query{markets: list("markets"), bookmakers: list("bookmakers"), regions: len(list("regions"))}
+	q.links = r.URL.Query().Get("includeLinks") == "true"
+	q.limits = r.URL.Query().Get("includeBetLimits") == "true"
 	if len(q.markets) == 0 {
 		q.markets = []string{"h2h"}
 	}
 	if len(q.bookmakers) > 0 {
 		q.regions = (len(q.bookmakers) + 9) / 10
+	}
+	isFutures := r.PathValue("sport") == Futures
+	if slices.ContainsFunc(q.markets, func(key string) bool { return (key == "outrights") != isFutures }) {
+		return q, "INVALID_MARKET_COMBO"
+	}
+	if slices.Contains(q.markets, UnknownProp) {
+		return q, "INVALID_MARKET"
 	}
 	if q.regions == 0 {
 		return q, "MISSING_REGION"
@@ -194,14 +242,21 @@ func sportOdds(s *State, r *http.Request) answer {
 	}
 	events := []Event{}
 	cost := 0
-	for _, e := range s.Events {
+	held := s.Events
+	if s.cached != nil {
+		held = s.cached
+	}
+	for _, e := range held {
 		if e.Sport == r.PathValue("sport") {
 			view, _ := e.view(q)
 			events = append(events, view)
 			cost = len(q.markets) * q.regions
 		}
 	}
-	return reply(cost, events)
+	a := reply(cost, events)
+	a.cached = s.cached != nil
+	s.cached = s.CacheNext
+	return a
 }
 
 func eventOdds(s *State, r *http.Request) answer {

@@ -60,11 +60,16 @@ func (f *Feed) Status(uptime int64) FeedStatus {
 		ClockOffsetMS: f.Settings.ClockOffsetMS, Report: f.reports.sum(),
 	}
 	for _, s := range f.streams {
-		if s.Linked || !f.Settings.Recorded {
+		if !f.Settings.Recorded || s.Linked && !s.isPlaceholder() {
 			status.Streams = append(status.Streams, s.status(uptime))
 		}
 	}
 	return status
+}
+
+// isPlaceholder reports whether s was made only for a link, whose messages then named other streams.
+func (s *Stream) isPlaceholder() bool {
+	return s.name == "" && len(s.feed.streams) > 1 && len(s.members) == 0 && !s.Detector.Position.EpochKnown
 }
 
 func (s *Stream) status(uptime int64) Status {
