@@ -56,16 +56,23 @@ func (c *connection) Run(ctx context.Context, sink feed.Sink) error {
 }
 
 func (c *connection) runLink(ctx context.Context, up func()) error {
-	c.credits = "" // A report of them may have been discarded with the link.
-	sports, err := c.offeredSports(ctx)
+	listed, reply, err := c.api.sports(ctx)
 	if err != nil {
 		return err
+	}
+	sports, unknown := c.offeredSports(listed)
+	if len(sports) == 0 {
+		return link.Permanent(errors.New(unknown.Omissions[0].Example))
 	}
 	up()
 	p := &poller{connection: c, offered: sports}
 	for _, sport := range sports {
 		c.sink.Up(sport.key)
 		p.scopes = append(p.scopes, &scope{name: sport.key, sport: sport, up: true})
+	}
+	c.credits = "" // A report of them may have been discarded with the link before.
+	if err := cmp.Or(c.deliver(unknown.Payload()), c.reportCredits(reply)); err != nil {
+		return err
 	}
 	r, err := c.charge(ctx, 0)
 	if err != nil {
@@ -77,29 +84,19 @@ func (c *connection) runLink(ctx context.Context, up func()) error {
 	return p.run(ctx)
 }
 
-// offeredSports returns those of the feed's sports that the provider has, and reports the others.
-func (c *connection) offeredSports(ctx context.Context) (sports []sport, err error) {
-	listed, reply, err := c.api.sports(ctx)
-	if err = cmp.Or(c.reportCredits(reply), err); err != nil {
-		return nil, err
-	}
+// offeredSports returns those of the feed's sports that the provider lists, and a report of the others.
+func (c *connection) offeredSports(listed []listedSport) (sports []sport, unknown feed.Report) {
 	listed = append(listed, listedSport{Key: upcoming})
-	var problem string
 	for _, s := range c.sports {
 		if i := slices.IndexFunc(listed, func(l listedSport) bool { return l.Key == s.key }); i >= 0 {
 			sports = append(sports, s.fitted(listed[i].HasOutrights))
 			continue
 		}
-		problem = fmt.Sprintf("the provider has no sport %.60q: check sports", s.key)
+		problem := fmt.Sprintf("the provider has no sport %.60q: check sports", s.key)
 		c.logger.Warn("a sport is left out", "cause", problem)
-		if err := c.omit("unknown_sport", problem); err != nil {
-			return nil, err
-		}
+		unknown.Omit("unknown_sport", problem)
 	}
-	if len(sports) == 0 {
-		return nil, link.Permanent(errors.New(problem))
-	}
-	return sports, nil
+	return sports, unknown
 }
 
 // reportCredits passes on what a reply, which may be nil, says of the plan's credits.

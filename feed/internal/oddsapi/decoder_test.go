@@ -76,12 +76,16 @@ func TestPeriodsKeepTheirKeysAndHaveLines(t *testing.T) {
 	r.want(got, "h2h_h1@", "spreads_h1@-0.5", "totals_q1@4.5")
 }
 
-func TestPollThatChangesNothingElseMakesNoRevision(t *testing.T) {
+func TestPollMakesARevisionOnlyIfItConfirmsThePricesAnew(t *testing.T) {
 	r := newRig(t, false)
 	r.topic += "&max_age_ms=120000"
 	r.want(r.poll(games(moneyline)), openMoneyline)
 	r.now = 60_000
-	r.want(r.poll(strings.Replace(games(offer("h2h", "Owls 1.80", "Foxes 2.1")), "12:00:00", "12:01:00", 1)))
+	r.want(r.poll(games(offer("h2h", "Owls 1.80", "Foxes 2.1"))))
+	r.want(r.poll(strings.Replace(games(moneyline), "12:00:00", "12:01:00", 1)), openMoneyline)
+	if got := r.quote("e/b/h2h").UpdatedAt; got != noonMS+60_000 {
+		t.Errorf("updated_at is %d", got)
+	}
 }
 
 func TestMovedLineRetiresTheOldOneInTheSameStep(t *testing.T) {
@@ -111,8 +115,8 @@ func TestMarketOlderThanTheMaximumAgeIsStale(t *testing.T) {
 	r.want(r.tickAt(60_001), stale)
 	r.want(r.poll(games(moneyline)))
 	r.want(r.poll(strings.Replace(games(moneyline), "12:00:00", "23:00:00", 1)), openMoneyline)
-	r.want(r.tickAt(120_002), stale) // A time in the future counted as that of the poll.
-	r.want(r.poll(strings.Replace(games(moneyline), "last_update", "undated", 1)))
+	r.want(r.tickAt(120_002), stale)                                                      // A time in the future counted as that of the poll.
+	r.want(r.poll(strings.Replace(games(moneyline), "last_update", "undated", 1)), stale) // Only updated_at is new.
 }
 
 func TestPriceFromBeforeTheStartIsStaleAfterIt(t *testing.T) {
