@@ -1,6 +1,7 @@
 package oddsapi_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -67,6 +68,43 @@ func TestPlayByTheClockCountsOnlyForPricesConfirmedInPlay(t *testing.T) {
 	r.wantCanonical("n:m")
 	r.pollUpdatedAt(start + 150*time.Second)
 	r.wantCanonical(polled)
+}
+
+func TestTwoBookmakersJoinOnEachKindOfKey(t *testing.T) {
+	overUnder := func(rest string) []string { return []string{"Over 1.9 " + rest, "Under 1.9 " + rest} }
+	sides := func() []string { return []string{"Owls 1.9", "Foxes 1.9"} }
+	for _, c := range []struct{ sport, one, other, want string }{
+		{"baseball", offer("totals", overUnder("8.5")...), offer("alternate_totals", overUnder("8.5")...), "total"},
+		{"baseball", offer("h2h_1st_5_innings", sides()...), "", "moneyline"},
+		{"baseball", offer("totals_1st_1_innings", overUnder("0.5")...), "", "total"},
+		{"baseball", offer("team_totals", overUnder("3.5 Owls")...), offer("alternate_team_totals", "Over 2 3.5 Owls"), "team_total"},
+		{"baseball", offer("batter_hits", overUnder("1.5 Ann")...), offer("batter_hits_alternate", "Over 2 1.5 Ann"), "player_total"},
+		{"basketball", offer("spreads_h2", "Owls 1.9 -2", "Foxes 1.9 2"), "", "spread"},
+		{"basketball", offer("player_double_double", "Yes 2 null Ann"), "", "player_total"},
+		{"americanfootball", offer("player_anytime_td", "Yes 2 null Ann"), offer("player_tds_over", "Over 2 0.5 Ann"), "player_total"},
+		{"americanfootball", offer("player_pass_rush_reception_yds", overUnder("250.5 Ann")...), "", "player_total"},
+		{"icehockey", offer("h2h_3_way", "Owls 2.5", "Draw 4", "Foxes 2.5"), "", "moneyline"},
+		{"soccer", offer("draw_no_bet", sides()...), offer("spreads", "Owls 1.9 0", "Foxes 1.9 0"), "spread"},
+		{"soccer", offer("btts", "Yes 1.9", "No 1.9"), "", "both_to_score"},
+		{"soccer", offer("alternate_totals_corners", overUnder("9.5")...), "", "stat_total"},
+		{"soccer", offer("player_goal_scorer_anytime", "Yes 2 null Ann"), offer("player_goals", "Over 2 0.5 Ann"), "player_total"},
+		{"tennis", offer("totals_s1", overUnder("9.5")...), "", "stat_total"},
+	} {
+		r := newMatchingRig(t)
+		other := `"bookmakers":[{"key":"c","title":"Bolt","markets":[` + cmp.Or(c.other, c.one) + "]},"
+		r.poll(strings.NewReplacer("baseball", c.sport, "MLB", "Harbour", `"bookmakers":[`, other).Replace(games(c.one)))
+		var types []string
+		for q := range r.engine.Quotes() {
+			if q.Source != "" {
+				types = append(types, q.MarketType)
+			} else if q.Canonical == "" {
+				t.Errorf("%s has no canonical market", q.Market)
+			}
+		}
+		if len(types) != 1 || types[0] != c.want {
+			t.Errorf("%s gave the canonical markets %v, want one %s", c.one, types, c.want)
+		}
+	}
 }
 
 func TestACanonicalLineIsOpenWhileAnyBookmakerOffersItBeforePlay(t *testing.T) {

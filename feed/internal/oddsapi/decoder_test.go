@@ -21,10 +21,10 @@ func TestOutcomesBecomeMarkets(t *testing.T) {
 		},
 		"h2h_lay alone has nothing to back": {[]string{offer("h2h_lay", "Owls 1.9")}, []string{"e/b/h2h open Owls/1.9"}},
 		"a spread's line is the home team's": {
-			[]string{offer("alternate_spreads", "Foxes 2 1.50", "Foxes 3 -1.5", "Owls 4 -1.5", "Owls 5 1.5", "Foxes 6 0", "Owls 7 -0.0")},
+			[]string{offer("alternate_spreads", "Foxes 1.2 1.50", "Foxes 3 -1.5", "Owls 4 -1.5", "Owls 1.3 1.5", "Foxes 1.6 0", "Owls 2.2 -0.0")},
 			[]string{
-				"e/b/alternate_spreads/-1.5 open Owls=4 Foxes=2", "e/b/alternate_spreads/0 open Owls=7 Foxes=6",
-				"e/b/alternate_spreads/1.5 open Owls=5 Foxes=3",
+				"e/b/alternate_spreads/-1.5 open Owls=4 Foxes=1.2", "e/b/alternate_spreads/0 open Owls=2.2 Foxes=1.6",
+				"e/b/alternate_spreads/1.5 open Owls=1.3 Foxes=3",
 			},
 		},
 		"props divide by player and line": {
