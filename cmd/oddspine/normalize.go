@@ -95,6 +95,7 @@ and matched into canonical markets.`,
 	option("odds-format", "`format` of The Odds API's prices: decimal or american (default: inferred)")
 	option("max-age", "`age` beyond which The Odds API's markets are stale (default: none)")
 	option("in-play-max-age", "`age` beyond which they are stale in play (default: none)")
+	option("virtual-prices", "whether Betfair's virtual prices are served first: `true|false` (default: false)")
 	option("use-yes-price", "whether Kalshi's no side is priced as yes: `true|false` (default: inferred)")
 	flags.Bool("json", true, "print JSON lines, as is done anyway")
 	flags.Lookup("json").Hidden = true

@@ -58,7 +58,11 @@ func (p *betfairProvider) truth() map[string]book {
 		for _, m := range s.Markets {
 			b := book{}
 			for _, r := range m.Runners {
-				b[fmt.Sprint(r.ID)] = sides{side(r.Back), side(r.Lay)}
+				back := side(r.Back)
+				if r.VirtualBack[0] > 0 && p.options["virtual_prices"] == nil {
+					back = append(side(r.VirtualBack), back...)
+				}
+				b[fmt.Sprint(r.ID)] = sides{back, side(r.Lay)}
 			}
 			markets[feedName+":"+m.ID] = b
 		}
@@ -105,6 +109,11 @@ func (p *betfairProvider) counts() (counts betfair.Counts) {
 
 func (p *betfairProvider) refusals() int { return p.counts().Refusals }
 
+func (p *betfairProvider) addBadPart() string {
+	p.options["sports"] = []string{"soccer", "4242"}
+	return "no market of betfair_4242 matches the feed's filters yet: check sports"
+}
+
 func betfairAwaitLog(s *service, text string) {
 	s.t.Helper()
 	s.await("the log say "+text, func() bool { return strings.Contains(s.logged(), text) })
@@ -129,6 +138,9 @@ func TestBetfairWhileRunning(t *testing.T) {
 	for name, scenario := range map[string]func(*service, *betfairProvider){
 		"a lost link and a restart resume by clock":    betfairResumes,
 		"other criteria take an image":                 betfairOtherCriteria,
+		"old clocks take an image":                     betfairOldClocks,
+		"a refused repair keeps the link":              betfairRefusedRepair,
+		"a filter that has worked is tried again":      betfairLimitPasses,
 		"an invalid clock is forgotten":                betfairInvalidClock,
 		"several session errors make one log-in":       betfairSessionErrors,
 		"status 503 suspends and keeps the link":       betfairLagging,
@@ -160,6 +172,48 @@ func betfairOtherCriteria(s *service, p *betfairProvider) {
 	if c := betfairAwaitLink(s, p); c.Refusals > 0 || c.Images < 2 {
 		s.t.Errorf("want a second image and no refusal, got %+v", c)
 	}
+}
+
+func betfairOldClocks(s *service, p *betfairProvider) {
+	s.stop()
+	p.With(func(s *betfair.State) { s.Evict("1.3") })
+	p.options["max_resume_age"] = []string{"1ms"}
+	s.start()
+	s.awaitRight()
+	if q := s.sub.Quote("p:1.3"); q != nil && q.Status != market.Closed || p.counts().Resumes > 0 {
+		s.t.Errorf("the market that has gone is %+v after %+v", q, p.counts())
+	}
+}
+
+// betfairCrossOverLimit makes the feed ask for a repair that Betfair refuses.
+func betfairCrossOverLimit(s *service, p *betfairProvider) {
+	p.With(func(s *betfair.State) {
+		s.MarketLimit = 2
+		s.SetBack(2, 0, betfair.Level{3, 1}, func(line []byte) [][]byte { return [][]byte{line} })
+	})
+	betfairAwaitLog(s, "cannot be fetched anew")
+	s.alter(func() {
+		p.With(func(s *betfair.State) {
+			s.SetBack(2, 0, betfair.Level{2, 10}, func(line []byte) [][]byte { return [][]byte{line} })
+		})
+	})
+}
+
+func betfairRefusedRepair(s *service, p *betfairProvider) {
+	betfairCrossOverLimit(s, p)
+	s.change(delivered)
+	s.awaitRight() // No new link could bring that about while the limit stands.
+}
+
+func betfairLimitPasses(s *service, p *betfairProvider) {
+	p.With(func(s *betfair.State) { s.LimitEndsSubscription = true })
+	betfairCrossOverLimit(s, p)
+	s.awaitSuspended()
+	restart(s)
+	refusals := p.refusals()
+	s.await("two more refusals", func() bool { return p.refusals() >= refusals+2 })
+	p.With(func(s *betfair.State) { s.MarketLimit = 200 })
+	s.awaitRight()
 }
 
 func betfairInvalidClock(s *service, p *betfairProvider) {
@@ -223,7 +277,7 @@ func betfairLateNames(s *service, p *betfairProvider) {
 	if e := s.sub.Quote("p:1.4").Event; e.League != "EFL" || e.Home != "Leeds" || e.Sport != "soccer" {
 		s.t.Errorf("the event is %+v", e)
 	}
-	if q := s.sub.Quote("p:1.4"); !strings.HasSuffix(q.Canonical, ":moneyline2") || q.Selections[0].Key != "home" {
+	if q := s.sub.Quote("p:1.4"); !strings.HasSuffix(q.Canonical, ":moneyline3") || q.Selections[0].Key != "home" {
 		s.t.Errorf("once named, the market belongs to %q, and its first selection is %q", q.Canonical, q.Selections[0].Key)
 	}
 }
@@ -237,6 +291,18 @@ func TestBetfairCertificateLogInIsKeptAlive(t *testing.T) {
 	s.awaitRight()
 	s.await("two keep-alives on one log-in", func() bool { c := p.counts(); return c.KeepAlives > 1 && c.CertLogins == 1 })
 	s.wantNoSecret()
+}
+
+func TestBetfairServesVirtualPricesUnlessToldNotTo(t *testing.T) {
+	t.Parallel()
+	p := betfairStart(t)
+	p.With(func(s *betfair.State) { s.Markets[1].Runners[0].VirtualBack = betfair.Level{2.04, 7} })
+	s := serve(t, p)
+	s.awaitRight()
+	s.stop()
+	s.alter(func() { p.options["virtual_prices"] = []string{"false"} })
+	s.start()
+	s.awaitRight()
 }
 
 func TestBetfairDelayedKeyNeverOpens(t *testing.T) {

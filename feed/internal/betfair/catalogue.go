@@ -54,18 +54,31 @@ func (n *nameFetcher) run(ctx context.Context) error {
 		body, err := n.call(ctx, ids)
 		if err != nil {
 			failures++
-			if ctx.Err() == nil {
-				n.logger.Warn("markets are without names for now", "cause", n.session.secrets.Redact(err.Error()))
+			if err := n.reportFailure(ctx, err); err != nil {
+				return err
 			}
 			continue
 		}
 		failures = 0
-		n.noteFetched(ids, body)
-		if err := deliver(n.sink, &feed.Payload{Topic: catalogueTopic, Data: body}); err != nil {
+		err = deliver(n.sink, &feed.Payload{Topic: catalogueTopic, Data: body})
+		if report := n.noteFetched(ids, body); err == nil && !report.IsZero() {
+			err = deliver(n.sink, report.Payload())
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
+}
+
+// reportFailure returns an error only for what ends the link.
+func (n *nameFetcher) reportFailure(ctx context.Context, failure error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	cause := n.session.secrets.Redact(failure.Error())
+	n.logger.Warn("markets are without names for now", "cause", cause)
+	return omit(n.sink, "catalogue_failed", cause)
 }
 
 func (n *nameFetcher) due(now time.Time) (ids []string) {
@@ -88,14 +101,18 @@ func (n *nameFetcher) due(now time.Time) (ids []string) {
 	return ids
 }
 
-func (n *nameFetcher) noteFetched(ids []string, body []byte) {
+// noteFetched returns a report of the markets that it gives up on.
+func (n *nameFetcher) noteFetched(ids []string, body []byte) (report feed.Report) {
 	for _, id := range ids {
 		f := fetch{n.markets[id].triesLeft - 1, time.Now().Add(refetchAfter)}
 		if bytes.Contains(body, []byte(`"`+id+`"`)) {
 			f.triesLeft = 0
+		} else if f.triesLeft == 0 {
+			report.Omit("market_without_names", id)
 		}
 		n.markets[id] = f
 	}
+	return report
 }
 
 func (n *nameFetcher) call(ctx context.Context, ids []string) ([]byte, error) {

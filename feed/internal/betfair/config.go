@@ -21,6 +21,9 @@ const (
 
 	callsPerSecond = 5
 	shortestWait   = 10 * time.Millisecond
+	// defaultMaxResumeAge is far less than the time for which Betfair keeps a closed market.
+	// A catch-up cannot say that a market has gone.
+	defaultMaxResumeAge = 3 * time.Minute
 )
 
 func connect(c adapter.Config) (adapter.Live, error) {
@@ -45,12 +48,13 @@ func connect(c adapter.Config) (adapter.Live, error) {
 			banWait:    o.Duration("ban_wait", 20*time.Minute, shortestWait, 24*time.Hour),
 			logins:     rate.NewLimiter(rate.Every(loginEvery), loginBurst), secrets: c.Secrets, logger: c.Logger,
 		},
-		catalogue: client("catalogue_url", defaultCatalogueURL, c.TLS),
-		criteria:  readCriteria(o),
-		busyWait:  o.Duration("busy_wait", 30*time.Second, shortestWait, time.Hour),
-		recovery:  subscriptionLimiter{first: time.Second, longest: 8 * time.Second},
-		repair:    subscriptionLimiter{first: 30 * time.Second, longest: 15 * time.Minute},
-		logger:    c.Logger,
+		catalogue:    client("catalogue_url", defaultCatalogueURL, c.TLS),
+		criteria:     readCriteria(o),
+		busyWait:     o.Duration("busy_wait", 30*time.Second, shortestWait, time.Hour),
+		maxResumeAge: o.Duration("max_resume_age", defaultMaxResumeAge, 0, 30*time.Minute),
+		recovery:     subscriptionLimiter{first: time.Second, longest: 8 * time.Second},
+		repair:       subscriptionLimiter{first: 30 * time.Second, longest: 15 * time.Minute},
+		logger:       c.Logger,
 	}
 	if conn.session.username == "" {
 		o.Fail("username", "is missing")

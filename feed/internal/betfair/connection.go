@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/oddspine/oddspine/feed"
@@ -25,15 +26,19 @@ const (
 	authenticationID = 1
 )
 
+var errTooManyMarkets = errors.New("too many markets match, so narrow sports, market_types or another filter")
+
 // connection implements feed.Connection.
 type connection struct {
 	adapter.Inbox
-	dialer        link.Dialer
-	session       *session
-	catalogue     *rest.Client
-	criteria      criteria
-	fingerprint   string
-	ttl, busyWait time.Duration
+	dialer                      link.Dialer
+	session                     *session
+	catalogue                   *rest.Client
+	criteria                    criteria
+	fingerprint                 string
+	ttl, busyWait, maxResumeAge time.Duration
+	// filterWorked is set once Betfair is known to have taken the subscription.
+	filterWorked atomic.Bool
 	// recovery spaces the images that end a loss, and repair those for single markets.
 	recovery, repair subscriptionLimiter
 	logger           *slog.Logger
@@ -119,6 +124,10 @@ func (c *connection) read(conn *link.Conn, sink feed.Sink, sub *subscriber, toke
 		var failure error
 		if wire.Find(p.Data, "op").Is("status") {
 			failure = c.react(p.Data, token)
+			if errors.Is(failure, errTooManyMarkets) && sub.abandonRepair() {
+				c.logger.Warn("a faulty market cannot be fetched anew", "cause", failure)
+				failure = omit(sink, "repair_refused", failure.Error())
+			}
 		} else {
 			sub.hear(&p)
 		}
@@ -151,7 +160,11 @@ func (c *connection) react(line []byte, token string) error {
 	case "INVALID_INPUT", "INVALID_REQUEST":
 		return link.Permanent(fmt.Errorf("%w: check the feed's filters", err))
 	case "SUBSCRIPTION_LIMIT_EXCEEDED":
-		return link.Permanent(fmt.Errorf("%w: too many markets match, so narrow sports, market_types or another filter", err))
+		err = fmt.Errorf("%w: %w", err, errTooManyMarkets)
+		if c.filterWorked.Load() {
+			return link.Later(err, c.busyWait) // Markets come and go, so it may work again.
+		}
+		return link.Permanent(err)
 	case "MAX_CONNECTION_LIMIT_EXCEEDED", "TOO_MANY_REQUESTS":
 		return link.Later(err, c.busyWait)
 	case "NO_SESSION", "INVALID_SESSION_INFORMATION":
@@ -162,6 +175,12 @@ func (c *connection) react(line []byte, token string) error {
 
 // send ends a request in CRLF, of which Send adds the LF.
 func send[T any](conn *link.Conn, request T) error { return conn.Send(append(encode(request), '\r')) }
+
+func omit(sink feed.Sink, cause, example string) error {
+	var report feed.Report
+	report.Omit(cause, example)
+	return deliver(sink, report.Payload())
+}
 
 func deliver(sink feed.Sink, p *feed.Payload) error {
 	if err := sink.Deliver(p); err != nil {

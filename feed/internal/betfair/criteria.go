@@ -8,15 +8,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/internal/adapter"
 )
 
-const definitionField = "EX_MARKET_DEF"
+const (
+	definitionField = "EX_MARKET_DEF"
+	virtualField    = "EX_BEST_OFFERS_DISP"
+)
 
 var (
-	defaultFields = []string{"EX_ALL_OFFERS", "EX_LTP", "EX_TRADED_VOL"}
+	defaultFields = []string{"EX_ALL_OFFERS", "EX_LTP", "EX_TRADED_VOL", "SP_PROJECTED"}
 	knownFields   = []string{
-		definitionField, "EX_ALL_OFFERS", "EX_BEST_OFFERS", "EX_BEST_OFFERS_DISP", "EX_TRADED", "EX_TRADED_VOL", "EX_LTP",
+		definitionField, "EX_ALL_OFFERS", "EX_BEST_OFFERS", virtualField, "EX_TRADED", "EX_TRADED_VOL", "EX_LTP", "SP_PROJECTED",
 	}
 )
 
@@ -27,6 +31,8 @@ type criteria struct {
 	ConflateMS  int64        `json:"conflateMs"`
 	Markets     marketFilter `json:"marketFilter"`
 	Data        dataFilter   `json:"marketDataFilter"`
+	// virtual is not sent. It serves the ladders of virtualField first.
+	virtual bool
 }
 
 type marketFilter struct {
@@ -54,7 +60,13 @@ func readCriteria(o *adapter.Options) criteria {
 		}
 		return new(o.Bool(key, false))
 	}
+	virtual := o.Bool("virtual_prices", true)
+	ladderLevels := 3
+	if virtual {
+		ladderLevels = feed.MaxRanks // These ladders take the place of the full ones.
+	}
 	return criteria{
+		virtual:     virtual,
 		Segmented:   true,
 		HeartbeatMS: o.Duration("heartbeat", time.Second, 500*time.Millisecond, 5*time.Second).Milliseconds(),
 		ConflateMS:  o.Duration("conflate", 0, 0, maxConflateMS*time.Millisecond).Milliseconds(),
@@ -64,7 +76,7 @@ func readCriteria(o *adapter.Options) criteria {
 			RaceTypes: o.List("race_types"), BettingTypes: o.List("betting_types"),
 			BSPMarket: flag("bsp_market"), TurnsInPlay: flag("turn_in_play_enabled"),
 		},
-		Data: dataFilter{Fields: readFields(o), LadderLevels: o.Int("ladder_levels", 3, 1, 10)},
+		Data: dataFilter{Fields: readFields(o, virtual), LadderLevels: o.Int("ladder_levels", ladderLevels, 1, feed.MaxRanks)},
 	}
 }
 
@@ -85,7 +97,7 @@ func readSports(o *adapter.Options) []string {
 }
 
 // readFields always has the definition, without which no market could open.
-func readFields(o *adapter.Options) []string {
+func readFields(o *adapter.Options, virtual bool) []string {
 	fields := o.List("fields")
 	if fields == nil {
 		fields = slices.Clone(defaultFields)
@@ -98,11 +110,14 @@ func readFields(o *adapter.Options) []string {
 	if !slices.Contains(fields, definitionField) {
 		fields = append(fields, definitionField)
 	}
+	if virtual && !slices.Contains(fields, virtualField) {
+		fields = append(fields, virtualField)
+	}
 	return fields
 }
 
 func (c *criteria) fingerprint(target string) string {
-	return fmt.Sprintf("%.12x", sha256.Sum256(append(encode(c), target...)))
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(encode(c), target, c.virtual)))
 }
 
 // encode is for this package's own types, which always can be.

@@ -56,8 +56,15 @@ type stream struct {
 	// one, and so in a recording, which has no use for clocks and nobody to ask for names.
 	Criteria string `json:"criteria,omitempty"`
 	Clocks   clocks `json:"clocks,omitzero"`
-	// Expected lists the markets that the next image should have.
-	Expected []string `json:"expected,omitempty"`
+	// ClocksAtMS is when the clocks were sent or when they arrived, whichever is earlier.
+	ClocksAtMS int64 `json:"clocks_at_ms,omitempty"`
+	// Worked is set once the subscription has brought the markets into sync.
+	Worked bool `json:"worked,omitempty"`
+	// Virtual is set if the subscription's virtual prices are served first.
+	Virtual bool `json:"virtual,omitempty"`
+	// Expected and ExpectedSports list the markets and the event types that the next image should have.
+	Expected       []string `json:"expected,omitempty"`
+	ExpectedSports []string `json:"expected_sports,omitempty"`
 }
 
 // NewDecoder returns a Decoder. In a recording, a stream may begin without an
@@ -91,7 +98,10 @@ func (d *Decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 		d.declareLoss(s, p.Stream)
 	} else if complete {
 		err = d.noteDelay(s)
-		d.number(s, p.Stream)
+		if s.Virtual || p.Topic == virtualTopic {
+			d.message.preferVirtualPrices()
+		}
+		d.number(s, p)
 	}
 	return d.out, err
 }
@@ -190,7 +200,7 @@ func checkSize(segments [][]byte) error {
 }
 
 // number gives the message its place in the stream.
-func (d *Decoder) number(s *stream, name string) {
+func (d *Decoder) number(s *stream, p *feed.Payload) {
 	m := &d.message
 	e := &m.envelope
 	switch {
@@ -219,15 +229,15 @@ func (d *Decoder) number(s *stream, name string) {
 			s.Interrupted = false
 		}
 	}
-	e.Stream = name
+	e.Stream = p.Stream
 	e.Epoch = s.Epoch
 	e.Seq = s.Seq
 	e.KeepNames = !d.recorded
 	if s.Criteria != "" {
-		s.noteClocks(m)
+		s.noteClocks(m, p.Time)
 		d.askForNames(e)
 		if m.changeType == image || m.changeType == catchUp {
-			e.Remark = s.missing(m)
+			s.reportMissing(m)
 		}
 	}
 	d.out = append(d.out, *e)

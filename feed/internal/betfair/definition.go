@@ -3,6 +3,7 @@ package betfair
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,27 +13,44 @@ import (
 )
 
 // noSettlement takes away the figures that an earlier definition gave.
-var noSettlement = feed.Settlement{SP: feed.Some(odds.Price{}), AdjustmentFactor: feed.Some(odds.Amount{})}
+var noSettlement = feed.Settlement{
+	SP: feed.Some(odds.Price{}), AdjustmentFactor: feed.Some(odds.Amount{}), DeadHeatFactor: feed.Some(odds.Amount{}),
+}
+
+// noDetails takes away what an earlier definition gave and this one may lack.
+var noDetails = feed.MarketDetails{
+	SizeUnit: feed.Some("GBP"), NotOdds: feed.Some(false), ResultIncomplete: feed.Some(false),
+	Fee: feed.Some(odds.Fee{}), Winners: feed.Some(0), EachWayDivisor: feed.Some(odds.Amount{}),
+	Venue: feed.Some(""), Country: feed.Some(""),
+}
+
+const linkPrefix = "https://www.betfair.com/exchange/plus/market/"
 
 // definition reads a marketDefinition, which is always sent whole. Names are
 // the exception: live streams have none, so a definition without keeps ours.
 type definition struct {
 	market  *feed.MarketChange
+	report  *feed.Report
 	version uint64
+	// classified is set if the market has a canonical type.
+	classified bool
+	// listed has the runners of the definition, until the market's next selection is added.
+	listed []feed.SelectionChange
 	// priorities has the sortPriority of each runner read so far.
 	priorities []uint64
 }
 
-func readDefinition(in *wire.Reader, m *feed.MarketChange) (version uint64) {
+// readDefinition returns the zero definition for null.
+func readDefinition(in *wire.Reader, m *feed.MarketChange, report *feed.Report) definition {
 	if in.Peek() == wire.Null {
-		return 0
+		return definition{}
 	}
 	m.Roster = true
 	m.Status = feed.Some(feed.Suspended)
 	m.InPlay = feed.Some(false)
 	m.BetDelayMS = feed.Some[int64](0)
-	m.Details = &feed.MarketDetails{SizeUnit: feed.Some("GBP"), NotOdds: feed.Some(false)}
-	d := definition{market: m}
+	m.Details = new(noDetails)
+	d := definition{market: m, report: report}
 	for key := range in.Object() {
 		if string(key) == "runners" {
 			d.runners(in)
@@ -40,8 +58,31 @@ func readDefinition(in *wire.Reader, m *feed.MarketChange) (version uint64) {
 			invalid(m, d.field(key, v))
 		}
 	}
-	translateType(m.Details)
-	return d.version
+	d.classified = classify(m.Details, d.listed)
+	nameRace(m.Details)
+	settleDeadHeat(m.Details, d.listed)
+	return d
+}
+
+// identify does what needs the market's ID, which may come after the definition.
+func (d *definition) identify() {
+	id := d.market.ID
+	details := d.market.Details
+	details.Link = feed.Some(linkPrefix + string(id))
+	var cause string
+	switch {
+	case strings.HasPrefix(details.Sport.Value, unknownSportPrefix):
+		cause = "unknown_sport"
+	case d.classified:
+		return
+	case details.NotOdds.Value:
+		cause = "prices_are_not_odds"
+	case slices.Contains(typesWithLines, details.Type.Value):
+		cause = "several_lines"
+	default:
+		cause = "unknown_market_type"
+	}
+	d.report.Omit(cause, string(id)+": "+details.Type.Value+" in "+details.Sport.Value)
 }
 
 func (d *definition) field(key []byte, v wire.Value) (err error) {
@@ -61,7 +102,6 @@ func (d *definition) field(key []byte, v wire.Value) (err error) {
 		details.NotOdds.Value = v.Is("LINE") || v.Is("RANGE")
 	case "marketType":
 		details.Type = feed.Some(strings.ToLower(string(v.Text)))
-		details.Line = feed.Some("")
 	case "name":
 		details.Name = feed.Some(string(v.Text))
 	case "eventId":
@@ -73,8 +113,52 @@ func (d *definition) field(key []byte, v wire.Value) (err error) {
 	case "marketTime":
 		start, err := v.Time()
 		details.Start = feed.Optional[int64]{Value: start, Set: err == nil}
+		d.noteUnreadable(key, err)
+	default:
+		d.noteUnreadable(key, d.term(key, v))
 	}
 	return err
+}
+
+// term reads a field that no price depends on.
+func (d *definition) term(key []byte, v wire.Value) (err error) {
+	details := d.market.Details
+	switch string(key) {
+	case "venue":
+		details.Venue.Value = string(v.Text)
+	case "countryCode":
+		details.Country.Value = string(v.Text)
+	case "marketBaseRate":
+		details.Fee.Value, err = commission(v)
+	case "eachWayDivisor":
+		details.EachWayDivisor.Value, err = v.Amount()
+	case "numberOfWinners":
+		var winners uint64
+		winners, err = v.Uint()
+		details.Winners.Value = int(min(winners, math.MaxInt16))
+	case "bspMarket", "bspReconciled", "turnInPlayEnabled", "persistenceEnabled", "complete", "crossMatching", "runnersVoidable",
+		"discountAllowed", "numberOfActiveRunners", "regulators", "timezone", "openDate", "suspendTime", "settledTime", "suspendReason",
+		"raceType", "betDelayModels", "priceLadderDefinition", "keyLineDefinition", "lineMinUnit", "lineMaxUnit", "lineInterval":
+	default:
+		omitField(d.report, key)
+	}
+	return err
+}
+
+func (d *definition) noteUnreadable(key []byte, err error) {
+	if err != nil {
+		d.report.Omit("unreadable_value", fmt.Sprintf("%s: %v", key, err))
+	}
+}
+
+// commission reads a rate in percent.
+func commission(v wire.Value) (odds.Fee, error) {
+	percent, err := v.Amount()
+	fee := odds.Fee{Model: odds.Commission, Rate: odds.Millionths(percent.Millionths() / 100)}
+	if err = cmp.Or(err, fee.Validate()); err != nil {
+		return odds.Fee{}, err
+	}
+	return fee, nil
 }
 
 func (d *definition) runners(in *wire.Reader) {
@@ -83,8 +167,9 @@ func (d *definition) runners(in *wire.Reader) {
 	for range in.Array() {
 		d.runner(in)
 	}
-	if runners := d.market.Selections[first:]; !slices.IsSorted(d.priorities) {
-		sortByPriority(runners, d.priorities)
+	d.listed = d.market.Selections[first:]
+	if !slices.IsSorted(d.priorities) {
+		sortByPriority(d.listed, d.priorities)
 	}
 }
 
@@ -131,6 +216,9 @@ func (d *definition) runner(in *wire.Reader) {
 			settlement.SP.Value = priceIfAny(v).Value
 		case "adjustmentFactor":
 			settlement.AdjustmentFactor.Value = amountIfAny(v).Value
+		case "removalDate":
+		default:
+			omitField(d.report, key)
 		}
 	}
 	s.Settlement = &noSettlement

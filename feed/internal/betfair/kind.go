@@ -13,6 +13,7 @@ var Kind = adapter.Kind{
 	Detect:        Detect,
 	EventTime:     EventTime,
 	StreamPerFile: true,
+	RecordedTopic: recordedTopic,
 }
 
 // The topics of what a connection delivers beside the stream's own lines.
@@ -22,3 +23,13 @@ const (
 	// catalogueTopic has a reply of listMarketCatalogue, and is also what asks for one.
 	catalogueTopic = "catalogue"
 )
+
+// virtualTopic marks the lines of a recording whose virtual prices are served first.
+const virtualTopic = "virtual_prices"
+
+func recordedTopic(o *adapter.Options) string {
+	if o.Bool("virtual_prices", false) {
+		return virtualTopic
+	}
+	return ""
+}

@@ -66,6 +66,25 @@ func TestClockIsOnlyThatOfWhatWasApplied(t *testing.T) {
 	}
 }
 
+func TestOldClocksAreNotResumedFrom(t *testing.T) {
+	now := time.UnixMilli(1_800_000_000_000)
+	for _, c := range []struct {
+		sentAgo, arrivedAgo time.Duration
+		want                bool
+	}{{time.Minute, time.Minute, true}, {3 * time.Hour, 3 * time.Hour, false}, {time.Hour, 0, false}, {0, time.Hour, false}} {
+		d := subscribed(t)
+		line := fmt.Appendf(nil, `{"op":"mcm","ct":"HEARTBEAT","clk":"c2","pt":%d}`, now.Add(-c.sentAgo).UnixMilli())
+		_, err := d.Decode(&feed.Payload{Data: line, Time: now.Add(-c.arrivedAgo).UnixMilli()})
+		var point resumePoint
+		if err := errors.Join(err, json.Unmarshal(d.ResumePoint(""), &point)); err != nil {
+			t.Fatal(err)
+		}
+		if got := point.canResume(now, defaultMaxResumeAge); got != c.want {
+			t.Errorf("%+v gave %v", c, got)
+		}
+	}
+}
+
 func TestHeartbeatDoesNotVouchForPricesWhileAChangeIsHeldBack(t *testing.T) {
 	const heartbeat = `{"op":"mcm","ct":"HEARTBEAT"}`
 	d := subscribed(t)

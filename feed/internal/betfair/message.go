@@ -121,7 +121,8 @@ func (m *message) field(key []byte, v wire.Value) (err error) {
 func (m *message) market() {
 	in := &m.in
 	change := m.envelope.AddMarket()
-	var version uint64
+	report := &m.envelope.Report
+	var defined definition
 	for key := range in.Object() {
 		switch string(key) {
 		case "id":
@@ -131,14 +132,22 @@ func (m *message) market() {
 		case "img":
 			change.Image = in.Value().Is("true")
 		case "marketDefinition":
-			version = readDefinition(in, change)
+			defined = readDefinition(in, change, report)
 		case "rc":
 			for range in.Array() {
-				runnerChange(in, change)
+				runnerChange(in, change, report)
 			}
+		case "tv":
+			change.TotalMatched = amountIfAny(in.Value())
+		case "con", "_stream_id":
+		default:
+			omitField(report, key)
 		}
 	}
-	m.versions = append(m.versions, version)
+	if defined.market != nil {
+		defined.identify()
+	}
+	m.versions = append(m.versions, defined.version)
 	m.runners += len(change.Selections)
 	in.Fail(wire.Markets.Check(len(m.envelope.Markets), m.bytes))
 	in.Fail(wire.Objects.Check(m.runners, m.bytes))
@@ -162,9 +171,22 @@ func (m *message) dropMovedMarkets() {
 			// A swap, because each change owns buffers that will be used again.
 			markets[kept], markets[i] = markets[i], markets[kept]
 			kept++
+		} else {
+			m.envelope.Report.Omit("older_definition", string(markets[i].ID))
 		}
 	}
 	m.envelope.Markets = markets[:kept]
+}
+
+func (m *message) preferVirtualPrices() {
+	for i := range m.envelope.Markets {
+		m.envelope.Markets[i].PreferDisplay = true
+	}
+}
+
+// omitField counts a field that Betfair is not known to have.
+func omitField(report *feed.Report, key []byte) {
+	report.Omit("unknown_field", fmt.Sprintf("%.60q", key))
 }
 
 // invalid marks the market with the first problem found in it.

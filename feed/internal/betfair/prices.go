@@ -45,7 +45,7 @@ func marketPrices(in *wire.Compact, m *feed.MarketChange) {
 			}
 			in.Want("]")
 		case in.Take(`"tv":`):
-			in.Number()
+			m.TotalMatched = amountIfAny(in.Number())
 		case in.Take(`"con":`):
 			in.Want("true")
 		default:
@@ -83,10 +83,10 @@ func runnerPrices(in *wire.Compact, m *feed.MarketChange) {
 			compactLevels(in, s, feed.BackDisplay)
 		case in.Take(`"bdatl":[`):
 			compactLevels(in, s, feed.LayDisplay)
-		case in.Take(`"spn":`), in.Take(`"spf":`):
-			if !in.Take(`"NaN"`) {
-				in.Number()
-			}
+		case in.Take(`"spn":`):
+			s.ProjectedSP = projectedSP(compactProjection(in))
+		case in.Take(`"spf":`):
+			compactProjection(in)
 		case in.Take(`"spb":[`), in.Take(`"spl":[`):
 			kept := len(s.Levels)
 			compactLevels(in, s, feed.Back)
@@ -117,6 +117,14 @@ func compactLevels(in *wire.Compact, s *feed.SelectionChange, ladder feed.Ladder
 		in.Want("]")
 	}
 	in.Want("]")
+}
+
+// compactProjection reads a projected starting price, which may be a word for none.
+func compactProjection(in *wire.Compact) wire.Value {
+	if in.Take(`"NaN"`) || in.Take(`"Infinity"`) {
+		return wire.Value{}
+	}
+	return in.Number()
 }
 
 func compactPrice(in *wire.Compact) odds.Price {

@@ -14,6 +14,7 @@ var priceLines = []string{
 	`{"op":"mcm","clk":"","pt":999999999999999,"mc":[{"id":"1.4","rc":[{"trd":[[6.6,2.07]],"ltp":1000000,"tv":0.0,"id":0},{"ltp":0,"id":1}],"tv":1.5E7}]}`,
 	`{"op":"mcm","clk":"c","pt":1,"mc":[{"id":"1.5","rc":[{"batb":[[0,2,3],[9,0,0]],"batl":[[1,4.5,6]],"bdatb":[[2,1,8]],"bdatl":[[3,9.0,1]],"id":1}]}]}`,
 	`{"op":"mcm","clk":"c","pt":1,"mc":[{"id":"1.6","rc":[{"atb":[[3,4]],"spb":[[1000,5]],"spl":[[1.01,2]],"spn":8.333,"spf":"NaN","id":1}]}]}`,
+	`{"op":"mcm","clk":"c","pt":1,"mc":[{"id":"1.7","rc":[{"spn":"Infinity","spf":2,"id":1}]}]}`,
 }
 
 // readers are used for line after line, as a decoder's message is.

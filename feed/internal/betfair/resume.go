@@ -1,11 +1,12 @@
 package betfair
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/oddspine/oddspine/feed"
 )
@@ -28,14 +29,23 @@ type resumePoint struct {
 	Clocks   clocks `json:"clocks"`
 	// InSync means that a request is only for markets that are crossed or invalid.
 	InSync bool `json:"in_sync"`
+	// ClocksAtMS is how old the clocks are, and Worked whether the subscription has ever had an image.
+	ClocksAtMS int64 `json:"clocks_at_ms"`
+	Worked     bool  `json:"worked"`
+}
+
+func (p *resumePoint) canResume(now time.Time, maxAge time.Duration) bool {
+	return p.Clocks.usable() && now.Sub(time.UnixMilli(p.ClocksAtMS)).Abs() < maxAge
 }
 
 // subscribing tells the decoder of a subscription that is about to be sent.
 type subscribing struct {
 	Criteria string `json:"criteria"`
 	// From is empty if an image is asked for.
-	From      clocks   `json:"from"`
-	MarketIDs []string `json:"market_ids,omitempty"`
+	From         clocks   `json:"from"`
+	MarketIDs    []string `json:"market_ids,omitempty"`
+	EventTypeIDs []string `json:"event_type_ids,omitempty"`
+	Virtual      bool     `json:"virtual,omitempty"`
 }
 
 // ResumePoint implements feed.Decoder.
@@ -44,8 +54,9 @@ func (d *Decoder) ResumePoint(name string) []byte {
 	if s == nil || s.Criteria == "" {
 		return nil
 	}
-	text, _ := json.Marshal(resumePoint{s.Criteria, s.Clocks, s.Epoch > 0 && !s.Lost && !s.Interrupted}) // It cannot fail.
-	return text
+	return encode(resumePoint{
+		Criteria: s.Criteria, Clocks: s.Clocks, ClocksAtMS: s.ClocksAtMS, Worked: s.Worked, InSync: s.Epoch > 0 && !s.Lost && !s.Interrupted,
+	})
 }
 
 func (d *Decoder) subscribe(s *stream, p *feed.Payload) error {
@@ -56,8 +67,11 @@ func (d *Decoder) subscribe(s *stream, p *feed.Payload) error {
 	if next.Criteria != s.Criteria {
 		s.Criteria = next.Criteria
 		s.Clocks = clocks{}
+		s.Worked = false
 	}
 	s.Expected = next.MarketIDs
+	s.ExpectedSports = next.EventTypeIDs
+	s.Virtual = next.Virtual
 	// A request made for the link before can reach the connection late. A catch-up from
 	// its clock would leave out what has changed and changed back.
 	if next.From.usable() && !slices.Equal(next.From.Latest, s.Clocks.Latest) {
@@ -67,45 +81,22 @@ func (d *Decoder) subscribe(s *stream, p *feed.Payload) error {
 }
 
 // noteClocks keeps the clocks of a message after which the markets are as Betfair has them.
-func (s *stream) noteClocks(m *message) {
+func (s *stream) noteClocks(m *message, arrivedMS int64) {
 	if s.Lost || s.Interrupted || len(s.Segments) > 0 {
 		return
 	}
 	if m.changeType == image {
 		s.Clocks = clocks{}
 	}
+	s.Worked = true
 	if len(m.clocks.Initial) > 0 {
 		s.Clocks.Initial = append(s.Clocks.Initial[:0], m.clocks.Initial...)
 	}
 	if len(m.clocks.Latest) > 0 {
 		s.Clocks.Latest = append(s.Clocks.Latest[:0], m.clocks.Latest...)
+		s.ClocksAtMS = min(arrivedMS, cmp.Or(m.envelope.Time, arrivedMS))
 	}
 	if len(s.Clocks.Initial) > maxClockBytes || len(s.Clocks.Latest) > maxClockBytes {
 		s.Clocks = clocks{}
 	}
-}
-
-// missing says what an image lacks of what was subscribed to. To Betfair, a filter that
-// matches nothing is no error.
-func (s *stream) missing(m *message) string {
-	const maxNamed = 10
-	markets := m.envelope.Markets
-	expected := s.Expected
-	s.Expected = nil
-	if m.changeType != image {
-		return ""
-	}
-	listed := make(map[string]bool, len(markets))
-	for i := range markets {
-		listed[string(markets[i].ID)] = true
-	}
-	ids := slices.DeleteFunc(expected, func(id string) bool { return listed[id] })
-	switch {
-	case len(ids) > 0:
-		return fmt.Sprintf("Betfair has sent nothing for %d of the market_ids, which may be wrong, closed or filtered out: %s",
-			len(ids), strings.Join(ids[:min(len(ids), maxNamed)], ", "))
-	case len(markets) == 0:
-		return "no market matches the feed's filters yet"
-	}
-	return ""
 }

@@ -37,7 +37,7 @@ func addHandicap(s *feed.SelectionChange, handicap wire.Value) (err error) {
 	return err
 }
 
-func runnerChange(in *wire.Reader, m *feed.MarketChange) {
+func runnerChange(in *wire.Reader, m *feed.MarketChange, report *feed.Report) {
 	s := m.AddSelection()
 	var runner runnerID
 	for key := range in.Object() {
@@ -64,6 +64,13 @@ func runnerChange(in *wire.Reader, m *feed.MarketChange) {
 			s.Last = priceIfAny(in.Value())
 		case "tv":
 			s.Volume = amountIfAny(in.Value())
+		case "spn":
+			if v := in.Value(); !v.Null() {
+				s.ProjectedSP = projectedSP(v)
+			}
+		case "spf", "spb", "spl":
+		default:
+			omitField(report, key)
 		}
 	}
 	runner.assign(m)
@@ -105,6 +112,14 @@ func addLevel(s *feed.SelectionChange, ladder feed.Ladder, cells []wire.Value) (
 	}
 	s.Levels = append(s.Levels, level)
 	return nil
+}
+
+// projectedSP takes the last one away if v is no number.
+func projectedSP(v wire.Value) feed.Optional[odds.Price] {
+	if v.Type != wire.Number {
+		return feed.Some(odds.Price{})
+	}
+	return feed.Some(priceIfAny(v).Value)
 }
 
 // priceIfAny and amountIfAny read figures that no bet is struck at. Betfair

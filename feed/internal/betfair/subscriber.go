@@ -39,6 +39,8 @@ type subscriber struct {
 	waiting    bool
 	progressAt time.Time
 	heard      bool
+	// repairing is set if the last subscription was only for single markets, on a stream in sync.
+	repairing bool
 	// silence is how long the link may carry nothing, going by the heartbeat in force.
 	silence time.Duration
 }
@@ -87,12 +89,17 @@ func (s *subscriber) watch(quiet time.Duration) (time.Duration, error) {
 func (s *subscriber) answer(r feed.Request) error {
 	var point resumePoint
 	_ = json.Unmarshal(r.Resume, &point) // Without one, there is nothing to resume.
+	isSame := point.Criteria == s.fingerprint
+	if isSame && point.Worked {
+		s.filterWorked.Store(true)
+	}
 	id := s.nextID(point.InSync)
 	if id == 0 {
 		return nil
 	}
-	note := subscribing{Criteria: s.fingerprint, MarketIDs: s.criteria.Markets.MarketIDs}
-	if id == authenticationID+1 && r.Interrupted && point.Criteria == s.fingerprint && point.Clocks.usable() {
+	filter := &s.criteria.Markets
+	note := subscribing{Criteria: s.fingerprint, MarketIDs: filter.MarketIDs, EventTypeIDs: filter.EventTypeIDs, Virtual: s.criteria.virtual}
+	if id == authenticationID+1 && r.Interrupted && isSame && point.canResume(time.Now(), s.maxResumeAge) {
 		note.From = point.Clocks
 	}
 	if err := deliver(s.sink, &feed.Payload{Topic: subscriptionTopic, Data: encode(note)}); err != nil {
@@ -123,10 +130,23 @@ func (s *subscriber) nextID(inSync bool) int {
 	if s.id != authenticationID && (s.waiting || now.Sub(s.progressAt) < settleTime || !pace.allow(now)) {
 		return 0
 	}
+	s.repairing = inSync && s.id != authenticationID
 	s.id++
 	s.waiting = true
 	s.progressAt = now
 	return s.id
+}
+
+// abandonRepair reports whether a refusal was that of a repair. The link is then kept: either the
+// subscription before carries on, or the link falls silent and is dropped for that.
+func (s *subscriber) abandonRepair() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.waiting || !s.repairing {
+		return false
+	}
+	s.waiting = false
+	return true
 }
 
 // hear is told of each line but a status. It looks into one only while an image is due.

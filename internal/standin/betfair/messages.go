@@ -80,15 +80,28 @@ type runnerChange struct {
 	ID   int     `json:"id"`
 	Back []Level `json:"atb,omitempty"`
 	Lay  []Level `json:"atl,omitempty"`
+	// Display has a rank, a price and a size in each cell.
+	Display [][3]float64 `json:"bdatb,omitempty"`
 }
 
-func (m *Market) image() marketChange {
+// display returns the back ladder with virtual prices, if the subscription has asked for that.
+func (r *Runner) display(subscription *request) [][3]float64 {
+	if !slices.Contains(subscription.Data.Fields, "EX_BEST_OFFERS_DISP") {
+		return nil
+	}
+	if r.VirtualBack == (Level{}) {
+		return [][3]float64{{0, r.Back[0], r.Back[1]}}
+	}
+	return [][3]float64{{0, r.VirtualBack[0], r.VirtualBack[1]}, {1, r.Back[0], r.Back[1]}}
+}
+
+func (m *Market) image(subscription *request) marketChange {
 	c := marketChange{ID: m.ID, Image: true, Definition: &definition{
 		Status: "OPEN", EventID: "3" + m.ID[2:], EventTypeID: "1", MarketType: "MATCH_ODDS",
 	}}
 	for _, r := range m.Runners {
 		c.Definition.Runners = append(c.Definition.Runners, definedRunner{r.ID, "ACTIVE"})
-		c.Runners = append(c.Runners, runnerChange{r.ID, []Level{r.Back}, []Level{r.Lay}})
+		c.Runners = append(c.Runners, runnerChange{r.ID, []Level{r.Back}, []Level{r.Lay}, r.display(subscription)})
 	}
 	return c
 }

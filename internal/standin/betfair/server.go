@@ -11,6 +11,7 @@ import (
 	"encoding/pem"
 	"net"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"time"
 )
@@ -33,6 +34,8 @@ type Runner struct {
 	ID        int
 	Name      string
 	Back, Lay Level
+	// VirtualBack, unless zero, is a better level that comes of matching across runners.
+	VirtualBack Level
 }
 
 // Level is a price and a size.
@@ -51,6 +54,8 @@ type State struct {
 	CatalogueDown bool
 	// MarketLimit bounds a subscription.
 	MarketLimit int
+	// LimitEndsSubscription makes a subscription that is over the limit end the one before it.
+	LimitEndsSubscription bool
 	// Tokens lists every session that was issued.
 	Tokens []string
 	Counts
@@ -149,7 +154,7 @@ func (s *State) ExpireSessions() { clear(s.sessions) }
 func (s *State) Fail(codes ...string) {
 	for l := range s.links {
 		for _, code := range codes {
-			l.fail(0, code)
+			l.fail(s, 0, code)
 		}
 	}
 }
@@ -167,10 +172,15 @@ func (s *State) SetBack(market, runner int, level Level, spoil func(line []byte)
 	s.history = append(s.history, m.ID)
 	for l := range s.links {
 		if l.wants(m) {
-			change := marketChange{ID: m.ID, Runners: []runnerChange{{ID: r.ID, Back: cells}}}
+			change := marketChange{ID: m.ID, Runners: []runnerChange{{ID: r.ID, Back: cells, Display: r.display(l.subscription)}}}
 			l.queue = append(l.queue, spoil(l.encode(s, changeMessage{Clock: s.clock(), Markets: []marketChange{change}}))...)
 		}
 	}
+}
+
+// Evict drops a market as Betfair does some time after it has closed: no catch-up mentions it.
+func (s *State) Evict(id string) {
+	s.Markets = slices.DeleteFunc(s.Markets, func(m Market) bool { return m.ID == id })
 }
 
 // Add lists a market, and sends its image to each subscriber whose filter it matches.
@@ -179,7 +189,7 @@ func (s *State) Add(m Market) {
 	s.history = append(s.history, m.ID)
 	for l := range s.links {
 		if l.wants(&m) {
-			l.queue = append(l.queue, l.encode(s, changeMessage{Clock: s.clock(), Markets: []marketChange{m.image()}}))
+			l.queue = append(l.queue, l.encode(s, changeMessage{Clock: s.clock(), Markets: []marketChange{m.image(l.subscription)}}))
 		}
 	}
 }

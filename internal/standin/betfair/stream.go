@@ -85,9 +85,11 @@ func (l *stream) cut() {
 	l.closing = true
 }
 
-func (l *stream) fail(id int32, code string) {
-	l.subscription = nil
+func (l *stream) fail(s *State, id int32, code string) {
 	l.closing = code != "SUBSCRIPTION_LIMIT_EXCEEDED"
+	if l.closing || s.LimitEndsSubscription {
+		l.subscription = nil
+	}
 	l.queue = append(l.queue, encode(status{Op: "status", ID: id, Code: "FAILURE", Error: code, Closed: l.closing}))
 }
 
@@ -125,7 +127,7 @@ func (l *stream) handle(s *State, line []byte) {
 	}
 	if code != "" {
 		s.Refusals++
-		l.fail(r.ID, code)
+		l.fail(s, r.ID, code)
 	} else {
 		l.queue = append(l.queue, encode(status{Op: "status", ID: r.ID, Code: "SUCCESS"}))
 	}
@@ -178,7 +180,7 @@ func (l *stream) subscribe(s *State, r *request) (code string) {
 // sendSegments puts each market in a segment of its own, if the subscriber takes them.
 func (l *stream) sendSegments(s *State, m changeMessage, markets []Market) {
 	for i := range markets {
-		m.Markets = append(m.Markets, markets[i].image())
+		m.Markets = append(m.Markets, markets[i].image(l.subscription))
 		if !l.subscription.Segmented || i == len(markets)-1 {
 			continue
 		}
