@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	demoFirst, demoSecond = "acme", "zenith"
-	// demoRate is each simulated provider's deltas per second.
+	demoFirst, demoSecond, demoBooks = "acme", "zenith", "books"
+	// demoRate is each football provider's deltas per second.
 	demoRate  = 30
 	demoQuiet = 5 * time.Second
 	// demoUptime is the time from the end of one outage to the next.
@@ -42,15 +42,16 @@ func newDemoCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Serve two simulated providers that misbehave now and then",
-		Long: `Run the service on two simulated providers that cover the same matches under other
-names. The first drops, repeats and reorders messages, stalls, changes epoch and
-goes down, and the console has buttons that cause such faults. The store is
-temporary unless --data is given.`,
+		Short: "Serve three simulated providers that misbehave now and then",
+		Long: `Run the service on three simulated providers. Two cover the same football matches
+under other names. The first drops, repeats and reorders messages, stalls, changes
+epoch and goes down, and the console has buttons that cause such faults. The third
+has four bookmakers' lines and props on a basketball game, and a horse race. The
+store is temporary unless --data is given.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
 	}
-	cmd.Flags().IntVar(&d.world.Markets, "markets", 20, "how many markets each provider has")
+	cmd.Flags().IntVar(&d.world.Markets, "markets", 20, "how many markets each football provider has")
 	cmd.Flags().Uint64Var(&d.world.Seed, "seed", 1, "decides the prices and the faults")
 	cmd.Flags().Var(&d.outageAfter, "outage-after", "when the first provider first goes down")
 	cmd.Flags().Var(&d.outageFor, "outage-for", "how long it stays down")
@@ -70,8 +71,8 @@ func (d *demo) run(cmd *cobra.Command) error {
 	cfg := node.Defaults()
 	cfg.Data = scratch
 	cfg.Failover.Quiet = config.Duration(demoQuiet)
-	var listeners [2]net.Listener
-	for i, name := range []string{demoFirst, demoSecond} {
+	var listeners [3]net.Listener
+	for i, name := range []string{demoFirst, demoSecond, demoBooks} {
 		if listeners[i], err = new(net.ListenConfig).Listen(cmd.Context(), "tcp", "127.0.0.1:0"); err != nil {
 			return err
 		}
@@ -92,12 +93,19 @@ func (d *demo) run(cmd *cobra.Command) error {
 	if err != nil {
 		return badinput.Mark(err)
 	}
-	cfg.Demo = &admin.Demo{Providers: map[string]*simfeed.Server{demoFirst: first, demoSecond: second}}
+	books, err := simfeed.NewServer(simfeed.ServerConfig{
+		World: simfeed.Config{Provider: demoBooks, Seed: d.world.Seed, Epoch: d.world.Epoch, Sportsbooks: true}, Rate: demoRate / 3,
+	})
+	if err != nil {
+		return err
+	}
+	cfg.Demo = &admin.Demo{Providers: map[string]*simfeed.Server{demoFirst: first, demoSecond: second, demoBooks: books}}
 
 	// The providers outlive the service, so that stopping does not look like a fault.
 	providerCtx, stopProviders := context.WithCancel(context.Background())
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.Go(func() error { return first.Serve(providerCtx, listeners[0]) })
+	group.Go(func() error { return books.Serve(providerCtx, listeners[2]) })
 	group.Go(func() error {
 		defer stopProviders()
 		return serve(ctx, cfg, logger, func(n *node.Node) {

@@ -55,7 +55,8 @@ func (d *demo) printTour(w io.Writer, n *node.Node, cfg *node.Config, example *m
 		ops = " --ops " + n.OpsURL()
 	}
 	fmt.Fprintf(w, `
-Oddspine is serving simulated football odds from %[5]s and %[6]s. In a browser:
+Oddspine is serving simulated football odds from %[5]s and %[6]s. The feed %[9]s has
+four bookmakers' odds on a basketball game and a horse race. In a browser:
 
   The live board:            %[4]s/
   The operators' console:    %[8]s/
@@ -63,10 +64,11 @@ Oddspine is serving simulated football odds from %[5]s and %[6]s. In a browser:
 The console has buttons that break a provider. In another terminal:
 
   Watch the prices move:     %[1]s watch%[2]s
+  Watch the players' props:  %[1]s watch%[2]s --type player_total
   Read one quote:            curl %[4]s/v1/markets/%[7]s
   Ask if a bet would stand:  %[1]s check%[2]s --market %[7]s --selection h
   See the feeds' health:     %[1]s status%[3]s
-`, program, url, ops, n.URL(), demoFirst, demoSecond, exampleMarket, n.OpsURL())
+`, program, url, ops, n.URL(), demoFirst, demoSecond, exampleMarket, n.OpsURL(), demoBooks)
 
 	outcome := "Its markets are suspended until it is back in sync."
 	if cfg.Matching.Enabled != config.Off {
@@ -77,7 +79,7 @@ The console has buttons that break a provider. In another terminal:
 			event = n.URL() + "/v1/events/" + example.Event.ID
 		}
 		fmt.Fprintf(w, `
-They spell teams differently. A canonical market joins the two, and follows one at a time:
+The football feeds spell teams differently. A canonical market joins the two, and follows one at a time:
 
   Watch them fail over:      %[1]s watch%[2]s --canonical
   Read one:                  curl %[5]s
@@ -90,6 +92,6 @@ They spell teams differently. A canonical market joins the two, and follows one 
 			outcome = fmt.Sprintf("Move its canonical markets with\n'%s handoff%s --from %s'.", program, ops, demoFirst)
 		}
 	}
-	fmt.Fprintf(w, "\nIn %s, %s goes down for %s. %s\nBoth providers also misbehave now and then. Ctrl-C stops the demo.\n\n",
+	fmt.Fprintf(w, "\nIn %s, %s goes down for %s. %s\nBoth football providers also misbehave now and then. Ctrl-C stops the demo.\n\n",
 		d.outageAfter, demoFirst, d.outageFor, outcome)
 }

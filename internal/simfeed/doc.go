@@ -4,7 +4,7 @@
 //
 // It has three layers, each usable without those after it:
 //
-//   - [World] holds football markets, writes their messages and knows the truth.
+//   - [World] holds the markets, writes their messages and knows the truth.
 //   - [Feed] passes a world's messages through faults.
 //   - [Server] runs a feed against the clock, over TCP and WebSocket.
 //

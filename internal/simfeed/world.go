@@ -41,6 +41,9 @@ type Config struct {
 	FirstKickOff time.Duration
 	// PartSize is the most markets in one snapshot message. Zero means 1,000.
 	PartSize int
+	// Sportsbooks gives, in place of football, several bookmakers' main and alternate lines and props
+	// on a basketball game, and a race. Such a world takes only Provider, Seed and Epoch, and keeps no truth.
+	Sportsbooks bool
 	// History records the first 2^20 changes to markets, for TruthAt.
 	History bool
 }
@@ -76,6 +79,8 @@ type World struct {
 	suspended []*fixture         // in the order that they resume
 	history   *history           // nil unless asked for
 
+	sportsbooks sportsbooks // nil in a world of football
+
 	// A rival follows its leader. due holds the slots in which it is behind.
 	leader, rival *World
 	due           []int
@@ -89,6 +94,10 @@ func NewWorld(cfg Config, now time.Time) (*World, error) {
 	w, err := emptyWorld(cfg)
 	if err != nil {
 		return nil, err
+	}
+	if cfg.Sportsbooks {
+		w.sportsbooks = newSportsbooks(now, w.rng)
+		return w, nil
 	}
 	for w.marketsMade < w.cfg.Markets {
 		count := 1
@@ -170,6 +179,9 @@ func (w *World) step(dst []byte, now time.Time) []byte {
 	if w.leader != nil {
 		return w.follow(dst)
 	}
+	if w.sportsbooks != nil {
+		return w.sportsbooks.appendChange(dst, w.rng)
+	}
 	slot := w.rng.IntN(len(w.fixtures))
 	if w.cfg.LifeCycle {
 		if out, happened := w.advance(dst, slot, now); happened {
@@ -198,6 +210,9 @@ func (w *World) AppendHeartbeat(dst []byte, now time.Time) []byte {
 // AppendSnapshot appends the whole stream: one message, or several parts if
 // there are more markets than Config.PartSize.
 func (w *World) AppendSnapshot(dst []byte, now time.Time) []byte {
+	if w.sportsbooks != nil {
+		return append(w.sportsbooks.appendMarkets(w.appendEnvelope(dst, "snapshot", now)), "}\n"...)
+	}
 	total := len(w.byID)
 	size := w.cfg.PartSize
 	parts := (total-1)/size + 1
@@ -237,7 +252,7 @@ func (w *World) currentKeyset() string {
 	if w.keyset != "" {
 		return w.keyset
 	}
-	lines := make([]string, 0, 3*w.cfg.Markets)
+	lines := slices.Grow(w.sportsbooks.keysetLines(), 3*w.cfg.Markets)
 	for _, m := range w.listed {
 		for i := range m.count() {
 			if m.selectionStatus(i) == statusActive {

@@ -285,8 +285,7 @@ func (r *tour) published(message, subject, part string) {
 func (r *tour) expectNothingUnseen() {
 	for _, place := range slices.Sorted(maps.Keys(r.unseen)) {
 		// The protocol lets a delta carry in_play, but this gateway sends a whole quote.
-		if !strings.Contains(place, "/bindings/") && !strings.HasSuffix(place, "/DeltaMessage/properties/in_play") &&
-			!regexp.MustCompile(`ComparedMarket/.*/(main|participant|stat)$`).MatchString(place) {
+		if !strings.Contains(place, "/bindings/") && !strings.HasSuffix(place, "/DeltaMessage/properties/in_play") {
 			r.Errorf("no reply had %s", place)
 		}
 	}

@@ -38,7 +38,7 @@ func TestTheConsoleRunsTheDemo(t *testing.T) {
 	pushButton(p, `.feed[data-feed=acme] [name=kill]`)
 	p.waitText("#verdict", "Feed acme is disconnected")
 	p.waitText(`#events [data-kind=failover]`, "from feed acme to feed zenith")
-	p.wait(`$$(".feed canvas").length === 4`)
+	p.wait(`$$(".feed canvas").length === 6`)
 	p.inspect("console-fault")
 	pushButton(p, `.feed[data-feed=acme] [name=revive]`)
 
