@@ -72,7 +72,7 @@ func bets(now time.Time) []bet {
 		{Name: "Total", Type: "total", Line: "219.5", Event: game, outcomes: totals(6100)},
 		{Name: "Total", Type: "total", Line: "229.5", Event: game, outcomes: totals(3900)},
 		{Name: "Total", Type: "total", Line: "112.5", Period: "first_half", Main: true, Event: game, outcomes: totals(4900)},
-		{Name: "Team total", Type: "team_total", Line: "114.5", Participant: "home", Event: game, outcomes: totals(5100)},
+		{Name: homeTeam + " total", Type: "team_total", Line: "114.5", Participant: "home", Event: game, outcomes: totals(5100)},
 		prop("Marcus Ellery", "points", "26.5", 5100),
 		prop("Tomas Varga", "rebounds", "11.5", 5400),
 		prop("Devin Okoro", "assists", "6.5", 4500),

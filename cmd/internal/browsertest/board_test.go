@@ -13,6 +13,7 @@ const (
 	// The canonical markets' rows, and in the Sources card the prices for York.
 	yorkRow   = `.market-row[data-market*="york"]`
 	malmoRow  = `.market-row[data-market*="malmo"]`
+	raceRow   = `[data-market^="c:main:horse"]`
 	yorkHome  = yorkRow + ` [data-selection="home"]`
 	malmoHome = malmoRow + ` [data-selection="home"]`
 	northHome = `[data-outcome="home"] [data-source="north:york"] .price`
@@ -198,7 +199,7 @@ func (b board) narrow() {
 	shows(3, yorkRow)
 	b.choose("#sport", "")
 	b.click("#in-play")
-	shows(1, `[data-market="north:race"]`)
+	shows(1, raceRow)
 	b.click("#in-play")
 	shows(5, yorkRow)
 }
@@ -230,7 +231,7 @@ func (b board) useKeys() {
 }
 
 func (b board) showRace() {
-	b.click(`[data-market="north:race"] a`)
+	b.click(raceRow + ` a`)
 	b.wait(`$$("#ladders tbody tr").length === 20 && $$(".chart-legend i").length === 6`)
 	b.inspect("board-race")
 	b.click("#ladders .runner")

@@ -99,8 +99,11 @@ func TestTheConsoleAsksForTheTokenAndKeepsTextAsText(t *testing.T) {
 	}
 	wantNoMarkup()
 	p.inspect("console-matching")
+	p.waitText(".pair", "In favour: ")
+	p.click(".pair [name=remember]")
 	p.click(".pair [name=accept]")
 	p.waitText(".pair", "Accepted")
+	p.wait(fmt.Sprintf(`await fetch("admin/map", {headers: {Authorization: "Bearer %s"}}).then((r) => r.json()).then((m) => /hornets/i.test(JSON.stringify(m.spellings)))`, secret))
 	showView(p, "audit")
 	p.waitText("#audit tr", ": same")
 

@@ -6,7 +6,7 @@ import { Empty } from "../shared/panels.js";
 import { Ladders } from "./ladders.js";
 import type { Seen } from "./live.js";
 import { Movement } from "./movement.js";
-import { eventName, isCanonical, marketName, words } from "./names.js";
+import { eventName, isCanonical, marketName, originName, words } from "./names.js";
 import { onePane } from "./route.js";
 import { When } from "./row.js";
 import { session } from "./session.js";
@@ -71,7 +71,7 @@ function Status({ seen: { quote, standing } }: { readonly seen: Seen }) {
       <Icon name={icon} />
       <p role="status"><b>{label}</b>{standing.reason && `: ${standing.reason}`}</p>
       <span class="clip">
-        {isCanonical(quote) ? "Following" : "From"} {quote.feed}
+        {isCanonical(quote) ? "Following" : "From"} {originName(quote)}
         {quote.bet_delay_ms > 0 && ` · ${quote.bet_delay_ms / 1000} s bet delay`}
       </span>
     </div>

@@ -24,6 +24,11 @@ export function sellerName({ bookmaker_name, bookmaker, feed }: Quote): string {
   return bookmaker_name ?? bookmaker ?? feed;
 }
 
+/** The feed that a quote is from, with the bookmaker where the feed has several. */
+export function originName(quote: Quote): string {
+  return quote.bookmaker ? `${quote.feed} · ${sellerName(quote)}` : quote.feed;
+}
+
 const RULES: Readonly<Partial<Record<Rule, string>>> = {
   tie_half: "A tie pays half to each side.",
   absent_fair_price: "If the player does not play, it settles at a fair price.",

@@ -1,5 +1,5 @@
 import type { Quote } from "@oddspine/client";
-import { count, eventName, isCanonical, marketName, showTime, words } from "./names.js";
+import { count, eventName, isCanonical, marketName, originName, showTime, words } from "./names.js";
 import { Price } from "./price.js";
 import { linkTo } from "./route.js";
 import { session } from "./session.js";
@@ -51,7 +51,7 @@ export function MarketRow(props: Place & { readonly current: boolean; readonly s
   const { quote, standing } = seen;
   const { label, tone } = STATES[standing.state];
   const running = quote.selections.filter((selection) => selection.status !== "removed");
-  const origin = isCanonical(quote) ? `via ${quote.feed}` : quote.feed;
+  const origin = isCanonical(quote) ? `via ${originName(quote)}` : originName(quote);
   return (
     <div class="row market-row" {...placed(props)} aria-selected={props.shown} data-market={quote.market} data-state={standing.state} data-reasons={quote.reasons.join(" ")}>
       <div role="rowheader">

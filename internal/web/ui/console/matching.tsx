@@ -18,12 +18,12 @@ const sparingly = (tookMs: number) => Math.min(Math.max(5000, 50 * tookMs), 60_0
 type Decision = "accept" | "reject";
 
 function Side({ source }: { readonly source: Source }) {
-  const { key, home, away, name, sport, league, start } = source;
+  const { key, home, away, name, sport, league, start, date, venue } = source;
   return (
     <div class="side">
       <code class="muted">{key}</code>
       <strong>{home && away ? <>{home} <span class="muted">v</span> {away}</> : name ?? "No name"}</strong>
-      <span class="muted">{[league, sport && capital(sport), start && startTime.format(start)].filter(Boolean).join(" · ")}</span>
+      <span class="muted">{[league, venue, sport && capital(sport), start ? startTime.format(start) : date].filter(Boolean).join(" · ")}</span>
     </div>
   );
 }
@@ -34,22 +34,29 @@ interface PairProps {
   readonly onDecided: (decision: Decision) => void;
 }
 
-function Pair({ suggestion: { id, source, target, ruling, why }, decision, onDecided }: PairProps) {
+function Pair({ suggestion: { id, source, target, ruling, why, agreed }, decision, onDecided }: PairProps) {
   const [busy, run] = useCommand();
   const row = useRef<HTMLLIElement>(null);
+  const remember = useSignal(false);
   const decide = (chosen: Decision) => run(async () => {
-    await post(`map/${chosen}`, { ids: [id] });
+    await post(`map/${chosen}`, { ids: [id], remember: chosen === "accept" && remember.value });
     row.current?.focus();
     onDecided(chosen);
   });
   return (
     <li class="pair" ref={row} tabIndex={-1} data-key={id}>
       <p>{capital(why)} {ruling === "swapped" && <Badge tone="warn">Home and away swapped</Badge>}</p>
+      {agreed && <p class="muted">In favour: {agreed}</p>}
       <Side source={source} />
       <Side source={target} />
       <div class="pair-actions" aria-live="polite">
         {decision ? <Badge tone={decision === "accept" ? "good" : "neutral"} dot>{decision === "accept" ? "Accepted: one event" : "Rejected: two events"}</Badge> : (
           <>
+            {source.home && (
+              <label class="muted">
+                <input type="checkbox" name="remember" checked={remember.value} onChange={(event) => (remember.value = event.currentTarget.checked)} /> Remember spellings
+              </label>
+            )}
             <Button name="reject" aria-disabled={busy} onClick={() => decide("reject")}>Reject</Button>
             <Button name="accept" kind="primary" aria-disabled={busy} onClick={() => decide("accept")}>Accept</Button>
           </>

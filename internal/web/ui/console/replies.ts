@@ -91,6 +91,9 @@ export interface Source {
   readonly home?: string;
   readonly away?: string;
   readonly start?: number;
+  /** The local day, where the time is not known. */
+  readonly date?: string;
+  readonly venue?: string;
 }
 
 export interface Suggestion {
@@ -98,7 +101,9 @@ export interface Suggestion {
   readonly source: Source;
   readonly target: Source;
   readonly ruling: "same" | "swapped";
+  /** What speaks against the pair, and what speaks for it. */
   readonly why: string;
+  readonly agreed: string;
 }
 
 export interface ReplayReport {
