@@ -14,6 +14,9 @@ import (
 // nothing and is passed over, which keeps a match's cost from growing with their number.
 const maxPosting = 32
 
+// rarePosting is the most for which one shared term is reason enough to compare two sources.
+const rarePosting = 8
+
 // index finds the sources that share a word with another, near it in time. Most terms lead to a
 // single source, which then takes no posting. A term is in one of the two maps.
 type index struct {
@@ -110,7 +113,18 @@ func (x index) remove(s *source, profile *fixture.Profile) {
 	})
 }
 
-// near returns the other sources that share a term with one, in order.
+// lookUp returns none for a term that is too common.
+func (x index) lookUp(t term) []*source {
+	if only := x.single[t]; only != nil {
+		return []*source{only}
+	}
+	if p := x.shared[t]; len(p.many) == 0 {
+		return p.few
+	}
+	return nil
+}
+
+// near returns the other sources that share two terms or a rare one with a source, in order.
 func (x index) near(s *source, profile *fixture.Profile) (found []*source) {
 	spans := []int64{noSpan, anySpan}
 	if first, last, known := profile.HalfDays(); known {
@@ -119,13 +133,19 @@ func (x index) near(s *source, profile *fixture.Profile) (found []*source) {
 			spans = append(spans, span)
 		}
 	}
-	for _, word := range profile.Terms() {
+	firstTerms := map[*source]int{}
+	for i, word := range profile.Terms() {
 		for _, span := range spans {
-			t := termOf(profile.Sport, word, span)
-			if only := x.single[t]; only != nil {
-				found = append(found, only)
-			} else if p := x.shared[t]; len(p.many) == 0 {
-				found = append(found, p.few...)
+			sources := x.lookUp(termOf(profile.Sport, word, span))
+			if len(sources) <= rarePosting {
+				found = append(found, sources...)
+			}
+			for _, other := range sources {
+				if first, seen := firstTerms[other]; !seen {
+					firstTerms[other] = i
+				} else if first != i {
+					found = append(found, other)
+				}
 			}
 		}
 	}

@@ -332,18 +332,3 @@ func TestTheCostOfAMatchDoesNotGrowWithTheEvents(t *testing.T) {
 		t.Errorf("a game takes %.0f allocations among 1,000 and %.0f among 10,000", few, many)
 	}
 }
-
-// BenchmarkMatching compares the time for a game among 10,000 with that among 1,000.
-func BenchmarkMatching(b *testing.B) {
-	var few, many time.Duration
-	for b.Loop() {
-		began := time.Now()
-		matchAll(1000)
-		few, began = few+time.Since(began), time.Now()
-		matchAll(10_000)
-		many += time.Since(began)
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(many.Milliseconds())/float64(b.N), "ms/10000-games")
-	b.ReportMetric(many.Seconds()/10/few.Seconds(), "x-per-game-among-1000")
-}

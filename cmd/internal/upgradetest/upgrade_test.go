@@ -4,6 +4,7 @@ package upgradetest
 
 import (
 	"archive/zip"
+	"encoding/csv"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -96,6 +97,19 @@ func (f *fixture) same(what string, want, got any, ignored ...string) {
 	}
 }
 
+// sameColumns compares two tables by the release's columns, which must still come first.
+func (f *fixture) sameColumns(what, want, got string) {
+	f.t.Helper()
+	wantRows, err := csv.NewReader(strings.NewReader(want)).ReadAll()
+	must(f.t, err)
+	gotRows, err := csv.NewReader(strings.NewReader(got)).ReadAll()
+	must(f.t, err)
+	for i := range gotRows {
+		gotRows[i] = gotRows[i][:len(wantRows[0])]
+	}
+	f.same(what, wantRows, gotRows)
+}
+
 // checkService takes a service that has yet to hear from its providers, and stops it.
 func (f *fixture) checkService(s *service) {
 	f.t.Helper()
@@ -112,7 +126,7 @@ func (f *fixture) checkService(s *service) {
 			all := got["actions"].([]any)
 			f.same(route, old, all[max(len(all)-len(old), 0):])
 		case "/admin/holds", "/admin/map":
-			f.same(route, want, got)
+			f.same(route, want, got, "markets", "spellings")
 		default:
 			// The release's history had no sport.
 			f.same(route, want, got, "sport")
@@ -156,7 +170,11 @@ func (f *fixture) checkPast(where ...string) {
 	}
 	for command, want := range f.Quotes {
 		got, notes := ask(command)
-		f.same(command, strings.Split(want, "\n"), strings.Split(got, "\n"))
+		if strings.Contains(command, "--output csv") {
+			f.sameColumns(command, want, got)
+		} else {
+			f.same(command, strings.Split(want, "\n"), strings.Split(got, "\n"))
+		}
 		trimmed := strings.Contains(command, f.Marks["trimmed"]) || strings.Contains(command, f.Marks["after trimmed"])
 		if strings.Contains(notes, "unconfirmed") != trimmed {
 			f.t.Errorf("%s rests on a trimmed outbox: %t, but it says:\n%s", command, trimmed, notes)

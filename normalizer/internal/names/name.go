@@ -15,9 +15,6 @@ import (
 // maxWords bounds the work of a comparison. Further words are run together.
 const maxWords = 12
 
-// termBytes is how much of a word is a term, so that Hamburg finds Hamburger.
-const termBytes = 7
-
 // Name is a spelling taken apart.
 type Name struct {
 	// Side tells a club's teams apart. It is empty for the men's first team.
@@ -124,10 +121,18 @@ func sideAnywhere(text string) string {
 func (n Name) Terms() (terms []string) {
 	for _, w := range n.words {
 		if text := plain(w.text); len(text) > 2 && !common[w.text] && w.ending == "" {
-			terms = append(terms, text[:min(len(text), termBytes)])
+			terms = append(terms, stem(text))
 		}
 	}
 	return append(terms, n.numbers...)
+}
+
+// stem is equal for a town and its adjective, as for Hamburg and Hamburger.
+func stem(text string) string {
+	if len(text) <= 6 {
+		return text
+	}
+	return strings.TrimRight(text, "er")
 }
 
 // WithoutSide returns a spelling without the words that tell a club's teams apart.
