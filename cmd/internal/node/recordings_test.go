@@ -20,6 +20,7 @@ import (
 func content(q *market.Quote) string {
 	bare := q.Clone()
 	bare.Revision, bare.IngestTime, bare.ExpiresAt, bare.Event.ID, bare.Canonical = 0, 0, 0, "", ""
+	bare.Recorded = false
 	for i := range bare.Selections {
 		bare.Selections[i].Key = ""
 	}
