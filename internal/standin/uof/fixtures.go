@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -25,10 +26,26 @@ const (
 <outcome id="pre:outcometext:1" name="Aldmoor"/><outcome id="pre:outcometext:2" name="Birchby"/></outcomes></market></market_descriptions>`
 )
 
+// describeMatch gives each match of a Bulk its own teams and start.
 func describeMatch(element, urn, home string, start int64) string {
+	away := "Birchby"
+	if n, err := strconv.Atoi(strings.TrimPrefix(urn, "sr:match:")); err == nil && n >= firstBulkMatch {
+		home = teamName(2 * n)
+		away = teamName(2*n + 1)
+		start += int64(n%100) * time.Hour.Milliseconds()
+	}
 	return fmt.Sprintf(`<%s id=%q scheduled=%q>%s<competitors><competitor id="sr:competitor:1" name=%q qualifier="home"/>
-<competitor id="sr:competitor:2" name="Birchby" qualifier="away"/></competitors></%[1]s>`,
-		element, urn, time.UnixMilli(start).UTC().Format(time.RFC3339), tournament, home)
+<competitor id="sr:competitor:2" name=%q qualifier="away"/></competitors></%[1]s>`,
+		element, urn, time.UnixMilli(start).UTC().Format(time.RFC3339), tournament, home, away)
+}
+
+// teamName spells a number in syllables.
+func teamName(n int) string {
+	name := "X"
+	for _, digit := range strconv.Itoa(n) {
+		name += strings.Fields("al bur cam dor esk fen gil hop ing jut")[digit-'0']
+	}
+	return name
 }
 
 func (p *Provider) fixture(r *http.Request) (int, string) {
@@ -60,7 +77,7 @@ func (p *Provider) schedule(r *http.Request) (int, string) {
 	}
 	page := []byte("<schedule>")
 	for i := start; i < min(start+limit, p.bulk.Matches); i++ {
-		page = append(page, describeMatch("sport_event", fmt.Sprint("sr:match:", firstBulkMatch+i), fmt.Sprint("Town ", i), FirstStart)...)
+		page = append(page, describeMatch("sport_event", fmt.Sprint("sr:match:", firstBulkMatch+i), firstHome, FirstStart)...)
 	}
 	return http.StatusOK, string(page) + "</schedule>"
 }
