@@ -7,6 +7,9 @@ import (
 	"github.com/oddspine/oddspine/feed/catalog"
 )
 
+// vocabulary is raised when the tables here change, which has stored markets described again.
+const vocabulary = 1
+
 // These stand for a period in the table of bets. Any other text there is the catalog's ID.
 const (
 	// wholeGame is left to the sport's usual rules.

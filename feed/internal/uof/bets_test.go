@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/feed/catalog"
 )
 
@@ -151,4 +152,30 @@ func TestEveryListedBetAgreesWithTheRealDescription(t *testing.T) {
 		t.Errorf("the list has %d of the %d bets", found, len(bets))
 	}
 	t.Logf("%d of %d kinds of market are classified", found, len(list.Markets))
+}
+
+func TestMarketsFromAnEarlierVocabularyAreDescribedAgain(t *testing.T) {
+	d := newDecoder(false).(*decoder)
+	for key, row := range map[string]string{
+		"account/": `{}`, "producer/3": `{"id":3}`, "event/sr:match:9": `{"sport":1}`, "m/sr:match:9/29": `{"o":3}`, "record/sr:match:9/29": `{}`,
+	} {
+		if err := d.Restore(key, []byte(row)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var described []string
+	for range 2 {
+		envelopes, err := d.Decode(&feed.Payload{Topic: topicLink + "?producer=3", Data: []byte(producerList)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range envelopes {
+			for _, c := range e.Markets {
+				described = append(described, c.Details.CanonicalType.Value)
+			}
+		}
+	}
+	if !slices.Equal(described, []string{catalog.BothToScore}) {
+		t.Errorf("two links described %q", described)
+	}
 }

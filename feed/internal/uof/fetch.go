@@ -96,8 +96,7 @@ func (s *session) fetchEach(ctx context.Context, inbox *adapter.Inbox, resources
 	calls.SetLimit(parallelCalls)
 	for _, resource := range resources {
 		calls.Go(func() error {
-			topic := topicReply + "?" + url.Values{"for": {resource}}.Encode()
-			_, again, err := s.fetch(callCtx, topic, s.request(s.pathOf(resource)...))
+			again, err := s.fetchResource(callCtx, resource)
 			if again {
 				failed.Store(true)
 				inbox.Ask(feed.Request{IDs: []string{resource}})
@@ -110,6 +109,16 @@ func (s *session) fetchEach(ctx context.Context, inbox *adapter.Inbox, resources
 		backoff.Sleep(ctx, s.alive)
 	}
 	return err
+}
+
+// fetchResource makes do with the cached fixture of an event that has no other.
+func (s *session) fetchResource(ctx context.Context, resource string) (again bool, err error) {
+	topic := topicReply + "?" + url.Values{"for": {resource}}.Encode()
+	body, again, err := s.fetch(ctx, topic, s.request(s.pathOf(resource)...))
+	if urn, changed := strings.CutPrefix(resource, resourceOf(ofChangedFixture, "")); changed && body == nil && !again && err == nil {
+		return s.fetchResource(ctx, resourceOf(ofFixture, urn))
+	}
+	return again, err
 }
 
 func (c *connection) pathOf(resource string) []string {

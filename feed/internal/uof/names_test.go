@@ -107,11 +107,12 @@ func TestWhatIsLeftOutIsCounted(t *testing.T) {
 	r.deliver(topicReply, marketList)
 	r.odds("6", priced("1", "2"))
 	r.send("cashout_change", "1", "", "")
+	r.send("cashout_change", "1", "", "")
 	r.send("rollback_bet_cancel", "1", "", `<market id="77"/>`)
 	r.wantOmission(unclassifiedMarket, 1, "sr:match:9/10")
 	r.wantOmission(invalidValue, 1, "sr:match:9/1: ")
 	r.wantOmission(unknownStatus, 1, `"7"`)
 	r.wantOmission(unfollowedProducer, 1, "producer 6")
-	r.wantOmission(unknownMessageType, 1, "cashout_change")
+	r.wantOmission(unknownMessageType, 2, "cashout_change")
 	r.wantOmission(resultWithoutMarket, 1, "sr:match:9/77")
 }

@@ -73,6 +73,13 @@ func (d *decoder) openLink(settings url.Values, list []byte) error {
 		}
 	}
 	d.askAgain()
+	if a.Vocabulary != vocabulary {
+		a.Vocabulary = vocabulary
+		for id := range d.markets.Keys() {
+			k := d.markets.Get(id)
+			d.describe(d.change(k), k)
+		}
+	}
 	return nil
 }
 

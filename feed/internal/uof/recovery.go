@@ -28,6 +28,8 @@ type account struct {
 	LinkedAt    int64 `json:"linked_at"`
 	PrunedAt    int64 `json:"pruned_at"`
 	LastRequest int64 `json:"last_request"`
+	// Vocabulary is the version by which the markets were described.
+	Vocabulary int `json:"vocabulary,omitempty"`
 	// Spent is committed before the requests in it are sent, so no restart forgets one.
 	Spent []spending `json:"spent,omitempty"`
 }

@@ -53,11 +53,11 @@ func (p *Provider) fixture(r *http.Request) (int, string) {
 	urn := r.PathValue("urn")
 	var match string
 	switch file := r.PathValue("file"); {
-	case urn == fmt.Sprint("sr:season:", season):
+	case file == "fixture.xml" && strings.HasPrefix(urn, "sr:season:"):
 		return http.StatusOK, tournamentInfo
 	case file == "fixture.xml":
 		match = describeMatch("fixture", urn, firstHome, FirstStart)
-	case file == "fixture_change_fixture.xml":
+	case file == "fixture_change_fixture.xml" && strings.HasPrefix(urn, "sr:match:"):
 		match = describeMatch("fixture", urn, p.homeName, p.start)
 	default:
 		return http.StatusNotFound, `<response response_code="NOT_FOUND"/>`

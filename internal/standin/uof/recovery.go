@@ -68,6 +68,9 @@ func (p *Provider) recover(r *http.Request) (int, string) {
 func (p *Provider) answer(r Recovery, request, node string) {
 	p.subscribed[r.Producer] = true
 	for _, m := range p.markets {
+		if m.producer == r.Producer && m.match == season {
+			p.publish(m.key("fixture_change", node), m.message("fixture_change", ` change_type="1"`+request, ""))
+		}
 		switch {
 		case m.producer != r.Producer || m.changedAt < r.After:
 		case m.settlement == "":
