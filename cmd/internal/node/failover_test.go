@@ -220,7 +220,7 @@ func TestIDsAndDecisionsSurviveARestart(t *testing.T) {
 	if after := restart(); !slices.Equal(after, apart) {
 		t.Fatalf("%q became %q", apart, after)
 	}
-	if m, err := d.ops.Mappings(t.Context()); err != nil || fmt.Sprint(m.Decisions) != "[{zenith:70 acme:e1 different}]" {
+	if m, err := d.ops.Mappings(t.Context()); err != nil || fmt.Sprint(m.Decisions) != "[{zenith:70 acme:e1 different false}]" {
 		t.Errorf("decisions %v, %v", m.Decisions, err)
 	}
 }
