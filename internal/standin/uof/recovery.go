@@ -91,16 +91,15 @@ func (p *Provider) answer(r Recovery, request, node string) {
 
 // sendBulk keeps to its rate whatever the customer does, as the provider would.
 func (p *Provider) sendBulk(b Bulk, request, node string, complete func()) {
+	var bodies [16]string
+	for i := range bodies {
+		bodies[i] = totals(b.MarketsEach, i)
+	}
 	began := time.Now()
 	for i, sent := 0, int64(0); sent < b.Bytes && p.t.Context().Err() == nil; i++ {
 		time.Sleep(time.Until(began.Add(time.Duration(float64(sent) / float64(b.BytesPerSecond) * float64(time.Second)))))
 		m := &market{producer: Prematch, match: firstBulkMatch + i%b.Matches}
-		odds := []byte(`<sport_event_status status="0" match_status="0"/><odds>`)
-		for line := range b.MarketsEach {
-			odds = fmt.Appendf(odds, `<market status="1" id="18" specifiers="total=%d.5"><outcome id="12" odds="1.%02d" probabilities="0.%d" active="1"/>`+
-				`<outcome id="13" odds="2.%02[2]d" probabilities="0.%[3]d" active="1"/></market>`, line, 1+(i/b.Matches+line)%99, 1_000_000+(i*7919+line*104729)%9_000_000)
-		}
-		message := m.message("odds_change", request, string(odds)+"</odds>")
+		message := m.message("odds_change", request, bodies[(i+i/b.Matches)%len(bodies)])
 		sent += int64(len(message))
 		p.mu.Lock()
 		p.publish(m.key("odds_change", node), message)
@@ -110,6 +109,16 @@ func (p *Provider) sendBulk(b Bulk, request, node string, complete func()) {
 	defer p.mu.Unlock()
 	p.bulkTook = time.Since(began)
 	complete()
+}
+
+// totals is the body of an odds_change, whose prices differ with the version.
+func totals(lines, version int) string {
+	body := []byte(`<sport_event_status status="0" match_status="0"/><odds>`)
+	for line := range lines {
+		body = fmt.Appendf(body, `<market status="1" id="18" specifiers="total=%d.5"><outcome id="12" odds="1.%02d" probabilities="0.%d" active="1"/>`+
+			`<outcome id="13" odds="2.%02[2]d" probabilities="0.%[3]d" active="1"/></market>`, line, 1+(version+line)%99, 1_000_000+(version*7919+line*104729)%9_000_000)
+	}
+	return string(body) + "</odds>"
 }
 
 // Enlarge applies to the recoveries that are asked for from now on.
