@@ -9,7 +9,7 @@ import (
 
 // RulesVersion rises whenever the rules or the catalog could judge a pair otherwise. Stored joins
 // of another version are judged again.
-const RulesVersion = 2
+const RulesVersion = 3
 
 // Matcher gives providers' events our IDs, and one ID to those that are the same. A provider's
 // event is a source, named by EventID. It is not safe for concurrent use.

@@ -103,6 +103,45 @@ func TestOvertimeIsAPartOfThePeriod(t *testing.T) {
 	}
 }
 
+func TestANameOrALineThatMeansAnotherBet(t *testing.T) {
+	for sport, listings := range map[string][]string{
+		"soccer": {
+			"moneyline|Next goal|Ash,Draw,Elm", "moneyline|First team to score|Ash,Elm", "moneyline|Win to nil|Ash,Elm",
+			"moneyline|Winner, rest of match|Ash,Draw,Elm", "moneyline|Result and both teams to score|Ash,Draw,Elm",
+			"moneyline@-1|Result|Ash,Draw,Elm", "moneyline|Handicap 0:1|Ash,Draw,Elm", "moneyline|Match|Ash or Draw,Elm",
+			"spread@-1|3-way handicap|Ash,Elm", "total@2|Total|Yes,No", "total@2.5|Under 2.5 goals?|Yes,No",
+			"total@2.5|Total|Over 2.5 & Yes,Under 2.5 & Yes", "total@0.5|Own goals|Over,Under", "total@1.5|Total VAR reviews|Over,Under",
+			"both_to_score|Both teams to score 2+|Yes,No", "team_total@1.5|Elm total|Over,Under|who=home",
+			"player_total@0.5|First goalscorer|Yes|who=Al Roth|stat=goals", "player_total@0.5|Shots on target|Over,Under|who=Al Roth|stat=shots",
+		},
+		"basketball": {
+			"player_total@20.5|Points + Rebounds|Over,Under|who=Al Roth|stat=points", "player_total@19.5|25+ points|Yes|who=Al Roth|stat=points",
+		},
+		"american_football": {"player_total@20.5|Rushing yards|Over,Under|who=Al Roth|stat=receiving_yards"},
+		"tennis":            {"spread@-1.5|Handicap|Ash,Elm", "moneyline|Set 1 Game 3 winner|Ash,Elm|period=first_set"},
+		"esports":           {"moneyline|Game 2 winner|Ash,Elm", "total@21.5|Map 1 total|Over,Under|period=first_map"},
+		"cricket":           {"moneyline|Most sixes|Ash,Elm"},
+	} {
+		m := pair(sport+"|Ash|Elm", sport+"|Ash|Elm")
+		for _, text := range listings {
+			if got := identity(m, "a:1", listing(text)); got != "alone" {
+				t.Errorf("%s in %s is %q", text, sport, got)
+			}
+		}
+	}
+}
+
+func TestYesOrNoOnAPeriodThatCanBeDrawnIsThreeWay(t *testing.T) {
+	m := pair("nfl|Bills|Jets", "nfl|Bills|Jets")
+	for period, want := range map[string]string{
+		"": "moneyline2 home,", "regular_time": "moneyline3 home,", "first_half": "moneyline3:first_half home,", "first_set": "moneyline2:first_set home,",
+	} {
+		if got := identity(m, "b:1", listing("team_to_win||Yes,No|who=home|period="+period)); got != want {
+			t.Errorf("%q gives %q, want %q", period, got, want)
+		}
+	}
+}
+
 func TestNamesakesNeverShareAMarket(t *testing.T) {
 	for _, c := range []struct {
 		// Each is a bookmaker and its spelling.
@@ -156,6 +195,11 @@ func TestRacesAndFutures(t *testing.T) {
 		{title, "basketball|Pro Basketball|2027 Pro Basketball Champion|?|Boston,Denver,Utah", "same"},
 		{title, "basketball||2027 NBA Champion|?|Celtics,Nuggets,Jazz,Other", "same"},
 		{title, "basketball|NBA|NBA Western Conference Champion|?|Denver,Utah", "apart"},
+		{"nfl|NFL|Super Bowl Winner|?|Bills,Lions", "nfl|NFL|Super Bowl LXI Champion|?|Buffalo,Detroit", "same"},
+		{"tennis|ATP|Harbour Open Winner|?|Al Roth,Bo Ito", "tennis||2027 Men's Harbour Open|?|Al Roth,Bo Ito", "same"},
+		{"golf|PGA Tour|PGA Championship|?|Al Roth,Bo Ito", "golf|PGA Tour|Tour Championship|?|Al Roth,Bo Ito", "review"},
+		{"esports|LoL|LCK Winner|?|Vortex,Nimbus", "esports|LoL|LoL Champion|?|Vortex,Nimbus", "review"},
+		{"darts||Round 1 Group 2|?|Al Roth,Bo Ito", "darts||Round 2 Group 1|?|Al Roth,Bo Ito", "apart"},
 		{title, "basketball|NBA|NBA Cup Winner|?|Boston,Denver,Utah", "apart"},
 		{"soccer|EPL|Winner 2026/27|?|Leeds,Hull", "soccer|EPL|Winner 2027/28|?|Leeds,Hull", "apart"},
 		{"soccer|EPL|Winner 2026/27|?|Leeds,Hull", "soccer|EPL|Relegation 2026/27|?|Leeds,Hull", "apart"},

@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryTeamIsListedAndFoundByItsFullName(t *testing.T) {
-	for id, least := range map[string]int{"nfl": 32, "nba": 30, "wnba": 15, "mlb": 30, "nhl": 32, "college": 136, "nations": 211, "soccer": 450} {
+	for id, least := range map[string]int{"nfl": 32, "nba": 30, "wnba": 15, "mlb": 30, "nhl": 32, "college": 360, "nations": 211, "soccer": 450} {
 		teams := teamLists()[id]
 		if len(teams.All) < least {
 			t.Errorf("%s has %d teams, want at least %d", id, len(teams.All), least)

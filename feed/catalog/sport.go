@@ -19,6 +19,10 @@ type Sport struct {
 	Individual bool
 	// Repeats is set if the same sides may meet twice in a day.
 	Repeats bool
+	// InTurn is set if a game starts when the one before has ended, and its sides meet only once in a day.
+	InTurn bool
+	// Field is set if all compete together, so that a bet on two of them may be on any part of the event.
+	Field bool
 	// Race is set if an event is a venue, a time and its runners.
 	Race bool
 }
@@ -30,7 +34,7 @@ var sports = sync.OnceValue(func() map[string]Sport {
 		has := func(trait string) bool { return slices.Contains(strings.Fields(row[3]), trait) }
 		sport := Sport{
 			ID: row[0], Score: row[2], Overtime: has("overtime"), Drawless: has("drawless"),
-			Individual: has("individual"), Repeats: has("repeats"), Race: has("race"),
+			Individual: has("individual"), Repeats: has("repeats"), InTurn: has("in_turn"), Field: has("field"), Race: has("race"),
 		}
 		for _, name := range append(list(row[1]), sport.ID) {
 			byName[identifier(name)] = sport

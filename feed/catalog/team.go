@@ -23,6 +23,8 @@ type Teams struct {
 	All  []*Team
 	// byName has nil for a name that several have.
 	byName map[string]*Team
+	// asWritten has the names from which FC cannot be left out, and inLeague those that need a known league.
+	asWritten, inLeague map[string]*Team
 	// byNickname is keyed by the place's initial and the nickname, for a name such as "CHI White Sox".
 	byNickname map[string]*Team
 }
@@ -30,7 +32,7 @@ type Teams struct {
 var teamLists = sync.OnceValue(func() map[string]*Teams {
 	lists := map[string]*Teams{}
 	read := func(id string, namesOf func(place, nickname string, others []string) []string, files ...string) {
-		lists[id] = &Teams{ID: id, byName: map[string]*Team{}}
+		lists[id] = &Teams{ID: id, byName: map[string]*Team{}, asWritten: map[string]*Team{}, inLeague: map[string]*Team{}}
 		for _, file := range files {
 			for _, row := range table("teams/"+file, 3) {
 				lists[id].add(strings.TrimSpace(row[0]+" "+row[1]), namesOf(row[0], row[1], list(row[2])))
@@ -44,7 +46,7 @@ var teamLists = sync.OnceValue(func() map[string]*Teams {
 			lists[id].byNickname[teamKey(row[0][:1]+" "+row[1])] = lists[id].All[i]
 		}
 	}
-	read("college", schoolNames, "college")
+	read("college", schoolNames, "college", "college_others")
 	read("nations", schoolNames, "nations")
 	read("soccer", schoolNames, "clubs", "nations")
 	lists["wnba"].Side = "women"
@@ -89,14 +91,21 @@ func schoolNames(school, nickname string, others []string) (names []string) {
 }
 
 func (t *Teams) add(fullName string, names []string) {
-	team := &Team{Name: fullName, List: t}
+	team := &Team{Name: strings.TrimPrefix(fullName, "="), List: t}
 	t.All = append(t.All, team)
 	for _, name := range names {
-		key := teamKey(name)
-		if other, taken := t.byName[key]; taken && other != team {
-			t.byName[key] = nil
+		key, index := teamKey(name), t.byName
+		switch name[0] {
+		case '=':
+			key = textfold.Key(name)
+			index = t.asWritten
+		case '?':
+			index = t.inLeague
+		}
+		if other, taken := index[key]; taken && other != team {
+			index[key] = nil
 		} else {
-			t.byName[key] = team
+			index[key] = team
 		}
 	}
 }
@@ -107,10 +116,21 @@ func (t *Teams) Find(name string) *Team {
 	if team, listed := t.byName[key]; listed {
 		return team
 	}
+	if team := t.asWritten[textfold.Key(name)]; team != nil {
+		return team
+	}
 	if code, nickname, _ := strings.Cut(key, " "); len(code) == 2 || len(code) == 3 {
 		return t.byNickname[code[:1]+" "+nickname]
 	}
 	return nil
+}
+
+// FindInLeague is for a game of a known league, in which a town's name alone may mean its biggest club.
+func (t *Teams) FindInLeague(name string) *Team {
+	if team := t.Find(name); team != nil {
+		return team
+	}
+	return t.inLeague[teamKey(name)]
 }
 
 // usualWords has the spelling that a key uses. An empty one leaves the word out.

@@ -27,6 +27,7 @@ const (
 // These are yes or no on one outcome. A provider's markets of one event together make one source.
 const (
 	// TeamToWin is a part of a Moneyline. Its Participant, or else the name of yes, says which.
+	// The draw is a third part in soccer, in regular time, and in any period but a set or a map.
 	TeamToWin = "team_to_win"
 	// RunnerToWin is a part of an Outright. Its Participant is the runner's name.
 	RunnerToWin = "runner_to_win"

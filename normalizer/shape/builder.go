@@ -36,7 +36,7 @@ func (b *builder) build() (doubt string) {
 	if doubt != "" {
 		return doubt
 	}
-	return cmp.Or(b.checkName(), b.checkSelections())
+	return cmp.Or(b.checkUnit(), b.checkName(), b.checkSelections())
 }
 
 // narrow leaves out a statistic that is the game's own score, and picks the type by whether one is left.
@@ -63,12 +63,45 @@ func (b *builder) moneyline() string {
 	if b.listing.Participant != "" && !b.Partial {
 		return "a moneyline has a participant"
 	}
+	if line := normalLine(b.listing.Line, false); line != "" && line != "0" {
+		return "a moneyline has a line"
+	}
 	keys := []string{catalog.Home, catalog.Away}
-	drawUnlisted := b.listing.LacksDraw || b.Partial && b.Fixture.Sport == "soccer" && b.Period != "including_overtime"
+	drawUnlisted := b.listing.LacksDraw || b.Partial && b.mayBeDrawn()
 	if len(b.listing.Selections) == 3 || drawUnlisted {
 		keys = []string{catalog.Home, catalog.Draw, catalog.Away}
 	}
 	return b.finish(b.Type+strconv.Itoa(len(keys)), "Moneyline", keys...)
+}
+
+// mayBeDrawn reports whether the period can end with neither side's yes a winner.
+func (b *builder) mayBeDrawn() bool {
+	switch {
+	case b.Period == "", b.Period == "full_time":
+		return b.Fixture.Sport == "soccer"
+	case b.Period == "including_overtime", strings.HasSuffix(b.Period, "_set"), strings.HasSuffix(b.Period, "_map"):
+		return false
+	}
+	return true
+}
+
+// A match has at most so many sets, so a line below that may count them or their games or points.
+const mostSets = 5
+
+// checkUnit returns a doubt if a spread or a total could count two things, and does not say which.
+func (b *builder) checkUnit() string {
+	if b.Line == "" || b.Stat != "" {
+		return ""
+	}
+	line, _ := strconv.ParseFloat(strings.TrimPrefix(b.Line, "-"), 64) // It is a normal line.
+	if b.Type == catalog.Spread {
+		line *= 2
+	}
+	inSets := b.Source.Traits.Score == "" && b.Source.Traits.Drawless && b.Period == ""
+	if inSets && line != 0 && line <= mostSets || line != 0 && strings.HasSuffix(b.Period, "_map") {
+		return "it does not say what is counted"
+	}
+	return ""
 }
 
 func (b *builder) spread() string {
@@ -165,7 +198,7 @@ func (b *builder) finish(id, name string, keys ...string) string {
 
 // unusualPeriod leaves out one that only restates the sport's usual rules.
 func (b *builder) unusualPeriod(selections int) string {
-	usuallyRegular := selections == 3 || b.Fixture.Sport == "soccer"
+	usuallyRegular := selections == 3 || b.Source.Traits.Score == "goals" && !b.Source.Traits.Overtime
 	switch {
 	case b.Period == "full_time", b.Period == "regular_time" && usuallyRegular:
 		return ""

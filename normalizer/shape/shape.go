@@ -116,10 +116,19 @@ func Of(e *Event, l *Listing) Shape {
 	b.Type = kind
 	b.Period, _ = catalog.Periods().Find(cmp.Or(period, l.Period))
 	b.Stat, _ = catalog.Stats().Find(cmp.Or(l.Stat, e.Source.Stat))
+	b.Stat = statIn(e.Source.Sport, b.Stat)
 	if doubt := b.build(); doubt != "" {
 		return b.Shape.Alone(e.ID, l, doubt)
 	}
 	return b.Shape
+}
+
+// statIn gives one ID to what a sport has two names for.
+func statIn(sport, stat string) string {
+	if sport == "soccer" && stat == "shots_on_goal" {
+		return "shots_on_target"
+	}
+	return stat
 }
 
 // Alone returns the shape of a listing that joins no other, with the provider's own selections. A

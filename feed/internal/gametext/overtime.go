@@ -2,6 +2,7 @@ package gametext
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/oddspine/oddspine/feed/catalog"
 )
@@ -45,4 +46,18 @@ func (o Overtime) Period(sport, period string) (_ string, known bool) {
 		return period + "_including_overtime", true
 	}
 	return period, o == Excluded
+}
+
+// HasWinner reports whether a period is a set or a map, which cannot be drawn.
+func HasWinner(period string) bool {
+	return strings.HasSuffix(period, "_set") || strings.HasSuffix(period, "_map")
+}
+
+// DrawnPeriod returns the period by which yes or no on a side shows that the draw is a third outcome.
+// It is not known for a whole game whose draw may come before overtime or after.
+func (o Overtime) DrawnPeriod(sport, period string) (_ string, known bool) {
+	if period != "" || sport == "soccer" {
+		return period, !HasWinner(period)
+	}
+	return "regular_time", o == Excluded || !catalog.FindSport(sport).Overtime
 }

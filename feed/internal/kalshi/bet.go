@@ -129,16 +129,20 @@ func (e *event) classify(code seriesCode, m *restMarket) bet {
 	return b
 }
 
-// readWinner takes only the outcomes that are a part of the sport's usual moneyline: three in
-// soccer, and otherwise two that cannot both lose.
+// readWinner takes the three outcomes of an event that has a market for the tie, and otherwise
+// only two that cannot both lose.
 func (e *event) readWinner(m *restMarket, b *bet) (known bool) {
 	outcome := outcomeName(m.YesTitle)
 	b.participant = e.sideOf(outcome, m.Ticker)
 	if isTie(outcome) {
 		b.participant = catalog.Draw
 	}
-	hasWinner := b.period == "" || e.Sport == esports || e.Sport == tennis
-	return outcome != "" && b.stat == "" && e.HasTie == (e.Sport == soccer) && (e.HasTie || hasWinner)
+	if e.HasTie {
+		b.period, known = gametext.ReadOvertime(m.Rules+" "+m.MoreRules).DrawnPeriod(e.Sport, b.period)
+	} else {
+		known = e.Sport != soccer && (b.period == "" || gametext.HasWinner(b.period))
+	}
+	return known && outcome != "" && b.stat == ""
 }
 
 // readLine settles what a spread or a total counts, and above which line it pays.

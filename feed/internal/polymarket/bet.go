@@ -156,7 +156,11 @@ func (l *listing) readWinner(g *game, b *bet) (known bool) {
 	if drawn.MatchString(l.Question) || drawn.MatchString(l.Item) {
 		b.participant = catalog.Draw
 	}
-	return b.participant != "" && b.stat == ""
+	known = true
+	if !gametext.HasWinner(b.period) && (b.period != "" || !catalog.FindSport(g.sport).Drawless) {
+		b.period, known = l.Overtime.DrawnPeriod(g.sport, b.period)
+	}
+	return known && b.participant != "" && b.stat == ""
 }
 
 // readSpread takes the first outcome's line, which the question may state too.

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/oddspine/oddspine/feed/catalog"
+	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/failover"
 	"github.com/oddspine/oddspine/market/internal/stream"
 	"github.com/oddspine/oddspine/normalizer"
+	"github.com/oddspine/oddspine/normalizer/shape"
 )
 
 const (
@@ -169,7 +173,16 @@ func (gs *games) isBehind(w *stream.Working) bool {
 			began = min(began, g.Since)
 		}
 	}
-	return began != failover.Never && !w.PricesPlay(began)
+	return began != failover.Never && !w.PricesPlay(began) && !isLongRunning(&w.Quote.Description, began)
+}
+
+// isLongRunning reports whether a market is a future whose own start is not when play began. An
+// exchange has a title in play all season, while other venues go on pricing it with no such flag.
+func isLongRunning(d *market.Description, began int64) bool {
+	if !shape.HasRunners(book.TypeOf(d)) || catalog.FindSport(d.Event.Sport).Race {
+		return false
+	}
+	return max(began-d.Event.Start, d.Event.Start-began) > otherGameMS
 }
 
 // retire is for a provider's event that has lost its last market.

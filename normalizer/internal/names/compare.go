@@ -115,6 +115,9 @@ func (f *fit) sure(short, long *Name) bool {
 	if short.team && slices.ContainsFunc(f.extra, func(w word) bool { return w.text == "a" }) && long.words[len(long.words)-1].text == "a" {
 		return false // A country's second side.
 	}
+	if short.esports {
+		return !slices.ContainsFunc(f.extra, func(w word) bool { return !clanWords[w.text] })
+	}
 	if !short.soccer {
 		return true // A town, a nickname or a first name has been left out.
 	}
@@ -152,10 +155,10 @@ func (w word) equals(other word) bool {
 		isAdjective(w.text, other.text) || isAdjective(other.text, w.text))
 }
 
-// isAdjective takes Hamburger for Hamburg, and Karlsruher for Karlsruhe.
+// isAdjective takes Hamburger for Hamburg, Karlsruher for Karlsruhe, and Halmstads for Halmstad.
 func isAdjective(text, town string) bool {
 	ending, ok := strings.CutPrefix(text, town)
-	return ok && len(town) > 6 && (ending == "er" || ending == "r")
+	return ok && len(town) > 6 && (ending == "er" || ending == "r" || ending == "s" && len(town) > 7)
 }
 
 // initialsIn returns where the words start whose initials w is, or -1.

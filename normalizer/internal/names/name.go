@@ -21,10 +21,10 @@ type Name struct {
 	Side string
 	// words are those that identify it, forms its legal forms, such as FC, and
 	// numbers its years and the like.
-	words   []word
-	forms   []string
-	numbers []string
-	soccer  bool
+	words           []word
+	forms           []string
+	numbers         []string
+	soccer, esports bool
 	// team is set if it is not a player's, in which a letter is an initial.
 	team bool
 	// refounded is set by AFC in front.
@@ -39,23 +39,26 @@ type word struct {
 	ending string
 }
 
-// Parse takes a name apart. Soccer has customs of its own: a B is a reserve side
-// there, and elsewhere an initial.
+// Parse takes a name apart. A last letter, such as B or W, is a side in a team's name and an
+// initial in a player's.
 func Parse(sport, text string) Name {
-	n := Name{soccer: sport == "soccer", team: !catalog.FindSport(sport).Individual}
+	n := nameIn(sport)
 	words := wordsOf(text)
 	var sides []string
 	for i, w := range words {
-		if !n.soccer && i > 0 && w.text == "saint" {
+		if n.team && !n.soccer && i > 0 && w.text == "saint" && words[i-1].text != "mount" {
 			w.text = "state" // Kansas St
 		}
+		if given := givenNames[w.text]; !n.team && given != "" {
+			w.text = given
+		}
 		switch side := n.sideOf(w.text, i > 0 && i == len(words)-1); {
-		case side == simulated && sport == "esports": // Vortex Esports
+		case side == simulated && n.esports: // Vortex Esports
 		case side != "" && len(words) > 1:
 			sides = append(sides, side)
 		case isNumber(w.text):
 			n.numbers = append(n.numbers, w.text)
-		case fillers[w.text]:
+		case fillers[w.text] && (n.team || len(w.text) > 1), sport == "basketball" && basketballForms[w.text]:
 		case n.soccer && forms[w.text] != "":
 			n.forms = append(n.forms, forms[w.text])
 		default:
@@ -70,8 +73,28 @@ func Parse(sport, text string) Name {
 	if !n.team && (strings.ContainsAny(text, "/&+") || slices.Contains(textfold.Words(text), "and")) {
 		sides = append(sides, "doubles")
 	}
-	n.Side, n.forms, n.numbers = strings.Join(set(sides), "+"), set(n.forms), set(n.numbers)
+	n.Side, n.forms, n.numbers = joinSides(sides), set(n.forms), set(n.numbers)
 	return n
+}
+
+func nameIn(sport string) Name {
+	return Name{soccer: sport == "soccer", esports: sport == "esports", team: !catalog.FindSport(sport).Individual}
+}
+
+// joinSides leaves out youth and reserves beside an age, which says more.
+func joinSides(sides []string) string {
+	if slices.ContainsFunc(sides, isAge) {
+		sides = slices.DeleteFunc(sides, func(side string) bool { return side == youth || side == reserves })
+	}
+	return strings.Join(set(sides), "+")
+}
+
+func isAge(side string) bool { return len(side) == len("u19") && side[0] == 'u' && isNumber(side[1:]) }
+
+// MayBeOneSide reports whether two Sides that differ could be one, as a club's reserves and its under-21s are.
+func MayBeOneSide(a, b string) bool {
+	isVague := func(side string) bool { return side == youth || side == reserves }
+	return isVague(a) && (isVague(b) || isAge(b)) || isVague(b) && isAge(a)
 }
 
 func wordsOf(text string) []word {
@@ -81,20 +104,23 @@ func wordsOf(text string) []word {
 // SideOfLeague returns the Side that a league's name implies for its teams.
 func SideOfLeague(league string) string {
 	var sides []string
-	for _, w := range contract(split(textfold.Fold(league))) {
+	words := wordsOf(league)
+	for i, w := range words {
 		if side := sideAnywhere(w.text); side != "" && w.text != "ii" && w.text != "iii" { // Those number divisions too.
 			sides = append(sides, side)
-		} else if womensLeagues[w.text] {
+		} else if side := leagueWords[w.text]; side != "" {
+			sides = append(sides, side)
+		} else if w.text == "w" && i == len(words)-1 {
 			sides = append(sides, women)
 		}
 	}
-	return strings.Join(set(sides), "+")
+	return joinSides(sides)
 }
 
 // WithSide returns the name with further sides, as SideOfLeague gives them.
 func (n Name) WithSide(sides string) Name {
 	if sides != "" {
-		n.Side = strings.Join(set(strings.FieldsFunc(n.Side+"+"+sides, func(r rune) bool { return r == '+' })), "+")
+		n.Side = joinSides(strings.FieldsFunc(n.Side+"+"+sides, func(r rune) bool { return r == '+' }))
 	}
 	return n
 }
@@ -103,16 +129,20 @@ func (n *Name) sideOf(text string, last bool) string {
 	if side := sideAnywhere(text); side != "" || !last {
 		return side
 	}
-	if n.soccer {
+	if n.soccer && soccerEndings[text] != "" {
 		return soccerEndings[text]
+	}
+	if n.team {
+		return teamEndings[text]
 	}
 	return ""
 }
 
 // sideAnywhere returns the side that a word names wherever it stands.
 func sideAnywhere(text string) string {
-	if age, ok := strings.CutPrefix(strings.TrimSuffix(text, "s"), "u"); ok && len(age) == 2 && isNumber(age) {
-		return "u" + age
+	// The Dutch write O19, and the Swedes P19 or J20.
+	if age := strings.TrimSuffix(text, "s"); len(age) == len("u19") && isNumber(age[1:]) && strings.Contains("uopj", age[:1]) {
+		return "u" + age[1:]
 	}
 	return sideWords[text]
 }
@@ -132,12 +162,12 @@ func stem(text string) string {
 	if len(text) <= 6 {
 		return text
 	}
-	return strings.TrimRight(text, "er")
+	return strings.TrimRight(text, "ers")
 }
 
 // WithoutSide returns a spelling without the words that tell a club's teams apart.
 func WithoutSide(sport, text string) string {
-	n := Name{soccer: sport == "soccer"}
+	n := nameIn(sport)
 	words := wordsOf(text)
 	var kept []string
 	for i, w := range words {
@@ -170,8 +200,11 @@ func (n Name) Suffix(other Name) string {
 
 // undecided reports whether the name only holds the place of one that is not known yet.
 func (n *Name) undecided() bool {
-	return !slices.ContainsFunc(n.words, func(w word) bool { return !placeholders[w.text] })
+	return !slices.ContainsFunc(n.words, func(w word) bool { return !placeholders[w.text] && (len(w.text) > 5 || !slot.MatchString(w.text)) })
 }
+
+// InFull reports whether a player's name has more than a surname.
+func (n Name) InFull() bool { return len(n.words) > 1 }
 
 // Bare reports whether the name is one word and nothing else, as a town's is.
 func (n Name) Bare() bool { return len(n.words) == 1 && len(n.forms)+len(n.numbers) == 0 }

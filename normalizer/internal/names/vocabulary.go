@@ -1,6 +1,9 @@
 package names
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // All of this is folded: lower case, with no accents.
 
@@ -11,25 +14,43 @@ const (
 	simulated = "sim"
 )
 
-// sideWords name a side wherever they stand, and soccerEndings as a name's last word.
+// sideWords name a side wherever they stand, teamEndings as the last word of any team's name, and
+// soccerEndings as that of a soccer club's. leagueWords do so only in a league's name.
 var (
 	sideWords = meanings(map[string]string{
-		women:     "women womens woman wom ladies lfc wfc femenino femenina femeni feminino feminina feminine feminines femminile feminin femenil frauen damen dames vrouwen kvinner",
-		reserves:  "reserves reserve res ii amateure castilla jong promesas",
+		women:     "women womens woman wom ladies lfc wfc femenino femenina femeni feminino feminina feminine feminines femminile feminin femenil frauen damen dames vrouwen kvinner kvinder naiset kobiety kobiet zeny kadin female",
+		reserves:  "reserves reserve res ii amateure castilla jong promesas reserva reservas akatemia talang tff nxt",
 		"third":   "iii",
-		youth:     "youth academy juniorer junioren jugend juvenil primavera",
+		youth:     "youth academy juniorer junioren jugend juvenil primavera juniores",
+		"sevens":  "sevens 7s svns",
+		"3x3":     "3x3",
 		simulated: "srl esports esoccer cyber virtual simulated",
 	})
-	soccerEndings = meanings(map[string]string{women: "w f fem", reserves: "b 2 am amat"})
+	teamEndings   = meanings(map[string]string{women: "w f fem", reserves: "b 2", "third": "3"})
+	soccerEndings = meanings(map[string]string{women: "dam", reserves: "am amat"})
 	agePrefixes   = words("u under sub")
-	womensLeagues = words("wsl nwsl wnba wta wncaab ncaaw cwbb wbbl aflw nrlw pwhl lpga wpl damallsvenskan toppserien ligaf wleague")
+	leagueWords   = meanings(map[string]string{
+		women: `wsl nwsl wnba wta wncaab ncaaw ncaawb wbb cwbb wbbl aflw nrlw pwhl lpga wpl uwcl wnbl wcpl sdhl swpl ligaf wleague
+damallsvenskan elitettan toppserien kvindeliga kvindeligaen kansallinen nadeshiko arkema`,
+		reserves: "aspirantes revelacao proyeccion",
+		youth:    "junior juniors copinha",
+		"beach":  "beachgame",
+		"futsal": "futsal",
+	})
 )
 
 // placeholders make up what providers write for a side that is not known yet.
-var placeholders = words("tbd tba tbc to be decided determined announced confirmed unknown qualifier bye home away team player")
+var placeholders = words("tbd tba tbc to be decided determined announced confirmed unknown qualifier bye home away team player " +
+	"teams goals runs points winner winners loser losers runner up group match game seed qf sf semi quarter final semifinal quarterfinal")
+
+// slot matches a place in a draw, such as 1A, W74 or QF1.
+var slot = regexp.MustCompile(`^(?:[1-4]?[a-l]|(?:w|l|qf|sf)\d{1,3})$`)
 
 // fillers say nothing.
 var fillers = words("the de del la el di da do of and und y e fur von club ev")
+
+// basketballForms are what a basketball club has for a legal form.
+var basketballForms = words("fc bc kk bk cb basket baloncesto")
 
 // articles are part of a town's name.
 var articles = words("las los le les san santa saint bad")
@@ -41,6 +62,7 @@ var forms = meanings(map[string]string{
 	"bv": "bv bvb", "sg": "sg sportgemeinschaft", "fv": "fv fussballverein", "vfb": "vfb", "vfl": "vfl", "vfr": "vfr", "spvgg": "spvgg spielvereinigung sportvereinigung",
 	"dsc": "dsc", "bsv": "bsv ballsportverein", "mtv": "mtv mannerturnverein", "kfc": "kfc", "ksv": "ksv", "cd": "cd", "ud": "ud", "sd": "sd", "ad": "ad", "ca": "ca", "ce": "ce", "ue": "ue", "rc": "rc",
 	"rcd": "rcd", "sad": "sad", "balompie": "balompie", "if": "if", "bk": "bk", "sk": "sk", "ik": "ik", "nk": "nk", "kif": "kif", "ff": "ff", "aif": "aif", "il": "il",
+	"ifk": "ifk", "ec": "ec", "se": "se", "cr": "cr", "fr": "fr", "krc": "krc", "kaa": "kaa", "kv": "kv", "rsc": "rsc", "jk": "jk", "pfc": "pfc", "hnk": "hnk",
 })
 
 // spellings has the usual form of words that are often written otherwise.
@@ -50,7 +72,19 @@ var spellings = meanings(map[string]string{
 	"munchen": "munich", "koln": "cologne", "nurnberg": "nuremberg", "hannover": "hanover", "braunschweig": "brunswick",
 	"sevilla": "seville", "milan": "milano", "napoli": "naples", "roma": "rome", "lisboa": "lisbon", "praha": "prague",
 	"wien": "vienna", "kyiv": "kiev", "newyork": "ny", "sportfreunde": "sf", "lokomotive": "lok", "zaragoza": "saragossa",
+	"county": "co", "juniors": "jrs", "mount": "mt", "goteborg": "gothenburg", "bengaluru": "bangalore", "moscow": "moskva",
 })
+
+// givenNames has one form for those of a player's first name. Each keeps its initial.
+var givenNames = meanings(map[string]string{
+	"alex": "alexander aleksandr alexandr aleksander alexandre", "andy": "andrew", "ben": "benjamin", "cam": "cameron", "chris": "christopher",
+	"dan": "daniel danny", "dave": "david", "greg": "gregory", "jeff": "jeffrey", "joe": "joseph", "jon": "jonathan", "josh": "joshua",
+	"matt": "matthew", "mike": "michael", "nick": "nicholas", "phil": "philip phillip", "rob": "robert", "sam": "samuel",
+	"stan": "stanislas", "steve": "steven stephen", "tim": "timothy", "tom": "thomas tommy", "zach": "zachary",
+})
+
+// clanWords are all that the name of an esports team may leave out. Any other word may be another of its rosters.
+var clanWords = words("team gaming clan esport gg")
 
 // clippings stand for any word that they start.
 var clippings = words("sheff wed brom bor dep din dyn int inter ein eint wolv")
@@ -67,7 +101,8 @@ var phrases = func() map[string][]phrase {
 		"club de futbol=fc, real club deportivo=rcd, real cd=rcd, club atletico=ca, unio esportiva=ue, asociacion deportiva=ad, club deportivo=cd, union deportiva=ud, sociedad deportiva=sd, "+
 		"agrupacion deportiva=ad, sport club=sc, soccer club=sc, sport verein=sv, turn und sportverein=tsv, turn und sportgemeinschaft=tsg, turn und spielvereinigung=tus, spiel und sportverein=ssv, fussball und sportverein=fsv, "+
 		"verein fur bewegungsspiele=vfb, verein fur leibesubungen=vfl, los angeles=losangeles, new york=newyork, "+
-		"a m=am, a t=at, liga f=ligaf, w league=wleague", ", ") {
+		"a m=am, a t=at, liga f=ligaf, w league=wleague, we league=wleague, wk league=wleague, "+
+		"beach soccer=beachgame, beach volleyball=beachgame, beach handball=beachgame, beach pro=beachgame", ", ") {
 		long, short, _ := strings.Cut(rule, "=")
 		parts := strings.Fields(long)
 		byFirst[parts[0]] = append(byFirst[parts[0]], phrase{parts[1:], short})
@@ -83,7 +118,8 @@ var common = words(`united city town county rovers rangers wanderers athletic al
 var distinguishing = words(`state tech am north south east west northern southern eastern western central new old upper lower
 	w f c borough universidad university juniors junior jr sr olympic
 	atlantic pacific gulf coastal middle southeastern southwestern northeastern northwestern international baptist wesleyan at oh ohio fl
-	christian legends masters veterans xi select allstars futsal beach`)
+	christian legends masters veterans xi select allstars futsal beach port uc unc college valley mhc mhk kr kingston klubi beleza
+	qualify series half 1st 2nd set sets games map maps period quarter innings et pen pens penalties shootout`)
 
 // crowded places have several teams in one sport, so that the place alone names none.
 // They are written without spaces.

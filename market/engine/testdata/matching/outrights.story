@@ -91,3 +91,41 @@ sources
 ----
 a:q in c:main:politics.harbour-bridge is c:main:politics.harbour-bridge:yes_no.will-the-bridge-open-by-june~ded8dd04de: y=yes n=no
 b:q in c:main:politics.crossing is c:main:politics.crossing:yes_no.bridge-open-before-july~bd18dd73b7: y=yes n=no
+
+# An exchange has a season's title in play, and the other sources go on pricing it.
+start
+----
+
+list a quiet
+{"id":"f","market_type":"outright","event":{"id":"e1","sport":"motor_sport","name":"2027 Drivers Champion"},"selections":[{"id":"1","name":"Ann Roth","price":"1.9"},{"id":"2","name":"Bo Ito","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"f","market_type":"outright","in_play":true,"event":{"id":"e1","sport":"motor_sport","name":"2027 Drivers Champion"},"selections":[{"id":"1","name":"Ann Roth","price":"1.9"},{"id":"2","name":"Bo Ito","price":"1.9"}]}
+----
+
+wait 100ms quiet
+----
+
+show
+----
+c:main:motor-sport.2027-drivers-champion:outright open gen=1 from a:f: ann-roth 1.9, bo-ito 1.9
+
+# A contest that starts at a set time leaves a pre-match source behind, as a game does.
+start
+----
+
+list a quiet
+{"id":"f","market_type":"outright","event":{"id":"e1","sport":"motor_sport","name":"Harbour Grand Prix Winner","start":1798200000000},"selections":[{"id":"1","name":"Ann Roth","price":"1.9"},{"id":"2","name":"Bo Ito","price":"1.9"}]}
+----
+
+list b quiet
+{"id":"f","market_type":"outright","in_play":true,"event":{"id":"e1","sport":"motor_sport","name":"Harbour Grand Prix Winner","start":1798200000000},"selections":[{"id":"1","name":"Ann Roth","price":"1.9"},{"id":"2","name":"Bo Ito","price":"1.9"}]}
+----
+
+wait 100ms quiet
+----
+
+show
+----
+c:main:motor-sport.harbour-grand-prix-winner:outright open in-play gen=2 from b:f: ann-roth 1.9, bo-ito 1.9

@@ -100,7 +100,7 @@ list b quiet
 
 queue
 ----
-b:e1 and a:e1, same: the starts are 3h30m0s apart
+b:e1 and a:e1, same: the starts are 210 minutes apart
 
 reject
 ----
