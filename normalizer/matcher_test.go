@@ -189,6 +189,8 @@ func TestMatching(t *testing.T) {
 		{"soccer|Home Teams|Away Teams", "soccer|Home Teams|Away Teams", "apart"},
 		{"soccer|Winner Group A|2B", "soccer|Winner Group A|2B", "apart"},
 
+		{"soccer|A'Ali|Harbour", "soccer|A'Ali FC|Harbour", "same"},
+
 		// A club's other sides, in any sport and language.
 		{"basketball|Eastmoor|Harbour", "basketball|Eastmoor B|Harbour 2", "apart"},
 		{"cricket|India Women|England Women", "cricket|India W|England W", "same"},

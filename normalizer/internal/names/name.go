@@ -200,7 +200,11 @@ func (n Name) Suffix(other Name) string {
 
 // undecided reports whether the name only holds the place of one that is not known yet.
 func (n *Name) undecided() bool {
-	return !slices.ContainsFunc(n.words, func(w word) bool { return !placeholders[w.text] && (len(w.text) > 5 || !slot.MatchString(w.text)) })
+	return !slices.ContainsFunc(n.words, func(w word) bool { return !w.holdsPlace() })
+}
+
+func (w word) holdsPlace() bool {
+	return placeholders[w.text] || len(w.text) <= len("qf100") && w.ending == "" && slot.MatchString(w.text)
 }
 
 // InFull reports whether a player's name has more than a surname.
