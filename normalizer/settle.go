@@ -88,7 +88,7 @@ func (r *round) run(position uint64) {
 func (r *round) node(s *source) *node {
 	n := r.nodes[s]
 	if n == nil {
-		n = &node{source: s, candidates: r.Matcher.candidates(s)}
+		n = &node{source: s, candidates: r.candidates(s)}
 		r.nodes[s] = n
 	}
 	return n

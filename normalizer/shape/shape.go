@@ -118,7 +118,7 @@ func Of(e *Event, l *Listing) Shape {
 	b.Stat, _ = catalog.Stats().Find(cmp.Or(l.Stat, e.Source.Stat))
 	b.Stat = statIn(e.Source.Sport, b.Stat)
 	if doubt := b.build(); doubt != "" {
-		return b.Shape.Alone(e.ID, l, doubt)
+		return b.Alone(e.ID, l, doubt)
 	}
 	return b.Shape
 }

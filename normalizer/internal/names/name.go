@@ -141,7 +141,7 @@ func (n *Name) sideOf(text string, last bool) string {
 // sideAnywhere returns the side that a word names wherever it stands.
 func sideAnywhere(text string) string {
 	// The Dutch write O19, and the Swedes P19 or J20.
-	if age := strings.TrimSuffix(text, "s"); len(age) == len("u19") && isNumber(age[1:]) && strings.Contains("uopj", age[:1]) {
+	if age := strings.TrimSuffix(text, "s"); len(age) == len("u19") && isNumber(age[1:]) && strings.ContainsAny(age[:1], "uopj") {
 		return "u" + age[1:]
 	}
 	return sideWords[text]
