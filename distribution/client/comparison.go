@@ -51,6 +51,9 @@ type ComparedMarket struct {
 	Period     string `json:"period,omitempty"`
 	Subject
 	Standing
+	// Event is set unless the market is part of a Comparison, and Life only in a Watch.
+	Event *EventDetails `json:"event,omitempty"`
+	Life
 	// BestMargin is the sum of 1/price over the best back prices, less 1.
 	BestMargin string              `json:"best_margin"`
 	Sources    []ComparedSource    `json:"sources"`
@@ -64,6 +67,8 @@ type ComparedSource struct {
 	Markets  []string `json:"markets"`
 	SizeUnit string   `json:"size_unit"`
 	Margin   string   `json:"margin"`
+	// Outlier is set if its prices are far from those of all others.
+	Outlier bool `json:"outlier"`
 }
 
 // ComparedSelection is an outcome with what each source offers on it.
@@ -72,9 +77,32 @@ type ComparedSelection struct {
 	Name   string                 `json:"name"`
 	Status market.SelectionStatus `json:"status"`
 	// BestBack and BestLay are nil if no source has a usable price.
-	BestBack *BestPrice     `json:"best_back"`
-	BestLay  *BestPrice     `json:"best_lay"`
-	Prices   []SourcePrices `json:"prices"`
+	BestBack *BestPrice `json:"best_back"`
+	BestLay  *BestPrice `json:"best_lay"`
+	// BestNet is the back price that pays most after fees. It and Fair are nil if there is none.
+	BestNet *BestPrice     `json:"best_net"`
+	Fair    *Fair          `json:"fair"`
+	Prices  []SourcePrices `json:"prices"`
+}
+
+// Fair is a selection's chance with no margin, and the price that goes with it.
+type Fair struct {
+	Probability string `json:"probability"`
+	Price       string `json:"price"`
+}
+
+// EventDetails describes the game or race of a canonical market.
+type EventDetails struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Sport  string `json:"sport"`
+	League string `json:"league"`
+	Home   string `json:"home,omitempty"`
+	Away   string `json:"away,omitempty"`
+	// Start is in Unix milliseconds, or 0.
+	Start  int64  `json:"start,omitempty"`
+	Score  string `json:"score,omitempty"`
+	InPlay bool   `json:"in_play"`
 }
 
 // Origin says where a price is from, in the terms of a check.
@@ -90,6 +118,8 @@ type BestPrice struct {
 	Origin
 	Price string `json:"price"`
 	Size  string `json:"size"`
+	// Net is set only in a BestNet.
+	Net string `json:"net,omitempty"`
 }
 
 // SourcePrices is what one source offers on a selection.
@@ -103,4 +133,7 @@ type SourcePrices struct {
 	// Probabilities has the price with the source's margin taken out, by the methods
 	// multiplicative, power and shin. It is nil if the source has no margin.
 	Probabilities map[string]string `json:"probabilities"`
+	// Net is the back price after fees, and Edge the fair probability times that, less 1.
+	Net  string `json:"net"`
+	Edge string `json:"edge"`
 }

@@ -42,7 +42,7 @@ type connection struct {
 // open connects to a gateway, and reads until the view is live.
 func (s *Subscription) open(gateway int) (*connection, error) {
 	base := s.client.gateways[gateway]
-	request := protocol.Request{Op: protocol.OpSubscribe, ID: "view", Filter: s.filter}
+	request := s.request
 	s.update(func(v *view) {
 		v.connect(base)
 		request.Cursor = v.cursor

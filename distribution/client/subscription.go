@@ -19,11 +19,11 @@ var errClosed = errors.New("the subscription is closed")
 // Subscription is a live view of the markets that a filter picks. The view
 // keeps up whether or not anyone reads its events.
 type Subscription struct {
-	client *Client
-	filter protocol.Filter
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	done   chan struct{}
+	client  *Client
+	request protocol.Request
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	done    chan struct{}
 
 	mu   sync.RWMutex
 	view *view
@@ -39,7 +39,13 @@ type Subscription struct {
 // no gateway gives them at the first try. From then on it reconnects by itself,
 // until ctx is done, Close is called, or a gateway refuses it for good.
 func (c *Client) Subscribe(ctx context.Context, filter Filter) (*Subscription, error) {
-	s := &Subscription{client: c, filter: filter.matcher().Filter, view: newView(c.options), done: make(chan struct{})}
+	return c.subscribe(ctx, protocol.Request{Filter: filter.matcher().Filter}, c.options)
+}
+
+func (c *Client) subscribe(ctx context.Context, request protocol.Request, options protocol.Options) (*Subscription, error) {
+	request.Op = protocol.OpSubscribe
+	request.ID = "view"
+	s := &Subscription{client: c, request: request, view: newView(options), done: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.moved = sync.NewCond(&s.mu)
 	context.AfterFunc(s.ctx, func() { s.update(func(*view) {}) })
@@ -47,7 +53,7 @@ func (c *Client) Subscribe(ctx context.Context, filter Filter) (*Subscription, e
 	var first *connection
 	err := c.tryEach(func(gateway int) (final bool, err error) {
 		// A failure before the start is no event, and leaves nothing behind.
-		s.update(func(v *view) { *v = *newView(c.options) })
+		s.update(func(v *view) { *v = *newView(options) })
 		if first, err = s.open(gateway); err != nil && ctx.Err() != nil {
 			return true, ctx.Err()
 		}

@@ -44,6 +44,8 @@ type link struct {
 	older map[string]*market.Quote
 	clock clock
 	feeds map[string]renewal
+	// findings has the opportunities or compared markets. Each connection starts with none.
+	findings map[string]finding
 }
 
 type held struct {
@@ -67,7 +69,7 @@ func newView(options protocol.Options) *view {
 }
 
 func (v *view) connect(gateway string) {
-	v.link = link{gateway: gateway, since: v.step, older: map[string]*market.Quote{}, feeds: map[string]renewal{}}
+	v.link = link{gateway: gateway, since: v.step, older: map[string]*market.Quote{}, feeds: map[string]renewal{}, findings: map[string]finding{}}
 }
 
 // disconnect expires everything at once, since a suspension could not reach us.
@@ -78,13 +80,17 @@ func (v *view) disconnect(cause error) {
 			v.emit(Event{Kind: Expired, Feed: feed})
 		}
 	}
+	for id := range v.link.findings {
+		v.withdraw(id)
+	}
 	v.link = link{since: v.step}
 }
 
 // emit queues an event. For a market, call it before the view changes.
 func (v *view) emit(e Event) {
 	_, known := v.markets[e.Market]
-	v.events.push(queued{Event: e, unheard: !known, kept: v.lossless && (v.link.synced || e.Market == "")})
+	_, found := v.link.findings[e.Market]
+	v.events.push(queued{Event: e, unheard: !known && !found, kept: v.lossless && (v.link.synced || e.Market == "")})
 }
 
 // apply returns an error if the connection is of no more use.
@@ -100,6 +106,10 @@ func (v *view) apply(m *protocol.Message, now time.Time) (err error) {
 		err = v.applyDelta(m)
 	case protocol.TypeRemoved:
 		v.applyRemoval(m.Market, m.Revision)
+	case protocol.TypeOpportunity, protocol.TypeComparison:
+		err = v.applyFinding(m)
+	case protocol.TypeWithdrawn:
+		v.withdraw(m.ID)
 	case protocol.TypeSynced:
 		v.finishSync(m.Resumed)
 	case protocol.TypeHeartbeat:

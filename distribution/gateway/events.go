@@ -52,9 +52,9 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 
 func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
 	query, queryErr := httpx.ParseQuery(r, eventParameters...)
-	format, viewErr := protocol.ParseView(query, g.cfg.Depth)
+	comparer, comparerErr := g.parseComparer(query, protocol.ViewCompare)
 	limit, limitErr := protocol.ParseNumber(query, "limit", maxLimit, 1, maxLimit)
-	if err := cmp.Or(queryErr, viewErr, limitErr); err != nil {
+	if err := cmp.Or(queryErr, comparerErr, limitErr); err != nil {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
@@ -73,7 +73,9 @@ func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
 		if !market.IsCanonical(id) {
 			reply.Others = append(reply.Others, id)
 		} else if canonical, sources := contents.Rivals(id); canonical != nil {
-			reply.Markets = append(reply.Markets, compare.Compare(canonical, sources, format, g.cfg.Now()))
+			compared := comparer.Analyze(canonical, sources, g.cfg.Now()).Market()
+			compared.Event = nil
+			reply.Markets = append(reply.Markets, compared)
 		}
 	}
 	replyWith(g, w, reply)

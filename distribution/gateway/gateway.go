@@ -12,10 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/oddspine/oddspine/distribution/auth"
@@ -39,6 +41,9 @@ type Gateway struct {
 	// authority holds nil while no token is needed.
 	authority atomic.Pointer[auth.Authority]
 	metrics   *metrics
+	// comparing has a value when the streams' comparisons have work. searching is held for a list of opportunities.
+	comparing <-chan struct{}
+	searching *semaphore.Weighted
 	// sockets counts the streams that are open.
 	sockets atomic.Int64
 	started atomic.Bool
@@ -93,6 +98,8 @@ func assemble(cfg Config) (*Gateway, error) {
 	g.view = view.New(view.Config{Shards: cfg.Shards, Discover: cfg.Discover, Now: cfg.Now})
 	g.hub = fanout.New(g.view, cfg.Limits)
 	g.hub.Sleep = time.Sleep
+	g.comparing = g.hub.CompareWith(newStreamComparer)
+	g.searching = semaphore.NewWeighted(int64(max(runtime.GOMAXPROCS(0)/2, 1)))
 	g.throttle = httpx.NewThrottle(httpx.ThrottleConfig{
 		Rate: l.IPRate, Connections: l.IPConnections, Loopback: l.Loopback, Proxies: proxies, Now: cfg.Now,
 	})
@@ -119,6 +126,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 		watchers.Go(func() { g.discover(following) })
 	}
 	watchers.Go(func() { g.watchKeys(following) })
+	watchers.Go(func() { g.compareForStreams(following) })
 	var contested map[string][]string
 	second := time.NewTicker(time.Second)
 	defer second.Stop()
@@ -164,6 +172,8 @@ func (g *Gateway) routes() *http.ServeMux {
 	mux.HandleFunc("GET /v1/markets/{id...}", g.onceLoaded(g.serveMarket))
 	mux.HandleFunc("GET /v1/events", g.onceLoaded(g.serveEvents))
 	mux.HandleFunc("GET /v1/events/{id...}", g.onceLoaded(g.serveEvent))
+	mux.HandleFunc("GET /v1/compare", g.onceLoaded(g.serveComparisons))
+	mux.HandleFunc("GET /v1/opportunities", g.onceLoaded(g.serveOpportunities))
 	mux.HandleFunc("GET /v1/stream", g.serveStream)
 	return mux
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -93,20 +92,20 @@ func parseWhere(query url.Values) (protocol.Where, error) {
 	canonical, canonicalErr := protocol.ParseFlag(query, "canonical")
 	mainLine, mainErr := protocol.ParseFlag(query, "main")
 	return protocol.Where{
-		MarketTypes: splitAtCommas(values(query, "market_type")), Leagues: values(query, "league"),
-		Bookmakers: splitAtCommas(values(query, "bookmaker")), Stats: splitAtCommas(values(query, "stat")),
-		Periods: splitAtCommas(values(query, "period")), InPlay: inPlay, Canonical: canonical, Main: mainLine,
+		MarketTypes: protocol.SplitAtCommas(values(query, "market_type")), Leagues: values(query, "league"),
+		Bookmakers: protocol.SplitAtCommas(values(query, "bookmaker")), Stats: protocol.SplitAtCommas(values(query, "stat")),
+		Periods: protocol.SplitAtCommas(values(query, "period")), InPlay: inPlay, Canonical: canonical, Main: mainLine,
 	}, cmp.Or(inPlayErr, canonicalErr, mainErr)
 }
 
 func parseListFilter(query url.Values) (*listFilter, error) {
 	where, whereErr := parseWhere(query)
 	f := &listFilter{
-		feeds:  protocol.Filter{Feeds: splitAtCommas(values(query, "feed")), Where: where}.Matcher(),
+		feeds:  protocol.Filter{Feeds: protocol.SplitAtCommas(values(query, "feed")), Where: where}.Matcher(),
 		events: protocol.Filter{Events: values(query, "event")}.Matcher(),
-		sports: protocol.Filter{Sports: splitAtCommas(values(query, "sport"))}.Matcher(),
+		sports: protocol.Filter{Sports: protocol.SplitAtCommas(values(query, "sport"))}.Matcher(),
 	}
-	for _, name := range splitAtCommas(values(query, "status")) {
+	for _, name := range protocol.SplitAtCommas(values(query, "status")) {
 		var status market.Status
 		if err := status.UnmarshalText([]byte(name)); err != nil {
 			return nil, fmt.Errorf("status: %w", err)
@@ -127,8 +126,4 @@ func (f *listFilter) keep(t *protocol.Traits, status market.Status) bool {
 // subscription spells it.
 func values(query url.Values, name string) []string {
 	return slices.DeleteFunc(slices.Concat(query[name], query[name+"s"]), func(v string) bool { return v == "" })
-}
-
-func splitAtCommas(values []string) []string {
-	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' })
 }

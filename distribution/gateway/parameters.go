@@ -1,6 +1,10 @@
 package gateway
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
+)
 
 // The query parameters of each route. A route that is not here takes none.
 var (
@@ -12,11 +16,15 @@ var (
 	marketsParameters = slices.Concat(viewParameters, pageParameters, []string{"status"}, withPlurals("feed", "sport", "event"), whereParameters)
 	historyParameters = slices.Concat(viewParameters, pageParameters, []string{"from", "to", "every", "last"}, withPlurals("selection"))
 	eventsParameters  = slices.Concat(pageParameters, []string{"q", "in_play"}, withPlurals("feed", "sport", "league"))
-	eventParameters   = slices.Concat(viewParameters, pageParameters)
+	eventParameters   = slices.Concat(viewParameters, pageParameters, protocol.CompareKeys, []string{"bookmaker"})
+
+	compareParameters       = slices.Concat(marketsParameters, withPlurals("market"), protocol.CompareKeys)
+	opportunitiesParameters = slices.Concat(compareParameters, protocol.OpportunityKeys)
 
 	// A WebSocket takes its filters and its cursor in requests, so they are unknown in its URL.
 	socketParameters = slices.Concat(viewParameters, []string{"interval_ms", "conflate", "access_token"})
-	sseParameters    = slices.Concat(socketParameters, []string{"cursor"}, withPlurals("market", "event", "sport", "feed"), whereParameters)
+	sseParameters    = slices.Concat(socketParameters, []string{"cursor", "view"}, withPlurals("market", "event", "sport", "feed"), whereParameters,
+		protocol.CompareKeys, protocol.OpportunityKeys)
 )
 
 // withPlurals lists the spellings that values gathers.

@@ -83,6 +83,9 @@ func (p *Replay) serveStatus(w http.ResponseWriter, _ *http.Request) {
 // Run renews the quotes until the last frame has been played, and sends heartbeats until
 // ctx is done. It then closes the clients as Gateway.Run does.
 func (p *Replay) Run(ctx context.Context) {
+	var comparing sync.WaitGroup
+	defer comparing.Wait()
+	comparing.Go(func() { p.gateway.compareForStreams(ctx) })
 	for second := time.Tick(time.Second); ; {
 		select {
 		case <-second:

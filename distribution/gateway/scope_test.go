@@ -49,12 +49,19 @@ func TestAComparisonIsMadeOfWhatTheTokenSees(t *testing.T) {
 	expect("GET /v1/access", 200, `{"required":true,"subject":"ann","feeds":["f"],"sports":[],"check":true,"expires_at":4600000}`)
 	r.expect("GET /v1/events/c:main:e", bearer(with(nil)), 200, `"best_back":{"source":"hidden:1"`)
 	expect("GET /v1/events/c:main:e", 200, `"best_back":{"source":"f:1"`)
+	r.expect("GET /v1/opportunities", bearer(with(nil)), 200, `"market":"hidden:1"`)
+	expect("GET /v1/opportunities?reference=f", 200, `"opportunities":[]`)
+	expect("GET /v1/compare?reference=hidden", 200, `"fair":null`)
+	if m := r.listen("view=compare", onlyF).expect(protocol.TypeComparison, `"feeds":["f"]`); strings.Contains(string(m.Raw), "hidden") {
+		t.Errorf("the stream gives %s", m.Raw)
+	}
 	expect("GET /v1/events", 200, `"feeds":["f"],"market_count":2,"canonical_count":1`)
 	expect("GET /v1/events?q=hidden", 200, `"events":[]`)
 	expect("GET /v1/markets?limit=1&after="+joined, 200, `"next":null`)
 
 	w.publish(func(s *scripted.Writer) { s.Next().Set(matched(joined, "hidden", 777)) })
 	r.awaitMetric(`replica_position{shard="main"} 12`)
+	expect("GET /v1/compare", 200, `"markets":[]`)
 	expect("GET /v1/markets/"+joined, 404, "no market")
 	expect("GET /v1/markets/"+joined+"/history", 404, "no history")
 	expect("GET /v1/events/c:main:e", 200, `"markets":[],"other_markets":["f:1"]`)

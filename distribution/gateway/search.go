@@ -32,7 +32,7 @@ type eventFilter struct {
 func parseEventFilter(query url.Values) (*eventFilter, error) {
 	inPlay, err := protocol.ParseFlag(query, "in_play")
 	f := &eventFilter{
-		feeds: splitAtCommas(values(query, "feed")), sports: splitAtCommas(values(query, "sport")),
+		feeds: protocol.SplitAtCommas(values(query, "feed")), sports: protocol.SplitAtCommas(values(query, "sport")),
 		leagues: values(query, "league"), inPlay: inPlay,
 	}
 	for _, list := range [...][]string{f.feeds, f.sports, f.leagues} {

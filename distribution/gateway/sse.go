@@ -32,8 +32,10 @@ type sse struct {
 }
 
 func (g *Gateway) serveSSE(w http.ResponseWriter, r *http.Request, query url.Values, options protocol.Options) {
-	filter, err := parseSSEFilter(query, g.cfg.Limits.ListEntries)
-	if err != nil {
+	filter, filterErr := parseSSEFilter(query, g.cfg.Limits.ListEntries)
+	settings, settingsErr := protocol.ParseSettings(query, query.Get("view"))
+	request := &protocol.Request{Op: protocol.OpSubscribe, ID: sseID, Filter: filter, Settings: settings}
+	if err := cmp.Or(filterErr, settingsErr, request.Complete()); err != nil {
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
@@ -54,8 +56,8 @@ func (g *Gateway) serveSSE(w http.ResponseWriter, r *http.Request, query url.Val
 		return
 	}
 	// An EventSource comes back with the URL that it began with, so its header is the newer.
-	cursor := cmp.Or(r.Header.Get("Last-Event-ID"), query.Get("cursor"))
-	conn.Do(&protocol.Request{Op: protocol.OpSubscribe, ID: sseID, Filter: filter, Cursor: cursor})
+	request.Cursor = cmp.Or(r.Header.Get("Last-Event-ID"), query.Get("cursor"))
+	conn.Do(request)
 	s.run(r.Context(), conn)
 }
 
@@ -63,13 +65,13 @@ func parseSSEFilter(query url.Values, maxEntries int) (protocol.Filter, error) {
 	where, whereErr := parseWhere(query)
 	f := protocol.Filter{
 		Markets: values(query, "market"), Events: values(query, "event"),
-		Sports: splitAtCommas(values(query, "sport")), Feeds: splitAtCommas(values(query, "feed")),
+		Sports: protocol.SplitAtCommas(values(query, "sport")), Feeds: protocol.SplitAtCommas(values(query, "feed")),
 		Where: where,
 	}
 	if f.Entries() > maxEntries {
 		return f, fmt.Errorf("the lists may have %d entries in all", maxEntries)
 	}
-	return f, cmp.Or(whereErr, f.CheckEntries())
+	return f, whereErr
 }
 
 func (s *sse) run(ctx context.Context, conn *fanout.Conn) {

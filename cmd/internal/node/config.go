@@ -113,6 +113,7 @@ type Limits struct {
 	Connections   config.Count    `yaml:"connections"`
 	Subscriptions config.Count    `yaml:"subscriptions"`
 	ListEntries   config.Count    `yaml:"list_entries"`
+	Comparisons   config.Count    `yaml:"comparisons"`
 	ClientFrame   config.Bytes    `yaml:"client_frame"`
 	ClientBacklog config.Bytes    `yaml:"client_backlog"`
 	TotalBacklog  config.Bytes    `yaml:"total_backlog"`
@@ -125,7 +126,7 @@ type Limits struct {
 
 func (l *Limits) gateway() gateway.Limits {
 	return gateway.Limits{
-		Connections: int(l.Connections), Subscriptions: int(l.Subscriptions), ListEntries: int(l.ListEntries),
+		Connections: int(l.Connections), Subscriptions: int(l.Subscriptions), ListEntries: int(l.ListEntries), Comparisons: int(l.Comparisons),
 		FrameBytes: int(l.ClientFrame), BacklogBytes: int(l.ClientBacklog), WriteTimeout: time.Duration(l.WriteTimeout),
 		TotalBacklogBytes: int(l.TotalBacklog),
 		RequestRate:       int(l.RequestRate), IPRate: int(l.IPRate), IPConnections: int(l.IPConnections), Loopback: l.Loopback == config.On,

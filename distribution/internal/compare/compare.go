@@ -1,173 +1,83 @@
-// Package compare sets the sources of a canonical market side by side: their
-// prices, the best of them, their margins, and the probabilities that are left
-// when a margin is taken out.
+// Package compare sets the sources of a canonical market side by side: their best prices, the fair
+// price that is left when their margins are taken out, and the value bets and arbitrages among them.
 //
-// Only usable prices count. Prices and margins are exact until they are written,
-// and floats serve only for the probabilities.
+// Only usable prices count. Net prices, margins and an arbitrage's edge are exact until they are
+// written. Floats serve for the probabilities, and to pick what is worth working out exactly.
 package compare
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/client"
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 )
 
-// Market is a comparison, in the shape in which it is served. It and its parts differ from the
-// client's types in that a figure that is missing is written as null.
-type Market struct {
-	ID         string `json:"market"`
-	Name       string `json:"name"`
-	MarketType string `json:"market_type"`
-	Line       string `json:"line,omitempty"`
-	Period     string `json:"period,omitempty"`
-	client.Subject
-	client.Standing
-	// BestMargin is that of the best back prices, or nil if a selection has none.
-	BestMargin *string      `json:"best_margin"`
-	Sources    []*Source    `json:"sources"`
-	Selections []*Selection `json:"selections"`
+// Comparer compares markets with one set of settings. It is safe for concurrent use.
+type Comparer struct {
+	settings protocol.Settings
+	view     market.View
+	// stake is not stated if the best level alone is priced.
+	stake   odds.Amount
+	minEdge float64
 }
 
-// Selection is one of the canonical market's, with each source's prices for it.
-type Selection struct {
-	ID       string                 `json:"id"`
-	Name     string                 `json:"name"`
-	Status   market.SelectionStatus `json:"status"`
-	BestBack *Best                  `json:"best_back"`
-	BestLay  *Best                  `json:"best_lay"`
-	Prices   []*Prices              `json:"prices"`
+// New takes settings that have been completed.
+func New(settings protocol.Settings, view market.View) *Comparer {
+	c := &Comparer{settings: settings, view: view}
+	// Neither fails, except for a setting that is not given.
+	c.stake, _ = odds.ParseAmount(settings.Stake)
+	c.minEdge, _ = strconv.ParseFloat(string(settings.MinEdge), 64)
+	return c
 }
 
-// Best is the best usable price on one side.
-type Best struct {
-	client.Origin
-	Price string  `json:"price"`
-	Size  *string `json:"size"`
-
-	exact odds.Price
+// Analysis is one market's sources, judged at one moment. It is valid while their quotes are.
+type Analysis struct {
+	*Comparer
+	canonical *market.Quote
+	now       time.Time
+	// sources are in order of ID.
+	sources []*source
+	// inPlay is set if any usable source is. Prices from before play then count for no fair price and no opportunity.
+	inPlay bool
+	// basis has the sources that the fair price is taken from: a reference, or those of the consensus.
+	basis []*source
 }
 
-// Prices is what one source offers on one selection.
-type Prices struct {
-	client.Origin
-	Status market.SelectionStatus `json:"status"`
-	Usable bool                   `json:"usable"`
-	// Back and Lay hold pairs of price and size.
-	Back [][2]*string `json:"back"`
-	Lay  [][2]*string `json:"lay"`
-	// Probabilities is nil if the source has no margin.
-	Probabilities *Probabilities `json:"probabilities"`
+// Analyze judges the sources of a canonical market at a time on the gateway's clock.
+func (c *Comparer) Analyze(canonical *market.Quote, quotes []*market.Quote, now time.Time) *Analysis {
+	a := &Analysis{Comparer: c, canonical: canonical, now: now, sources: sourcesOf(quotes, now)}
+	keys := keysOf(canonical)
+	for _, s := range a.sources {
+		s.limitAge(int64(c.settings.MaxAgeMS), now)
+		s.Usable = s.Usable && !s.overtaken(canonical)
+		s.offered = len(c.settings.Bookmakers) == 0 || slices.ContainsFunc(c.settings.Bookmakers, s.isNamed)
+		s.pick(canonical, keys)
+		a.inPlay = a.inPlay || s.Usable && s.inPlay
+	}
+	a.findBasis()
+	return a
 }
 
-// Probabilities are a selection's chances by each way of removing the margin.
-type Probabilities struct {
-	Multiplicative string `json:"multiplicative"`
-	Power          string `json:"power"`
-	Shin           string `json:"shin"`
+// counts reports whether a source's prices can be set against the others'.
+func (a *Analysis) counts(s *source) bool { return s.Usable && s.inPlay == a.inPlay }
+
+// StaleAt returns when the first usable price becomes too old, or 0.
+func (a *Analysis) StaleAt() int64 { return lifeOf(a.sources).StaleAt }
+
+// places is how many decimal places margins, probabilities and edges are written with.
+const places = 8
+
+func decimal(value float64) string {
+	return withoutNegativeZero(strconv.FormatFloat(value, 'f', places, 64))
 }
 
-// Compare judges the sources of a canonical market at a time on the gateway's clock.
-func Compare(canonical *market.Quote, sources []*market.Quote, view market.View, now time.Time) *Market {
-	q := canonical
-	m := &Market{
-		ID: q.Market, Name: q.Name, MarketType: q.MarketType, Line: q.Line, Period: q.Period,
-		Subject:  client.Subject{Stat: q.Stat, Participant: q.Participant, Main: q.Main},
-		Standing: standingOf(q.Source, now, q), Sources: sourcesOf(sources, now), Selections: []*Selection{},
+func withoutNegativeZero(text string) string {
+	if strings.Trim(text, "-0.") == "" {
+		return strings.TrimPrefix(text, "-")
 	}
-	keys := map[string]bool{}
-	for i := range q.Selections {
-		s := &q.Selections[i]
-		keys[s.ID] = true
-		m.Selections = append(m.Selections, &Selection{ID: s.ID, Name: s.Name, Status: s.Status, Prices: []*Prices{}})
-	}
-	for _, source := range m.Sources {
-		source.Usable = source.Usable && !source.overtaken(q)
-		m.add(source, keys, view)
-	}
-	m.BestMargin = m.bestMargin()
-	return m
-}
-
-func (m *Market) add(source *Source, keys map[string]bool, view market.View) {
-	var (
-		book   Book
-		priced []*Prices
-	)
-	picks, partial := source.picks(keys)
-	for _, s := range m.Selections {
-		p, listed := picks[s.ID]
-		if listed {
-			prices := s.add(source, p, view)
-			if prices.Usable && len(p.Back) > 0 {
-				book = append(book, p.Back[0].Price)
-				priced = append(priced, prices)
-				continue
-			}
-		}
-		// A non-runner needs no price, unless this source has yet to withdraw it.
-		withdrawn := s.Status == market.SelectionRemoved && (!listed || p.Status == market.SelectionRemoved)
-		partial = partial || !withdrawn
-	}
-	if partial || len(book) < 2 {
-		return
-	}
-	source.Margin = new(book.Margin())
-	multiplicative := book.Multiplicative()
-	power := book.Power()
-	shin := book.Shin()
-	text := func(p float64) string { return strconv.FormatFloat(p, 'f', places, 64) }
-	for i, prices := range priced {
-		prices.Probabilities = &Probabilities{text(multiplicative[i]), text(power[i]), text(shin[i])}
-	}
-}
-
-func (s *Selection) add(source *Source, p pick, view market.View) *Prices {
-	prices := &Prices{
-		Origin: client.Origin{Source: source.ID, Market: p.quote.Market, Selection: p.ID, Revision: p.quote.Revision},
-		Status: p.Status, Back: ladder(p.Back, view), Lay: ladder(p.Lay, view),
-		Usable: source.Usable && p.quote.Status == market.Open && p.Status == market.SelectionActive && s.Status != market.SelectionLost,
-	}
-	s.Prices = append(s.Prices, prices)
-	best := func(exact []market.Level, written [][2]*string) *Best {
-		return &Best{prices.Origin, *written[0][0], written[0][1], exact[0].Price}
-	}
-	if prices.Usable && len(p.Back) > 0 && (s.BestBack == nil || p.Back[0].Price.Compare(s.BestBack.exact) > 0) {
-		s.BestBack = best(p.Back, prices.Back)
-	}
-	if prices.Usable && len(p.Lay) > 0 && (s.BestLay == nil || p.Lay[0].Price.Compare(s.BestLay.exact) < 0) {
-		s.BestLay = best(p.Lay, prices.Lay)
-	}
-	return prices
-}
-
-func ladder(levels []market.Level, view market.View) [][2]*string {
-	if view.Depth > 0 {
-		levels = levels[:min(len(levels), view.Depth)]
-	}
-	written := make([][2]*string, len(levels))
-	for i, level := range levels {
-		written[i][0] = new(level.Price.Text(view.Format))
-		if level.Size.Stated() {
-			written[i][1] = new(level.Size.String())
-		}
-	}
-	return written
-}
-
-func (m *Market) bestMargin() *string {
-	var book Book
-	for _, s := range m.Selections {
-		if s.BestBack != nil {
-			book = append(book, s.BestBack.exact)
-		} else if s.Status != market.SelectionRemoved {
-			return nil
-		}
-	}
-	if len(book) < 2 {
-		return nil
-	}
-	return new(book.Margin())
+	return text
 }

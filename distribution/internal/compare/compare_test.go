@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
 )
 
@@ -101,7 +102,7 @@ func TestOnlyUsablePricesCount(t *testing.T) {
 			team("k:H", "home", "1.8"), team("k:A", "away", "2"),
 		}
 		c.edit(q)
-		m := Compare(q.canonical, []*market.Quote{q.home, q.b, q.away, q.a}, market.View{}, time.UnixMilli(1000))
+		m := New(protocol.Settings{}, market.View{}).Analyze(q.canonical, []*market.Quote{q.home, q.b, q.away, q.a}, time.UnixMilli(1000)).Market()
 		if got := brief(m); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
@@ -123,7 +124,7 @@ func TestRunnersFormOneSourceThatMayLackSome(t *testing.T) {
 	book := quote("a:1", "ash=2 elm=5 oak=5 yew=5")
 	book.Bookmaker = "acme"
 	book.BookmakerName = "Acme"
-	m := Compare(quote("c:m:1", "ash elm oak yew"), []*market.Quote{ash, elm, oak, book}, market.View{}, time.UnixMilli(1000))
+	m := New(protocol.Settings{}, market.View{}).Analyze(quote("c:m:1", "ash elm oak yew"), []*market.Quote{ash, elm, oak, book}, time.UnixMilli(1000)).Market()
 	if got, want := brief(m), "a:1=0.10 k:GAME=none best=-0.06 3@k:ASH/0 5@a:1/1 5@a:1/2 5@a:1/3"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}

@@ -4,13 +4,9 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/oddspine/oddspine/feed/odds"
 )
-
-// places is how many decimal places margins and probabilities are written with.
-const places = 8
 
 // Book is the back prices of all of a market's outcomes, of which there are at
 // least two. None is zero.
@@ -20,40 +16,37 @@ type Book []odds.Price
 // exactly and rounded once, and is negative if backing every outcome makes a profit.
 func (b Book) Margin() string {
 	sum := big.NewInt(-1)
-	over := big.NewInt(1)
+	denominator := big.NewInt(1)
 	term := new(big.Int)
 	for _, price := range b {
 		// Reducing the fraction at each step would cost far more than it saves.
 		num, den := price.Ratio()
 		factor := new(big.Int).SetUint64(num)
-		sum.Mul(sum, factor).Add(sum, term.Mul(over, term.SetUint64(den)))
-		over.Mul(over, factor)
+		sum.Mul(sum, factor).Add(sum, term.Mul(denominator, term.SetUint64(den)))
+		denominator.Mul(denominator, factor)
 	}
-	text := new(big.Rat).SetFrac(sum, over).FloatString(places)
-	if strings.Trim(text, "-0.") == "" {
-		return strings.TrimPrefix(text, "-")
-	}
-	return text
+	return withoutNegativeZero(new(big.Rat).SetFrac(sum, denominator).FloatString(places))
 }
+
+// Implied is the probabilities that a book's prices imply, margin and all.
+type Implied []float64
 
 // Multiplicative takes the margin from each outcome in proportion to its implied
 // probability.
-func (b Book) Multiplicative() []float64 { return scaled(b.implied()) }
+func (implied Implied) Multiplicative() []float64 { return scaled(slices.Clone(implied)) }
 
 // Power raises the implied probabilities to the power at which they sum to 1. A
 // negative margin makes that power less than 1.
-func (b Book) Power() []float64 {
-	implied := b.implied()
+func (implied Implied) Power() []float64 {
 	// At this power even the favourite is down to an equal share.
-	highest := math.Log(float64(len(b))) / -math.Log(slices.Max(implied))
+	highest := math.Log(float64(len(implied))) / -math.Log(slices.Max(implied))
 	return solve(implied, 0, highest, math.Pow)
 }
 
 // Shin takes the margin to be a bookmaker's defence against a share z of insiders.
 // A negative margin has no such reading, but the same equation then has a root with
 // z below 0, which keeps the result continuous as an exchange's margin crosses zero.
-func (b Book) Shin() []float64 {
-	implied := b.implied()
+func (implied Implied) Shin() []float64 {
 	total := sum(implied)
 	return solve(implied, -1, 1, func(p, z float64) float64 {
 		// The probability x is the positive root of (1-z)x² + zx = share. Each of its
@@ -67,13 +60,18 @@ func (b Book) Shin() []float64 {
 	})
 }
 
-func (b Book) implied() []float64 {
-	implied := make([]float64, len(b))
+// Implied returns 1/price for each outcome.
+func (b Book) Implied() Implied {
+	implied := make(Implied, len(b))
 	for i, price := range b {
-		num, den := price.Ratio()
-		implied[i] = float64(den) / float64(num)
+		implied[i] = probabilityOf(price)
 	}
 	return implied
+}
+
+func probabilityOf(price odds.Price) float64 {
+	num, den := price.Ratio()
+	return float64(den) / float64(num)
 }
 
 // solve finds by bisection the parameter at which the fair probabilities sum to 1.

@@ -20,13 +20,13 @@ func bookOf(prices string) (b Book) {
 
 func TestKnownProbabilities(t *testing.T) {
 	for want, got := range map[string][]float64{
-		"[0.37299406 0.40477941 0.22222653]": bookOf("2.6 2.4 4.3").Shin(),
-		"[0.35873804 0.42112726 0.22013470]": bookOf("2.7 2.3 4.4").Multiplicative(),
+		"[0.37299406 0.40477941 0.22222653]": bookOf("2.6 2.4 4.3").Implied().Shin(),
+		"[0.35873804 0.42112726 0.22013470]": bookOf("2.7 2.3 4.4").Implied().Multiplicative(),
 		// 0.8² + 0.6² = 1, and √0.64 + √0.04 = 1.
-		"[0.64000000 0.36000000]": bookOf("1.25 1.666666666666666667").Power(),
-		"[0.80000000 0.20000000]": bookOf("1.5625 25").Power(),
+		"[0.64000000 0.36000000]": bookOf("1.25 1.666666666666666667").Implied().Power(),
+		"[0.80000000 0.20000000]": bookOf("1.5625 25").Implied().Power(),
 		// With two outcomes Shin shares the margin equally, here -0.1.
-		"[0.55000000 0.45000000]": bookOf("2 2.5").Shin(),
+		"[0.55000000 0.45000000]": bookOf("2 2.5").Implied().Shin(),
 	} {
 		if text := fmt.Sprintf("%.8f", got); text != want {
 			t.Errorf("got %s, want %s", text, want)
@@ -56,7 +56,7 @@ func TestEveryMethodSumsToOneAndKeepsTheOrder(t *testing.T) {
 		books = append(books, b)
 	}
 	for _, b := range books {
-		for name, fair := range map[string][]float64{"multiplicative": b.Multiplicative(), "power": b.Power(), "shin": b.Shin()} {
+		for name, fair := range map[string][]float64{"multiplicative": b.Implied().Multiplicative(), "power": b.Implied().Power(), "shin": b.Implied().Shin()} {
 			if !(math.Abs(sum(fair)-1) < 1e-12) {
 				t.Fatalf("%s of %v sums to %v", name, b, sum(fair))
 			}
@@ -75,7 +75,7 @@ func TestEveryMethodSumsToOneAndKeepsTheOrder(t *testing.T) {
 // checkShinEquation sees that one z explains every outcome, which a wrong root that
 // was scaled to sum to 1 would not.
 func checkShinEquation(t *testing.T, b Book) {
-	implied, fair := b.implied(), b.Shin()
+	implied, fair := b.Implied(), b.Implied().Shin()
 	var squares, shares float64
 	for i, x := range fair {
 		squares, shares = squares+x*x, shares+implied[i]*implied[i]/sum(implied)

@@ -34,50 +34,104 @@ func standingOf(source string, now time.Time, quotes ...*market.Quote) client.St
 	return s
 }
 
-// Source is one provider's version of a canonical market.
-type Source struct {
-	// ID is spelled as in a canonical quote's Source. Markets holds that one ID, or
-	// those of the markets that make the source up.
-	ID      string   `json:"source"`
-	Markets []string `json:"markets"`
+// source is one provider's version of a canonical market.
+type source struct {
 	client.Standing
 	client.SourceTerms
-	SizeUnit string `json:"size_unit"`
-	// Margin is nil unless the source is usable and prices every selection.
-	Margin *string `json:"margin"`
-
 	quotes []*market.Quote
+	inPlay bool
+	// changedAt is when its newest revision was received, and staleAt when its prices become too old, or 0.
+	changedAt, staleAt int64
+
+	// offered is set unless the settings leave its prices out.
+	offered bool
+	// offers has one for each of the canonical market's selections.
+	offers []offer
+	// book is nil unless it is usable and prices every selection that can win.
+	book Book
+	// chances is nil unless it can give a fair price.
+	chances []float64
+	outlier bool
 }
 
 // sourcesOf groups the quotes, and puts the groups in order of ID.
-func sourcesOf(quotes []*market.Quote, now time.Time) []*Source {
-	sources := []*Source{}
-	byID := map[string]*Source{}
-	for _, q := range slices.SortedFunc(slices.Values(quotes), func(a, b *market.Quote) int { return strings.Compare(a.Market, b.Market) }) {
-		id := q.Market
+func sourcesOf(quotes []*market.Quote, now time.Time) []*source {
+	idOf := func(q *market.Quote) string {
 		if isPart(q) {
-			id = q.Feed + ":" + q.Event.ProviderID
+			return q.Feed + ":" + q.Event.ProviderID
 		}
-		s := byID[id]
-		if s == nil {
-			s = &Source{ID: id, SizeUnit: q.SizeUnit}
-			sources = append(sources, s)
-			byID[id] = s
-		}
-		s.Markets = append(s.Markets, q.Market)
-		s.quotes = append(s.quotes, q)
+		return q.Market
 	}
-	for _, s := range sources {
-		s.Standing = standingOf(s.ID, now, trading(s.quotes)...)
+	quotes = slices.Clone(quotes)
+	slices.SortFunc(quotes, func(a, b *market.Quote) int {
+		return cmp.Or(strings.Compare(idOf(a), idOf(b)), strings.Compare(a.Market, b.Market))
+	})
+	room := make([]source, len(quotes))
+	sources := make([]*source, 0, len(quotes))
+	for len(quotes) > 0 {
+		id, n := idOf(quotes[0]), 1
+		for n < len(quotes) && idOf(quotes[n]) == id {
+			n++
+		}
+		s := &room[len(sources)]
+		s.quotes = quotes[:n]
+		s.Standing = standingOf(id, now, trading(s.quotes)...)
 		s.SourceTerms = termsOf(s.quotes)
+		for _, q := range s.quotes {
+			s.inPlay = s.inPlay || q.InPlay
+			s.changedAt = max(s.changedAt, q.IngestTime)
+		}
+		sources = append(sources, s)
+		quotes = quotes[n:]
 	}
-	slices.SortFunc(sources, func(a, b *Source) int { return strings.Compare(a.ID, b.ID) })
 	return sources
+}
+
+// isNamed takes FEED or FEED/BOOKMAKER.
+func (s *source) isNamed(name string) bool {
+	feed, bookmaker, narrowed := strings.Cut(name, "/")
+	return feed == s.Feed && (!narrowed || bookmaker == s.Bookmaker)
+}
+
+// sharesVenue reports whether two sources are one bookmaker's or exchange's.
+func (s *source) sharesVenue(other *source) bool {
+	return cmp.Or(s.Bookmaker, s.Feed) == cmp.Or(other.Bookmaker, other.Feed)
+}
+
+// limitAge makes the source unusable if it was last confirmed over so many milliseconds ago. 0 sets no limit.
+func (s *source) limitAge(maxAgeMS int64, now time.Time) {
+	if maxAgeMS == 0 {
+		return
+	}
+	confirmedAt := cmp.Or(s.UpdatedAt, s.changedAt)
+	if q := s.quotes[0]; s.UpdatedAt != 0 && s.Recorded {
+		confirmedAt += q.IngestTime - q.EventTime // A recording has a clock of its own.
+	}
+	s.staleAt = confirmedAt + maxAgeMS + 1
+	s.Usable = s.Usable && now.UnixMilli() < s.staleAt
+}
+
+// lifeOf says what the usable ones among some sources last by.
+func lifeOf(sources []*source) client.Life {
+	life := client.Life{Feeds: []string{}}
+	for _, s := range sources {
+		if !s.Usable {
+			continue
+		}
+		if i, listed := slices.BinarySearch(life.Feeds, s.Feed); !listed {
+			life.Feeds = slices.Insert(life.Feeds, i, s.Feed)
+		}
+		life.StaleAt = min(cmp.Or(life.StaleAt, s.staleAt), s.staleAt)
+	}
+	return life
 }
 
 // trading leaves out the runners of an outright whose own markets have closed, unless all have. A
 // runner that is out does not stop the betting on the rest.
 func trading(quotes []*market.Quote) []*market.Quote {
+	if len(quotes) == 1 {
+		return quotes
+	}
 	rest := slices.DeleteFunc(slices.Clone(quotes), func(q *market.Quote) bool {
 		return q.Status == market.Closed && cmp.Or(q.CanonicalType, q.MarketType) == catalog.RunnerToWin && !saysWon(q)
 	})
@@ -105,35 +159,69 @@ func termsOf(quotes []*market.Quote) client.SourceTerms {
 
 // overtaken reports whether the game has moved on from the source's prices: it has begun without
 // them, or has a winner. An operator may have the canonical market follow such prices all the same.
-func (s *Source) overtaken(canonical *market.Quote) bool {
+func (s *source) overtaken(canonical *market.Quote) bool {
 	won := func(selection market.Selection) bool { return selection.Status == market.SelectionWon }
 	disputed := canonical.Status == market.Closed && canonical.Reasons.Has(market.ReasonMismatch)
 	if disputed || slices.ContainsFunc(canonical.Selections, won) {
 		return true
 	}
-	waived := s.ID == canonical.Source && canonical.Status == market.Open
+	waived := s.Source == canonical.Source && canonical.Status == market.Open
 	return !waived && slices.ContainsFunc(s.quotes, func(q *market.Quote) bool { return q.BehindPlay })
 }
 
-// pick is a selection in the quote that has it.
-type pick struct {
+// offer is a selection in the quote that has it. Both are nil where a source lacks the selection.
+type offer struct {
 	quote *market.Quote
 	*market.Selection
+	usable bool
 }
 
-// picks returns the source's selections under the given keys. It is partial if the
-// source has a live outcome besides those, so that their prices are no whole book.
-func (s *Source) picks(keys map[string]bool) (byKey map[string]pick, partial bool) {
-	byKey = map[string]pick{}
+func (o offer) hasBack() bool { return o.usable && len(o.Back) > 0 }
+
+func (o offer) origin(s *source) client.Origin {
+	return client.Origin{Source: s.Source, Market: o.quote.Market, Selection: o.ID, Revision: o.quote.Revision}
+}
+
+// isOut reports whether a selection can no longer win, and so needs no price.
+func isOut(status market.SelectionStatus) bool {
+	return status == market.SelectionRemoved || status == market.SelectionLost
+}
+
+// keysOf returns the index of each of a canonical market's selections.
+func keysOf(canonical *market.Quote) map[string]int {
+	keys := make(map[string]int, len(canonical.Selections))
+	for i := range canonical.Selections {
+		keys[canonical.Selections[i].ID] = i
+	}
+	return keys
+}
+
+// pick finds the source's offers, and its book if those are one.
+func (s *source) pick(canonical *market.Quote, keys map[string]int) {
+	s.offers = make([]offer, len(canonical.Selections))
+	complete := true
 	for _, q := range s.quotes {
-		for i := range q.Selections {
-			selection := &q.Selections[i]
-			if keys[selection.Key] {
-				byKey[selection.Key] = pick{q, selection}
-			} else if !isPart(q) && selection.Status != market.SelectionRemoved {
-				partial = true
+		for j := range q.Selections {
+			selection := &q.Selections[j]
+			i, listed := keys[selection.Key]
+			if !listed {
+				complete = complete && (isPart(q) || isOut(selection.Status))
+				continue
 			}
+			usable := s.Usable && q.Status == market.Open && selection.Status == market.SelectionActive
+			s.offers[i] = offer{q, selection, usable && canonical.Selections[i].Status != market.SelectionLost}
 		}
 	}
-	return byKey, partial
+	book := make(Book, 0, len(s.offers))
+	for i, o := range s.offers {
+		if o.hasBack() {
+			book = append(book, o.Back[0].Price)
+			continue
+		}
+		// A non-runner needs no price, unless this source has yet to withdraw it.
+		complete = complete && isOut(canonical.Selections[i].Status) && (o.Selection == nil || isOut(o.Status))
+	}
+	if complete && len(book) > 1 {
+		s.book = book
+	}
 }

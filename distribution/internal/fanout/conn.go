@@ -39,6 +39,7 @@ type Conn struct {
 	// subscriptions are in order of arrival, and scanning holds those that are
 	// being sent the current quotes.
 	subscriptions, scanning []*subscription
+	watchers                []*watcher
 
 	// While the backlog is not empty, pending is full or nil.
 	backlog backlog
@@ -100,9 +101,12 @@ func (c *Conn) Handle(frame []byte) *protocol.Request {
 
 // Do subscribes or unsubscribes.
 func (c *Conn) Do(request *protocol.Request) {
+	// Long lists are sorted outside the lock.
+	filter := request.Matcher()
+	filter.Scope = c.scope
 	var s *subscription
-	if request.Op == protocol.OpSubscribe {
-		s = newSubscription(c, request)
+	if request.Op == protocol.OpSubscribe && !request.Compares() {
+		s = newSubscription(c, request, filter)
 	}
 	h := c.hub
 	h.mu.Lock()
@@ -111,6 +115,8 @@ func (c *Conn) Do(request *protocol.Request) {
 	case c.closed || h.stopped:
 	case s != nil:
 		c.subscribe(s)
+	case request.Op == protocol.OpSubscribe:
+		c.watch(request, filter)
 	default:
 		c.unsubscribe(request.ID)
 	}
@@ -181,6 +187,9 @@ func (c *Conn) detach() {
 	h := c.hub
 	for len(c.subscriptions) > 0 {
 		c.subscriptions[0].end()
+	}
+	for len(c.watchers) > 0 {
+		c.watchers[0].end()
 	}
 	delete(h.conns, c)
 	delete(c.cohort.conns, c)

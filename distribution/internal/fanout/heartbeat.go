@@ -27,6 +27,8 @@ type beat struct {
 	// expires is sorted by feed.
 	expires []renewal
 	made    time.Time
+	// compared is set if the boards have caught up with it.
+	compared bool
 }
 
 type renewal struct {
@@ -128,6 +130,9 @@ func (h *Hub) announceRevival(s *shard) {
 func (c *Conn) announce(b *beat) {
 	switch {
 	case c.closed:
+	case len(c.watchers) > 0 && !b.compared:
+		c.hub.comparisons.parked[c] = b
+		c.hub.comparisons.signal()
 	case len(c.queue) == 0 && (c.lossless || c.hasRoom()):
 		if message := c.heartbeat(b); message != nil {
 			c.send(message)
@@ -156,7 +161,7 @@ func (c *Conn) heartbeat(b *beat) []byte {
 			uncovered |= s.uncovered
 		}
 	}
-	if len(cursor.Covers) == 0 {
+	if len(cursor.Covers) == 0 && !slices.ContainsFunc(c.watchers, (*watcher).isSynced) {
 		return nil
 	}
 	for i, s := range b.sources {
@@ -169,7 +174,7 @@ func (c *Conn) heartbeat(b *beat) []byte {
 	back := view.SetBackMS(b.made, now)
 	scratch.expires = scratch.expires[:0]
 	for _, r := range b.expires {
-		if c.mayRenew(r) {
+		if c.mayRenew(r) && (b.compared || len(c.watchers) == 0) {
 			r.At = max(r.At-back, 0)
 			scratch.expires = append(scratch.expires, r.Expiry)
 		}
@@ -196,6 +201,12 @@ func (c *Conn) withoutShard(shard *shard) protocol.Progress {
 // client may hold that subscription's quotes from an earlier connection, and a
 // renewal of the whole feed would pass them off as current.
 func (c *Conn) mayRenew(r renewal) (wanted bool) {
+	for _, w := range c.watchers {
+		if !w.isSynced() {
+			return false
+		}
+		wanted = c.scope.HasFeed(r.Feed)
+	}
 	for _, s := range c.subscriptions {
 		if s.mayMatchFeed(r.Feed) {
 			if !s.isSynced() || s.uncovered&r.owner != 0 {

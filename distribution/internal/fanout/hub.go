@@ -28,6 +28,8 @@ type Stats struct {
 	// FellBehind counts the times that a connection began to be conflated, and
 	// Dropped the connections that were closed for not keeping up.
 	FellBehind, Dropped uint64
+	// Compared counts the times that a market was compared for the streams.
+	Compared uint64
 }
 
 // Hub holds the connections. It is safe for concurrent use.
@@ -63,9 +65,10 @@ type Hub struct {
 	// woken and closing hold the peers to call once the lock is released.
 	woken, closing []*Conn
 
-	backlogs backlogs
-	delivery delivery
-	scratch  scratch
+	comparisons comparisons
+	backlogs    backlogs
+	delivery    delivery
+	scratch     scratch
 }
 
 // New returns a Hub that listens to a view. A TotalBacklogBytes of 0 sets no limit.

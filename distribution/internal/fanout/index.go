@@ -119,7 +119,7 @@ func (x *index) remove(s *subscription) {
 	}
 }
 
-func without(list []*subscription, s *subscription) []*subscription {
+func without[T comparable](list []T, s T) []T {
 	if i := slices.Index(list, s); i >= 0 {
 		return slices.Delete(list, i, i+1)
 	}

@@ -7,7 +7,7 @@ func (h *Hub) Listeners() (n int) {
 	h.mu.Lock()
 	defer h.unlock()
 	for c := range h.conns {
-		if slices.ContainsFunc(c.subscriptions, (*subscription).isSynced) {
+		if slices.ContainsFunc(c.subscriptions, (*subscription).isSynced) || slices.ContainsFunc(c.watchers, (*watcher).isSynced) {
 			n++
 		}
 	}

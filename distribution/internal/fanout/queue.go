@@ -18,6 +18,8 @@ type item struct {
 	// synced has been sent the shards in covered.
 	synced  *subscription
 	covered shardSet
+	// watcher, if set, is whom the market or the synced message is for.
+	watcher *watcher
 }
 
 // markDirty notes that the connection is to get a market's newest quote.
@@ -32,7 +34,11 @@ func (c *Conn) markDirty(s *shard, id string, through *subscription) {
 		}
 	}
 	c.dirty[id] = through
-	c.queue = append(c.queue, item{market: id, shard: s})
+	c.enqueue(item{market: id, shard: s})
+}
+
+func (c *Conn) enqueue(next item) {
+	c.queue = append(c.queue, next)
 	if c.interval == 0 {
 		c.flush()
 	} else if c.timer == nil {
@@ -69,6 +75,8 @@ func (c *Conn) drain() {
 draining:
 	for full := c.pendingBytes() + c.hub.tuning.shareBytes; n < c.released && c.pendingBytes() < full; n++ {
 		switch next := c.queue[n]; {
+		case next.watcher != nil:
+			next.watcher.take(&next)
 		case next.synced != nil:
 			c.addSynced(&next)
 		case next.beat != nil:

@@ -48,6 +48,7 @@ func (h listener) Added(added *view.Shard) {
 
 func (h listener) Changed(changed *view.Shard, changes []replica.Change) {
 	s := h.slots[changed.Index]
+	h.comparisons.note(changes)
 	for i := range changes {
 		s.reached = max(s.reached, changes[i].Revision)
 		if len(h.conns) > 0 {
@@ -83,6 +84,11 @@ func (h listener) Reassigned(feed string) {
 	for s := range h.started {
 		if s.mayMatchFeed(feed) {
 			s.conn.close(protocol.CloseLostRevisions, "a feed has changed shards")
+		}
+	}
+	for c := range h.conns {
+		if len(c.watchers) > 0 && c.scope.HasFeed(feed) {
+			c.close(protocol.CloseLostRevisions, "a feed has changed shards")
 		}
 	}
 }
@@ -121,7 +127,12 @@ func (h listener) Dropped(dropped *view.Shard) {
 	}
 }
 
-func (h listener) Reviewed() { h.startWaiting() }
+func (h listener) Reviewed() {
+	h.startWaiting()
+	if len(h.comparisons.scanning) > 0 {
+		h.comparisons.signal()
+	}
+}
 
 func (h *Hub) startWaiting() { h.waiting = slices.DeleteFunc(h.waiting, (*subscription).tryStart) }
 

@@ -52,10 +52,9 @@ type subscription struct {
 	place       place
 }
 
-// newSubscription needs no lock, which keeps the sorting of long lists outside it.
-func newSubscription(c *Conn, request *protocol.Request) *subscription {
-	s := &subscription{conn: c, id: request.ID, Matcher: request.Matcher()}
-	s.Scope = c.scope
+// newSubscription needs no lock.
+func newSubscription(c *Conn, request *protocol.Request, filter protocol.Matcher) *subscription {
+	s := &subscription{conn: c, id: request.ID, Matcher: filter}
 	s.narrowed = s.Where.Narrows() || s.Scope != nil
 	s.hash = s.Hash(c.encoder.View)
 	s.feeds = feedsOf(&s.Matcher)
@@ -90,34 +89,43 @@ func (s *subscription) mayMatchFeed(feed string) bool {
 	return (found || s.feeds == nil) && s.Scope.HasFeed(feed)
 }
 
-func (c *Conn) subscription(id string) *subscription {
+// endSubscription reports whether there was one with the ID.
+func (c *Conn) endSubscription(id string) bool {
 	if i := slices.IndexFunc(c.subscriptions, func(s *subscription) bool { return s.id == id }); i >= 0 {
-		return c.subscriptions[i]
+		c.subscriptions[i].end()
+		return true
 	}
-	return nil
+	i := slices.IndexFunc(c.watchers, func(w *watcher) bool { return w.id == id })
+	if i >= 0 {
+		c.watchers[i].end()
+	}
+	return i >= 0
 }
 
 // subscribe adds s, in place of any subscription with its ID.
 func (c *Conn) subscribe(s *subscription) {
-	if limit := c.exceededLimit(s); limit != "" {
+	if limit := c.exceededLimit(s.id, s.Entries()); limit != "" {
 		c.refuse(&protocol.Refusal{ID: s.id, Code: protocol.CodeLimit, Message: limit})
 		return
 	}
-	if old := c.subscription(s.id); old != nil {
-		old.end()
-	}
+	c.endSubscription(s.id)
 	c.subscriptions = append(c.subscriptions, s)
 	if !s.tryStart() {
 		c.hub.waiting = append(c.hub.waiting, s)
 	}
 }
 
-// exceededLimit names the limit that s would take the connection past, if there is one.
-func (c *Conn) exceededLimit(s *subscription) string {
+// exceededLimit names the limit that a subscription would take the connection past, if there is one.
+func (c *Conn) exceededLimit(id string, entries int) string {
 	count := 1
-	entries := s.Entries()
+	for _, other := range c.watchers {
+		if other.id != id {
+			count++
+			entries += other.group.Entries()
+		}
+	}
 	for _, other := range c.subscriptions {
-		if other.id != s.id {
+		if other.id != id {
 			count++
 			entries += other.Entries()
 		}
@@ -132,8 +140,7 @@ func (c *Conn) exceededLimit(s *subscription) string {
 }
 
 func (c *Conn) unsubscribe(id string) {
-	if s := c.subscription(id); s != nil {
-		s.end()
+	if c.endSubscription(id) {
 		return
 	}
 	c.refuse(&protocol.Refusal{ID: id, Code: protocol.CodeUnknownID, Message: fmt.Sprintf("there is no subscription %q", id)})

@@ -130,12 +130,16 @@ func (w *world) checkUsable(c *client) {
 			continue
 		}
 		p, prices := w.writerOf(h.revision), contentOf(h.quote).prices
-		ahead := max(p.machine.clock.mostAhead-c.gateway.clock.mostBehind, 0) + c.gateway.clock.mostAhead - c.gateway.clock.mostBehind
-		if !p.vouches(prices[0], last-ahead, longestValidity, func(m *state) bool { return m.prices == prices }) {
+		if !p.vouches(prices[0], last-c.gateway.mostAheadOf(p), longestValidity, func(m *state) bool { return m.prices == prices }) {
 			w.fail(Safe, "%s could use %v on %s until %.3f, when %s had long not had that open and in sync", c.name, prices, h.id, last.Seconds(), p.name)
 		}
 		w.count("price is usable")
 	}
+}
+
+// mostAheadOf returns by how much the clocks can have lengthened the life of a writer's prices at a gateway.
+func (g *gateway) mostAheadOf(p *writer) time.Duration {
+	return max(p.machine.clock.mostAhead-g.clock.mostBehind, 0) + g.clock.mostAhead - g.clock.mostBehind
 }
 
 // checkQuote judges what a client has just been sent.

@@ -70,7 +70,7 @@ func (c *client) connect(g *gateway) {
 		c.quotes[i].fresh, c.quotes[i].expires = false, 0
 	}
 	c.w.tracef("%s: connects to %s", c.name, g.name)
-	c.socket, err = g.run.hub.subscribe(c.options, c.filter, c.cursor)
+	c.socket, err = g.run.hub.open(c.options, protocol.Request{Filter: c.filter, Cursor: c.cursor})
 	c.w.must(err)
 	c.wake()
 }
@@ -91,6 +91,9 @@ func (c *client) hangUp() {
 func (w *world) wakeClients() {
 	for _, c := range w.clients {
 		c.wake()
+	}
+	if w.watcher != nil {
+		w.watcher.wake()
 	}
 }
 
@@ -172,7 +175,7 @@ func (c *client) change(m *protocol.Message) {
 		return
 	}
 	if q.ExpiresAt != 0 || m.Type == protocol.TypeQuote {
-		h.expires = c.trueTime(q.ExpiresAt)
+		h.expires = c.gateway.trueTime(q.ExpiresAt)
 	}
 	if w.tracing {
 		w.tracef("%s: %s of %s at %s: %v", c.name, m.Type, q.Market, w.position(q.Revision), contentOf(q))
@@ -181,8 +184,8 @@ func (c *client) change(m *protocol.Message) {
 }
 
 // trueTime reads a time on the gateway's clock, as a client does that has judged that clock exactly.
-func (c *client) trueTime(gatewayMS int64) time.Duration {
-	return time.Duration(gatewayMS-origin.UnixMilli())*ms - c.gateway.clock.skew
+func (g *gateway) trueTime(gatewayMS int64) time.Duration {
+	return time.Duration(gatewayMS-origin.UnixMilli())*ms - g.clock.skew
 }
 
 func (c *client) finishSync(resumed bool) {
@@ -202,7 +205,7 @@ func (c *client) renew(m *protocol.Message) {
 	for _, e := range m.Expires {
 		for i := range c.quotes {
 			if h := &c.quotes[i]; h.quote != nil && h.quote.Feed == e.Feed {
-				h.expires, h.since = c.trueTime(e.At), c.w.now
+				h.expires, h.since = c.gateway.trueTime(e.At), c.w.now
 			}
 		}
 	}

@@ -31,6 +31,8 @@ type gatewayRun struct {
 	// fetch numbers the requests for pages, of which one is under way while fetching is set.
 	fetch    int
 	fetching bool
+	// comparing is set while a pass over the comparisons is due.
+	comparing bool
 }
 
 func (w *world) startGateways() {

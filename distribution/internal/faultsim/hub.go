@@ -12,12 +12,13 @@ import (
 type hub struct {
 	of *fanout.Hub
 	*gatewayview.Shard
+	work <-chan struct{}
 }
 
 func newHub(c *clock) hub {
 	v := gatewayview.New(gatewayview.Config{Shards: []string{"main"}, Now: c.now})
-	of := fanout.New(v, protocol.Limits{Connections: 16, Subscriptions: 1, ListEntries: 16, IDBytes: 16, BacklogBytes: 12 << 10})
-	return hub{of, v.Shards()[0]}
+	of := fanout.New(v, protocol.Limits{Connections: 16, Subscriptions: 1, ListEntries: 16, Comparisons: 1, IDBytes: 16, BacklogBytes: 12 << 10})
+	return hub{of, v.Shards()[0], of.CompareWith(doubledComparer)}
 }
 
 func (h hub) beat() { h.of.Beat() }
@@ -31,12 +32,14 @@ type socket struct {
 	closeCode int
 }
 
-func (h hub) subscribe(options protocol.Options, filter protocol.Filter, cursor string) (s *socket, err error) {
+func (h hub) open(options protocol.Options, request protocol.Request) (s *socket, err error) {
 	s = &socket{}
 	if s.conn, err = h.of.Connect(options, s); err != nil {
 		return nil, err
 	}
-	frame, err := json.Marshal(protocol.Request{Op: protocol.OpSubscribe, ID: "all", Filter: filter, Cursor: cursor})
+	request.Op = protocol.OpSubscribe
+	request.ID = "all"
+	frame, err := json.Marshal(request)
 	s.conn.Handle(frame)
 	return s, err
 }

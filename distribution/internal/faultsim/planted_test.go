@@ -97,6 +97,10 @@ var plantedBugs = []struct {
 		"err = e.canonical.RestoreControl(kind, name, value)", "if !PLANTED || kind == rows.Matcher { err = e.canonical.RestoreControl(kind, name, value) }",
 	},
 	{
+		"a heartbeat overtakes the comparisons", Safe, "distribution/internal/fanout/heartbeat.go",
+		"made: h.view.FollowClock()}", "made: h.view.FollowClock(), compared: PLANTED}",
+	},
+	{
 		"a verdict is sent without a second look at the lease", OneWriter, "distribution/relay/answer.go",
 		"if a.Leads() {", "if a.Leads() || PLANTED {",
 	},

@@ -73,6 +73,7 @@ var states = []string{
 	"client sees the reason gap", "client sees the reason stale", "client sees the reason disconnected",
 	"client sees the reason restart", "client sees the reason operator", "client sees the reason provider",
 	"check is answered ok", "check is answered suspended", "check is answered price_changed", "check is answered stale_revision",
+	"opportunity is usable", "opportunity is withdrawn",
 	"client resumes", "client is told of a removal", "connection is closed with 4008", "gateway answers behind",
 	"replica reloads", "replica finds a hole", "log is trimmed past a reader", "log loses a lease",
 	"start is refused", "standby takes over", "fence refuses a message", "writer finds itself fenced", "lease is given up",

@@ -66,6 +66,8 @@ type world struct {
 	nats     nats
 	gateways []*gateway
 	clients  []*client
+	// watcher is nil in most seeds.
+	watcher  *watcher
 	operator operator
 
 	truth   truth
@@ -93,6 +95,7 @@ func Run(seed uint64, trace bool) Result {
 	w.startMachines()
 	w.startGateways()
 	w.startClients()
+	w.startWatcher(seed)
 	w.startStorm()
 	w.run()
 	for _, m := range w.machines {

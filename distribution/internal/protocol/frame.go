@@ -24,6 +24,10 @@ const (
 	TypeHeartbeat  = "heartbeat"
 	TypeError      = "error"
 	TypeAuthorized = "authorized"
+	// These come in the views other than quotes.
+	TypeComparison  = "comparison"
+	TypeOpportunity = "opportunity"
+	TypeWithdrawn   = "withdrawn"
 )
 
 // The codes of error messages.

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// MaxSettingsPerConnection bounds the different settings with which one connection compares.
+const MaxSettingsPerConnection = 8
+
 // Limits bound what clients can ask of a gateway. A field that is 0 takes its default.
 type Limits struct {
 	// Connections bounds the streams. The default is 50,000.
@@ -15,6 +18,8 @@ type Limits struct {
 	// ListEntries bounds the entries in the lists of all of one connection's
 	// subscriptions. The default is 10,000.
 	ListEntries int
+	// Comparisons bounds the different settings, formats and scopes with which streams compare. The default is 64.
+	Comparisons int
 	// IDBytes bounds the ID of a subscription. The default is 128.
 	IDBytes int
 	// FrameBytes bounds a frame from a client. The default is 1 MiB.
@@ -41,12 +46,13 @@ type Limits struct {
 // CompleteLimits checks them, and fills in the defaults.
 func CompleteLimits(l *Limits) error {
 	if min(l.Connections, l.Subscriptions, l.ListEntries, l.IDBytes, l.FrameBytes, l.BacklogBytes) < 0 ||
-		min(l.TotalBacklogBytes, l.RequestRate, l.IPRate, l.IPConnections) < 0 || l.WriteTimeout < 0 {
+		min(l.TotalBacklogBytes, l.Comparisons, l.RequestRate, l.IPRate, l.IPConnections) < 0 || l.WriteTimeout < 0 {
 		return fmt.Errorf("a limit is negative: %+v", *l)
 	}
 	l.Connections = cmp.Or(l.Connections, 50_000)
 	l.Subscriptions = cmp.Or(l.Subscriptions, 1000)
 	l.ListEntries = cmp.Or(l.ListEntries, 10_000)
+	l.Comparisons = cmp.Or(l.Comparisons, 64)
 	l.IDBytes = cmp.Or(l.IDBytes, 128)
 	l.FrameBytes = cmp.Or(l.FrameBytes, 1<<20)
 	l.BacklogBytes = cmp.Or(l.BacklogBytes, 16<<20)

@@ -1,10 +1,12 @@
 package protocol
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/oddspine/oddspine/internal/knownkeys"
@@ -26,6 +28,7 @@ type Request struct {
 	// ID is the client's name for the subscription.
 	ID string `json:"id"`
 	Filter
+	Settings
 	Cursor string `json:"cursor,omitempty"`
 	// Token is that of an OpAuth.
 	Token string `json:"token,omitempty"`
@@ -52,19 +55,29 @@ func ParseRequest(frame []byte, maxIDBytes int) (*Request, *Refusal) {
 	case r.ID == "":
 		return nil, &Refusal{"", CodeBadRequest, "id is missing: give the subscription a name"}
 	}
-	if err := r.CheckEntries(); err != nil {
+	if err := r.Complete(); err != nil {
 		return nil, &Refusal{r.ID, CodeBadRequest, err.Error()}
 	}
 	return &r, nil
 }
 
+// Complete checks a subscription's lists and settings. Where sources are compared, bookmakers select those and not markets.
+func (r *Request) Complete() error {
+	if r.Compares() {
+		r.Bookmakers = slices.Concat(r.Bookmakers, r.Where.Bookmakers)
+		r.Where.Bookmakers = nil
+	}
+	return cmp.Or(r.CheckEntries(), r.Settings.Complete())
+}
+
 var (
+	subscribeKeys = slices.Concat([]string{"op", "id", "markets", "events", "sports", "feeds", "where", "cursor", "view"}, CompareKeys, OpportunityKeys)
 	// keysByOp has an entry for no op, since it may be the key op that is misspelt.
 	keysByOp = map[string][]string{
-		OpSubscribe:   {"op", "id", "markets", "events", "sports", "feeds", "where", "cursor"},
+		OpSubscribe:   subscribeKeys,
 		OpUnsubscribe: {"op", "id"},
 		OpAuth:        {"op", "id", "token"},
-		"":            {"op", "id", "markets", "events", "sports", "feeds", "where", "cursor", "token"},
+		"":            slices.Concat(subscribeKeys, []string{"token"}),
 	}
 	whereKeys = []string{"market_types", "leagues", "in_play", "canonical", "bookmakers", "stats", "periods", "main"}
 )

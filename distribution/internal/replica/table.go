@@ -20,6 +20,7 @@ type table struct {
 	ordered        *btree.BTreeG[*row]
 	streams        map[string]*stream
 	events         events
+	sources        sourceIndex
 	removals       removals
 	// expires and recorded are replaced, never changed.
 	expires  map[string]int64
@@ -183,6 +184,8 @@ func (t *table) set(w *row, e *record.Entry, next record.Record) *row {
 		w.streamSlot = t.stream(next.StreamID()).rows.add(w)
 	}
 	t.events.move(w, was)
+	t.sources.remove(w, was)
+	t.sources.add(w)
 	return w
 }
 
@@ -196,6 +199,7 @@ func (t *table) add(revision uint64, first record.Record) *row {
 	t.ordered.Load(w) // It is Set, but quick for IDs that come in order.
 	w.streamSlot = t.stream(first.StreamID()).rows.add(w)
 	t.events.join(w)
+	t.sources.add(w)
 	return w
 }
 
@@ -207,6 +211,7 @@ func (t *table) remove(w *row, e *record.Entry, nowMS int64) bool {
 	}
 	t.leaveStream(w, w.Value())
 	t.events.leave(w, w.Value())
+	t.sources.remove(w, w.Value())
 	t.byID.Remove(w)
 	t.ordered.Delete(w)
 	return true

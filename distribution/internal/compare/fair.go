@@ -1,0 +1,143 @@
+package compare
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/oddspine/oddspine/distribution/client"
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/feed/catalog"
+	"github.com/oddspine/oddspine/feed/odds"
+)
+
+const (
+	// An outlier is over outlierDistance from the median of at least outlierWitnesses others.
+	outlierDistance  = 0.10 + 1e-12
+	outlierWitnesses = 3
+	// A list of runners whose back prices add up to less than wholeField leaves out some that can win.
+	wholeField = 0.98
+)
+
+// findBasis gives each complete source its chances, marks the outliers, and picks the sources of the fair price.
+func (a *Analysis) findBasis() {
+	var voters []*source
+	for _, s := range a.sources {
+		if !a.counts(s) || s.book == nil || a.canonical.MarketType == catalog.Outright && sum(s.book.Implied()) < wholeField {
+			continue
+		}
+		s.chances = a.chancesOf(s)
+		// A bookmaker may list one line twice, or come through two feeds.
+		if i := slices.IndexFunc(voters, s.sharesVenue); i < 0 {
+			voters = append(voters, s)
+		} else if s.quotes[0].Main && !voters[i].quotes[0].Main {
+			voters[i] = s
+		}
+	}
+	for _, s := range a.sources {
+		s.outlier = a.counts(s) && isOutlier(s, voters)
+	}
+	if len(a.settings.Reference) == 0 {
+		a.basis = slices.DeleteFunc(voters, func(s *source) bool { return s.outlier })
+	}
+	for _, name := range a.settings.Reference {
+		if i := slices.IndexFunc(a.sources, func(s *source) bool { return s.chances != nil && s.isNamed(name) }); i >= 0 {
+			a.basis = a.sources[i : i+1]
+			return
+		}
+	}
+}
+
+// chancesOf returns one for each of the canonical market's selections. An exchange counts by the middle of its spread.
+func (a *Analysis) chancesOf(s *source) []float64 {
+	implied := make(Implied, 0, len(s.book))
+	for _, o := range s.offers {
+		switch {
+		case !o.hasBack():
+		case len(o.Lay) > 0:
+			implied = append(implied, (probabilityOf(o.Back[0].Price)+probabilityOf(o.Lay[0].Price))/2)
+		default:
+			implied = append(implied, probabilityOf(o.Back[0].Price))
+		}
+	}
+	var fair []float64
+	switch a.settings.Method {
+	case protocol.Power:
+		fair = implied.Power()
+	case protocol.Shin:
+		fair = implied.Shin()
+	default:
+		fair = implied.Multiplicative()
+	}
+	if len(fair) == len(s.offers) {
+		return fair
+	}
+	chances := make([]float64, len(s.offers))
+	for i, o := range s.offers {
+		if o.hasBack() {
+			chances[i] = fair[0]
+			fair = fair[1:]
+		}
+	}
+	return chances
+}
+
+// isOutlier judges a source that is not complete by whether a price is too good.
+func isOutlier(s *source, voters []*source) bool {
+	if len(voters) < outlierWitnesses {
+		return false
+	}
+	others := make([]float64, 0, 32)
+	for i, o := range s.offers {
+		if !o.hasBack() {
+			continue
+		}
+		others = others[:0]
+		for _, voter := range voters {
+			if !s.sharesVenue(voter) {
+				others = append(others, voter.chances[i])
+			}
+		}
+		switch {
+		case len(others) < outlierWitnesses:
+			return false
+		case s.chances == nil && median(others)-probabilityOf(o.Back[0].Price) > outlierDistance:
+			return true
+		case s.chances != nil && math.Abs(median(others)-s.chances[i]) > outlierDistance:
+			return true
+		}
+	}
+	return false
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// measures reports whether one of the basis counts when a source is measured. A consensus never includes the source itself.
+func (a *Analysis) measures(basis, measured *source) bool {
+	return measured == nil || len(a.settings.Reference) > 0 || !measured.sharesVenue(basis)
+}
+
+// fairChance returns a selection's, as one source is measured against it or with nil as it is shown. It is 0 if there is none.
+func (a *Analysis) fairChance(selection int, measured *source) float64 {
+	total, count := 0.0, 0
+	for _, s := range a.basis {
+		if a.measures(s, measured) {
+			total += s.chances[selection]
+			count++
+		}
+	}
+	return total / float64(max(count, 1))
+}
+
+// fairOf returns nil for a chance that no price can express.
+func (a *Analysis) fairOf(chance float64) *client.Fair {
+	const scale = 1e15
+	price, err := odds.Ratio(scale, max(uint64(math.Round(chance*scale)), 1))
+	if err != nil || price.IsZero() {
+		return nil
+	}
+	return &client.Fair{Probability: strings.TrimRight(decimal(chance), "0"), Price: price.Text(a.view.Format)}
+}

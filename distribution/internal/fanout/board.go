@@ -1,0 +1,130 @@
+package fanout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/market"
+)
+
+// Comparer finds what a view has to say of a canonical market, given what it said before. If staleAt
+// is not 0, it would say something else from that time on, though no quote had changed.
+type Comparer func(canonical *market.Quote, sources []*market.Quote, now time.Time, before []protocol.Finding) (
+	findings []protocol.Finding, staleAt int64)
+
+// board is the findings for one set of settings, format and scope. Its watchers share them.
+type board struct {
+	key     string
+	compare Comparer
+	scope   *protocol.Scope
+	// groups has the watchers with one filter together.
+	groups []*watchGroup
+	// entries has the markets that some watcher wanted when they last changed. Only the worker changes it.
+	entries map[string]*entry
+	// staleAt is no later than that of any entry, or 0 if none has one.
+	staleAt int64
+}
+
+type watchGroup struct {
+	protocol.Matcher
+	hash     uint64
+	watchers []*watcher
+}
+
+// entry is a board's findings in one market. It never changes.
+type entry struct {
+	traits   protocol.Traits
+	findings []protocol.Finding
+	// feeds are those of the market's sources.
+	feeds           []string
+	madeMS, staleAt int64
+}
+
+// findingsFor returns none for a nil entry.
+func (e *entry) findingsFor(filter *protocol.Matcher) []protocol.Finding {
+	if e == nil || len(e.findings) == 0 || !filter.Matches(&e.traits) {
+		return nil
+	}
+	return e.findings
+}
+
+func sameFinding(a, b protocol.Finding) bool { return a.ID == b.ID && a.Digest == b.Digest }
+
+func boardKey(settings *protocol.Settings, v market.View, scope *protocol.Scope) string {
+	return fmt.Sprintf("%#v %#v %#v", *settings, v, scope)
+}
+
+func (b *board) wants(traits *protocol.Traits) bool {
+	return slices.ContainsFunc(b.groups, func(g *watchGroup) bool { return g.Matches(traits) })
+}
+
+// put replaces a market's entry, or with nil removes it, and tells the watchers for whom that changes something.
+func (b *board) put(id string, next *entry) {
+	held := b.entries[id]
+	if next != nil && b.wants(&next.traits) {
+		b.entries[id] = next
+		b.expectStaleAt(next.staleAt)
+	} else {
+		delete(b.entries, id)
+	}
+	for _, g := range b.groups {
+		if slices.EqualFunc(held.findingsFor(&g.Matcher), next.findingsFor(&g.Matcher), sameFinding) {
+			continue
+		}
+		for _, w := range g.watchers {
+			if w.passed(id) {
+				w.tell(id, held)
+			}
+		}
+	}
+}
+
+func (b *board) expectStaleAt(at int64) {
+	if at != 0 && (b.staleAt == 0 || at < b.staleAt) {
+		b.staleAt = at
+	}
+}
+
+// outdated returns the markets whose entries have aged, or rest on one of some feeds that have expired or been renewed.
+func (b *board) outdated(nowMS int64, turned []string) (ids []string) {
+	if len(turned) == 0 && (b.staleAt == 0 || nowMS < b.staleAt) {
+		return nil
+	}
+	b.staleAt = 0
+	hasTurned := func(feed string) bool { return slices.Contains(turned, feed) }
+	for id, e := range b.entries {
+		if e.staleAt != 0 && e.staleAt <= nowMS || slices.ContainsFunc(e.feeds, hasTurned) {
+			ids = append(ids, id)
+		} else {
+			b.expectStaleAt(e.staleAt)
+		}
+	}
+	return ids
+}
+
+func (b *board) join(w *watcher, filter protocol.Matcher) {
+	hash := filter.Hash(market.View{})
+	i := slices.IndexFunc(b.groups, func(g *watchGroup) bool { return g.hash == hash })
+	if i < 0 {
+		i = len(b.groups)
+		b.groups = append(b.groups, &watchGroup{Matcher: filter, hash: hash})
+	}
+	w.board = b
+	w.group = b.groups[i]
+	w.group.watchers = append(w.group.watchers, w)
+}
+
+func (b *board) leave(w *watcher) {
+	w.group.watchers = without(w.group.watchers, w)
+	if len(w.group.watchers) == 0 {
+		b.groups = without(b.groups, w.group)
+	}
+}
+
+func (c *comparisons) sortedBoards() []*board {
+	return slices.SortedFunc(maps.Values(c.boards), func(a, b *board) int { return strings.Compare(a.key, b.key) })
+}

@@ -1,0 +1,244 @@
+package fanout
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/replica"
+	"github.com/oddspine/oddspine/distribution/internal/view"
+	"github.com/oddspine/oddspine/market"
+)
+
+// Comparisons are worked out by one worker, in passes, and outside the Hub's lock. However many
+// there are, they take one core and delay no connection that has only quotes. A pass takes each
+// market that has changed once. A watcher's heartbeat waits for the first pass that begins after
+// it was made, so it renews nothing that a change has overtaken.
+
+const (
+	// compareBatch is how many markets are compared between two turns at the lock, and scanned in one pass.
+	compareBatch = 128
+	// reuseMS is how old an entry may be that is sent to a new watcher. Its messages say when they expire.
+	reuseMS = 500
+)
+
+// comparisons is guarded by the Hub's lock.
+type comparisons struct {
+	newComparer func(protocol.Settings, market.View) Comparer
+	boards      map[string]*board
+	// changed has the canonical markets to compare again.
+	changed map[string]struct{}
+	// parked has the newest heartbeat of each connection that waits for a pass.
+	parked   map[*Conn]*beat
+	scanning []*watcher
+	work     chan struct{}
+
+	// Only the worker touches the rest. live has the feeds that were in date at its last pass.
+	live   map[string]bool
+	rivals view.Rivals
+}
+
+// CompareWith turns on the views other than quotes. It must be called before the first connection.
+// Whenever the channel has a value, one goroutine is to call Compare.
+func (h *Hub) CompareWith(newComparer func(protocol.Settings, market.View) Comparer) <-chan struct{} {
+	h.comparisons = comparisons{
+		newComparer: newComparer, boards: map[string]*board{}, changed: map[string]struct{}{}, parked: map[*Conn]*beat{},
+		work: make(chan struct{}, 1),
+	}
+	return h.comparisons.work
+}
+
+func (c *comparisons) signal() {
+	select {
+	case c.work <- struct{}{}:
+	default:
+	}
+}
+
+func (c *comparisons) note(changes []replica.Change) {
+	if len(c.boards) == 0 {
+		return
+	}
+	for i := range changes {
+		switch change := &changes[i]; {
+		case market.IsCanonical(change.ID):
+			c.changed[change.ID] = struct{}{}
+		case change.Redescribed():
+			c.noteSource(change.Before)
+			c.noteSource(change.After)
+		default:
+			c.noteSource(change.After)
+		}
+	}
+	c.signal()
+}
+
+func (c *comparisons) noteSource(m replica.Market) {
+	if m.IsZero() {
+		return
+	}
+	if id := m.Description().Canonical; id != "" {
+		c.changed[id] = struct{}{}
+	}
+}
+
+// pass is one run of Compare.
+type pass struct {
+	*Hub
+	// beat is as of its start, and says which feeds it takes to be in date.
+	beat    *beat
+	boards  []*board
+	changed []string
+	parked  map[*Conn]*beat
+	// scanner is the watcher whose scan moves on, or nil.
+	scanner *watcher
+}
+
+// Compare brings the boards up to date, and takes the oldest scan a step further.
+func (h *Hub) Compare() {
+	p := h.beginPass()
+	if p == nil {
+		return
+	}
+	turned := p.turnedFeeds()
+	for _, b := range p.boards {
+		ids := slices.Concat(p.changed, b.outdated(p.beat.made.UnixMilli(), turned))
+		slices.Sort(ids)
+		for batch := range slices.Chunk(slices.Compact(ids), compareBatch) {
+			p.update(b, batch)
+		}
+	}
+	if p.scanner != nil {
+		p.scan(p.scanner)
+	}
+	p.finish()
+}
+
+func (h *Hub) beginPass() *pass {
+	h.mu.Lock()
+	defer h.unlock()
+	if !h.view.Ready() {
+		return nil
+	}
+	all := &h.comparisons
+	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards(), changed: slices.Collect(maps.Keys(all.changed))}
+	p.beat.compared = true // It is sent to nobody before the pass has ended.
+	if len(p.changed) > compareBatch {
+		all.changed = map[string]struct{}{} // A map stays as slow to clear as it once was large.
+	}
+	clear(all.changed)
+	if len(all.parked) > 0 {
+		p.parked = all.parked
+		all.parked = map[*Conn]*beat{}
+	}
+	if len(all.scanning) > 0 {
+		p.scanner = all.scanning[0]
+	}
+	return p
+}
+
+// turnedFeeds returns those that have expired or been renewed since the last pass.
+func (p *pass) turnedFeeds() (turned []string) {
+	was, live := p.comparisons.live, map[string]bool{}
+	for _, r := range p.beat.expires {
+		if r.At <= p.beat.made.UnixMilli() {
+			continue
+		}
+		live[r.Feed] = true
+		if !was[r.Feed] {
+			turned = append(turned, r.Feed)
+		}
+	}
+	for feed := range was {
+		if !live[feed] {
+			turned = append(turned, feed)
+		}
+	}
+	p.comparisons.live = live
+	return turned
+}
+
+// update compares some markets again, as far as anybody wants them.
+func (p *pass) update(b *board, ids []string) {
+	p.mu.Lock()
+	groups := slices.Clone(b.groups)
+	p.unlock()
+	entries := make([]*entry, len(ids))
+	for i := 0; i < len(ids) && len(groups) > 0; i++ {
+		entries[i] = p.newEntry(b, ids[i], groups)
+	}
+	p.mu.Lock()
+	defer p.unlock()
+	for i, id := range ids {
+		b.put(id, entries[i])
+		if entries[i] != nil {
+			p.stats.Compared++
+		}
+	}
+}
+
+// newEntry returns nil for a market that has gone, or that none of the groups wants.
+func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
+	rivals := &p.comparisons.rivals
+	if !rivals.Read(p.view, id, b.scope) {
+		return nil
+	}
+	traits := protocol.TraitsOf(rivals.Canonical)
+	if !slices.ContainsFunc(groups, func(g *watchGroup) bool { return g.Matches(&traits) }) {
+		return nil
+	}
+	e := &entry{traits: traits, madeMS: p.beat.made.UnixMilli()}
+	rivals.Canonical.ExpiresAt = p.beat.expiry(rivals.Canonical.Feed)
+	for _, q := range rivals.Sources {
+		q.ExpiresAt = p.beat.expiry(q.Feed)
+		if !slices.Contains(e.feeds, q.Feed) {
+			e.feeds = append(e.feeds, q.Feed)
+		}
+	}
+	var before []protocol.Finding
+	if held := b.entries[id]; held != nil {
+		before = held.findings
+	}
+	e.findings, e.staleAt = b.compare(rivals.Canonical, rivals.Sources, p.beat.made, before)
+	return e
+}
+
+// scan sends a new watcher the next few markets. Only the worker writes how far it has come.
+func (p *pass) scan(w *watcher) {
+	keep := func(t *protocol.Traits, _ market.Status) bool { return w.group.Matches(t) }
+	ids, next := p.view.Canonicals(view.Query{After: w.after, Limit: compareBatch, Keep: keep}, p.tuning.visits)
+	p.update(w.board, slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		e := w.board.entries[id]
+		return e != nil && (len(e.findings) == 0 || p.beat.made.UnixMilli()-e.madeMS < reuseMS)
+	}))
+	p.mu.Lock()
+	defer p.unlock()
+	if w.stage == ended {
+		return
+	}
+	for _, id := range ids {
+		if len(w.board.entries[id].findingsFor(&w.group.Matcher)) > 0 {
+			w.tell(id, nil)
+		}
+	}
+	w.after = next
+	if next == "" {
+		w.stage = scanned
+		p.comparisons.scanning = without(p.comparisons.scanning, w)
+		w.conn.queue = append(w.conn.queue, item{watcher: w, beat: p.beat})
+	}
+	w.conn.flush()
+}
+
+func (p *pass) finish() {
+	p.mu.Lock()
+	defer p.unlock()
+	for c, b := range p.parked {
+		compared := *b
+		compared.compared = true
+		c.announce(&compared)
+	}
+	if len(p.comparisons.scanning) > 0 {
+		p.comparisons.signal()
+	}
+}
