@@ -161,6 +161,11 @@ components:
       description: |
         It takes each market that any of the four lists names, now or later. With all four empty it takes every market.
         `where` narrows it.
+
+        With the `view` `compare` or `opportunities`, it takes canonical markets and sends `comparison` or `opportunity`
+        messages in place of quotes. **Use one only while** the subscription is synced, the last renewal of each of its
+        `feeds` is in date, and its `stale_at`, if it has one, has not come. These views never resume, so start each
+        connection with none.
       payload:
         type: object
         required: [op, id]
@@ -183,9 +188,20 @@ components:
               in_play: {type: boolean}
               canonical: {type: boolean}
           cursor: {type: string, description: 'The last heartbeat''s, from any gateway, to get only what has changed since'}
+          view: {$ref: './openapi.yaml#/components/schemas/View'}
+          bookmakers: {$ref: './openapi.yaml#/components/schemas/Venues', description: Offer only these sources' prices}
+          reference: {$ref: './openapi.yaml#/components/schemas/Venues', description: Take the fair price from the first of these that is usable and complete}
+          method: {$ref: './openapi.yaml#/components/schemas/Method'}
+          max_age_ms: {$ref: './openapi.yaml#/components/schemas/MaxAgeMS', description: A price that was confirmed longer ago is unusable}
+          stake: {type: [string, number], description: Price this stake by walking each ladder}
+          kind: {$ref: './openapi.yaml#/components/schemas/OpportunityKind'}
+          min_edge: {type: [string, number], description: 'The least edge of an opportunity, such as 0.02 for 2%'}
+          outliers: {type: boolean, description: Also send the opportunities that rest on an outlier}
       examples:
         - name: tennisInPlay
           payload: {op: subscribe, id: tennis, sports: [tennis], where: {in_play: true}}
+        - name: valueBets
+          payload: {op: subscribe, id: value, view: opportunities, kind: value, reference: [books/pinnacle], min_edge: '0.02'}
     unsubscribe:
       summary: End a subscription
       description: It has no reply. Forget the markets that no other subscription matches, since heartbeats may go on renewing their feed.
@@ -218,6 +234,9 @@ components:
             - $ref: '#/components/schemas/QuoteMessage'
             - $ref: '#/components/schemas/DeltaMessage'
             - $ref: '#/components/schemas/RemovedMessage'
+            - $ref: '#/components/schemas/ComparisonMessage'
+            - $ref: '#/components/schemas/OpportunityMessage'
+            - $ref: '#/components/schemas/WithdrawnMessage'
             - $ref: '#/components/schemas/SyncedMessage'
             - $ref: '#/components/schemas/HeartbeatMessage'
             - $ref: '#/components/schemas/AuthorizedMessage'
@@ -333,6 +352,37 @@ components:
         revision: {$ref: './openapi.yaml#/components/schemas/Position'}
       examples:
         - {type: removed, market: 'acme:m1', revision: 1798171200012000}
+    ComparisonMessage:
+      description: In the view `compare`. Replace what you hold under its `id`
+      allOf:
+        - type: object
+          required: [type, id, subscription, feeds]
+          properties:
+            type: {type: string, const: comparison}
+            id: {$ref: './openapi.yaml#/components/schemas/MarketID'}
+            subscription: {$ref: '#/components/schemas/SubscriptionID'}
+            feeds: {$ref: './openapi.yaml#/components/schemas/RenewedBy'}
+            stale_at: {$ref: './openapi.yaml#/components/schemas/StaleAt'}
+        - $ref: './openapi.yaml#/components/schemas/ComparedMarket'
+    OpportunityMessage:
+      description: In the view `opportunities`. Replace what you hold under its `id`
+      allOf:
+        - type: object
+          required: [type, subscription]
+          properties:
+            type: {type: string, const: opportunity}
+            subscription: {$ref: '#/components/schemas/SubscriptionID'}
+        - $ref: './openapi.yaml#/components/schemas/Opportunity'
+    WithdrawnMessage:
+      description: Forget the opportunity or the comparison
+      type: object
+      required: [type, id, subscription]
+      properties:
+        type: {type: string, const: withdrawn}
+        id: {type: string}
+        subscription: {$ref: '#/components/schemas/SubscriptionID'}
+      examples:
+        - {type: withdrawn, id: 'c:main:soccer.leeds.hull.20261225T1500:moneyline3#arbitrage', subscription: value}
     SyncedMessage:
       description: You have all of the subscription's quotes
       type: object
@@ -373,7 +423,7 @@ components:
             | Code | Cause |
             |---|---|
             | `bad_request`, `unknown_op`, `unknown_id` | The request makes no sense |
-            | `limit` | Too many subscriptions or list entries, or too long an `id` |
+            | `limit` | Too many subscriptions, list entries or different settings, or too long an `id` |
             | `behind` | This gateway has not reached the cursor. Try again, or try another |
             | `unauthorized` | The token is refused, or has expired |
             | `restart`, `too_slow` | Server-sent events only, in place of close codes 1012 and 4008 |

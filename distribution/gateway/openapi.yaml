@@ -26,6 +26,7 @@ security:
 tags:
   - {name: Markets, description: 'Quotes as they are now, and as they were'}
   - {name: Events, description: 'Games and races, with their providers side by side'}
+  - {name: Comparison, description: 'Best prices, fair prices, value and arbitrage across events, net of fees'}
   - {name: Bets, description: The last word before a bet}
   - {name: Cuts, description: 'All that a gateway served at one position, to compare with the writer'}
   - {name: Gateway, description: The gateway itself}
@@ -47,10 +48,7 @@ paths:
         - $ref: '#/components/parameters/Stat'
         - $ref: '#/components/parameters/Period'
         - $ref: '#/components/parameters/Main'
-        - name: status
-          in: query
-          description: Any of these statuses
-          schema: {type: array, items: {$ref: '#/components/schemas/Status'}}
+        - $ref: '#/components/parameters/Status'
         - $ref: '#/components/parameters/InPlay'
         - $ref: '#/components/parameters/Canonical'
         - $ref: '#/components/parameters/After'
@@ -137,7 +135,7 @@ paths:
     get:
       operationId: stream
       tags: [Markets]
-      summary: Follow quotes
+      summary: Follow quotes, comparisons or opportunities
       description: |
         With a WebSocket upgrade, this opens a connection on which you subscribe. It takes only `format`, `depth`,
         `interval_ms`, `conflate` and `access_token`.
@@ -162,7 +160,7 @@ paths:
           in: query
           description: With `false` you get every revision, or are disconnected. It cannot go with `interval_ms`
           schema: {type: boolean, default: true}
-        - {name: market, in: query, description: Any of these markets, schema: {type: array, items: {type: string}}}
+        - $ref: '#/components/parameters/Market'
         - $ref: '#/components/parameters/Event'
         - $ref: '#/components/parameters/Sport'
         - $ref: '#/components/parameters/Feed'
@@ -174,6 +172,15 @@ paths:
         - $ref: '#/components/parameters/Main'
         - $ref: '#/components/parameters/InPlay'
         - $ref: '#/components/parameters/Canonical'
+        - {name: view, in: query, description: 'What to send. The settings below need another than `quotes`', schema: {$ref: '#/components/schemas/View'}}
+        - $ref: '#/components/parameters/Bookmakers'
+        - $ref: '#/components/parameters/Reference'
+        - $ref: '#/components/parameters/Method'
+        - $ref: '#/components/parameters/MaxAgeMS'
+        - $ref: '#/components/parameters/Stake'
+        - $ref: '#/components/parameters/Kind'
+        - $ref: '#/components/parameters/MinEdge'
+        - $ref: '#/components/parameters/Outliers'
         - {name: cursor, in: query, description: 'A heartbeat''s cursor, from which to resume', schema: {type: string}}
         - {name: Last-Event-ID, in: header, description: 'The same, as an EventSource sends it. It outranks `cursor`', schema: {type: string}}
       responses:
@@ -237,6 +244,11 @@ paths:
         - {name: id, in: path, required: true, description: 'The event''s `id`, percent-encoded', schema: {type: string}}
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Depth'
+        - $ref: '#/components/parameters/Bookmakers'
+        - $ref: '#/components/parameters/Reference'
+        - $ref: '#/components/parameters/Method'
+        - $ref: '#/components/parameters/MaxAgeMS'
+        - $ref: '#/components/parameters/Stake'
         - $ref: '#/components/parameters/After'
         - name: limit
           in: query
@@ -252,6 +264,97 @@ paths:
         '401': {$ref: '#/components/responses/Unauthorized'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '429': {$ref: '#/components/responses/TooManyRequests'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/compare:
+    get:
+      operationId: compare
+      tags: [Comparison]
+      summary: Compare providers across events
+      description: The canonical markets that pass every filter given, in order of ID, each with its `event`.
+      parameters:
+        - $ref: '#/components/parameters/Market'
+        - $ref: '#/components/parameters/Feed'
+        - $ref: '#/components/parameters/Sport'
+        - $ref: '#/components/parameters/Event'
+        - $ref: '#/components/parameters/League'
+        - $ref: '#/components/parameters/MarketType'
+        - $ref: '#/components/parameters/Stat'
+        - $ref: '#/components/parameters/Period'
+        - $ref: '#/components/parameters/Main'
+        - $ref: '#/components/parameters/Status'
+        - $ref: '#/components/parameters/InPlay'
+        - $ref: '#/components/parameters/Bookmakers'
+        - $ref: '#/components/parameters/Reference'
+        - $ref: '#/components/parameters/Method'
+        - $ref: '#/components/parameters/MaxAgeMS'
+        - $ref: '#/components/parameters/Stake'
+        - $ref: '#/components/parameters/After'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Depth'
+      responses:
+        '200':
+          description: A page of markets
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [markets, next]
+                properties:
+                  markets: {type: array, items: {$ref: '#/components/schemas/ComparedMarket'}}
+                  next: {$ref: '#/components/schemas/Next'}
+        '400': {$ref: '#/components/responses/BadRequest'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '429': {$ref: '#/components/responses/TooManyRequests'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/opportunities:
+    get:
+      operationId: listOpportunities
+      tags: [Comparison]
+      summary: List arbitrages and value bets
+      description: Those in the canonical markets that pass every filter given, with the largest edge first. Prices can move between pages.
+      parameters:
+        - $ref: '#/components/parameters/Market'
+        - $ref: '#/components/parameters/Feed'
+        - $ref: '#/components/parameters/Sport'
+        - $ref: '#/components/parameters/Event'
+        - $ref: '#/components/parameters/League'
+        - $ref: '#/components/parameters/MarketType'
+        - $ref: '#/components/parameters/Stat'
+        - $ref: '#/components/parameters/Period'
+        - $ref: '#/components/parameters/Main'
+        - $ref: '#/components/parameters/Status'
+        - $ref: '#/components/parameters/InPlay'
+        - $ref: '#/components/parameters/Bookmakers'
+        - $ref: '#/components/parameters/Reference'
+        - $ref: '#/components/parameters/Method'
+        - $ref: '#/components/parameters/MaxAgeMS'
+        - $ref: '#/components/parameters/Stake'
+        - $ref: '#/components/parameters/Kind'
+        - $ref: '#/components/parameters/MinEdge'
+        - $ref: '#/components/parameters/Outliers'
+        - $ref: '#/components/parameters/After'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Depth'
+      responses:
+        '200':
+          description: A page of opportunities
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [opportunities, next]
+                properties:
+                  opportunities: {type: array, items: {$ref: '#/components/schemas/Opportunity'}}
+                  next: {$ref: '#/components/schemas/Next'}
+        '400': {$ref: '#/components/responses/BadRequest'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '429': {$ref: '#/components/responses/TooManyRequests'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -468,6 +571,8 @@ components:
     Shard: {name: shard, in: path, required: true, description: The shard's name, schema: {type: string}, example: main}
     Format: {name: format, in: query, description: How to write prices, schema: {$ref: '#/components/schemas/Format'}}
     Depth: {name: depth, in: query, description: Levels on each side, schema: {$ref: '#/components/schemas/Depth'}}
+    Market: {name: market, in: query, description: Any of these markets, schema: {type: array, items: {type: string}}}
+    Status: {name: status, in: query, description: Any of these statuses, schema: {type: array, items: {$ref: '#/components/schemas/Status'}}}
     Feed: {name: feed, in: query, description: Any of these feeds, schema: {type: array, items: {type: string}}}
     Sport: {name: sport, in: query, description: Any of these sports, schema: {type: array, items: {type: string}}}
     Event: {name: event, in: query, description: 'Any of these events, by `id` or `provider_id`', schema: {type: array, items: {type: string}}}
@@ -479,6 +584,14 @@ components:
     Main: {name: main, in: query, description: 'Only main lines, or only all else', schema: {type: boolean}}
     InPlay: {name: in_play, in: query, description: 'Only what is in play, or only what is not', schema: {type: boolean}}
     Canonical: {name: canonical, in: query, description: 'Only canonical markets, or only the providers'' own', schema: {type: boolean}}
+    Bookmakers: {name: bookmakers, in: query, description: 'Offer only these sources'' prices. The fair price still uses all of them', schema: {$ref: '#/components/schemas/Venues'}}
+    Reference: {name: reference, in: query, description: 'Take the fair price from the first of these that is usable and complete, in place of the consensus', schema: {$ref: '#/components/schemas/Venues'}}
+    Method: {name: method, in: query, description: How to take a margin out, schema: {$ref: '#/components/schemas/Method'}}
+    MaxAgeMS: {name: max_age_ms, in: query, description: A price that was confirmed longer ago is unusable, schema: {$ref: '#/components/schemas/MaxAgeMS'}}
+    Stake: {name: stake, in: query, description: Price this stake by walking each ladder, schema: {$ref: '#/components/schemas/Amount'}}
+    Kind: {name: kind, in: query, description: Only opportunities of this kind, schema: {$ref: '#/components/schemas/OpportunityKind'}}
+    MinEdge: {name: min_edge, in: query, description: 'The least edge, such as 0.02 for 2%', schema: {$ref: '#/components/schemas/Amount'}}
+    Outliers: {name: outliers, in: query, description: Also list the opportunities that rest on an outlier, schema: {type: boolean, default: false}}
     After: {name: after, in: query, description: The `next` of the page before, schema: {type: string}}
     Limit: {name: limit, in: query, description: The most on a page, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
 
@@ -728,6 +841,11 @@ components:
       description: From 1 to 1,000, or `all`. The default is the gateway's setting, and you get no more than the writer serves
       type: string
       pattern: '^(all|[1-9][0-9]{0,2}|1000)$'
+    View: {type: string, enum: [quotes, compare, opportunities], default: quotes}
+    Venues: {type: array, description: Each is `FEED` or `FEED/BOOKMAKER`, maxItems: 256, items: {type: string}}
+    Method: {type: string, enum: [multiplicative, power, shin], default: multiplicative}
+    MaxAgeMS: {type: integer, format: int64, minimum: 1, maximum: 31536000000}
+    OpportunityKind: {type: string, enum: [arbitrage, value]}
     IntervalMS: {type: integer, minimum: 0, maximum: 60000, default: 0}
     Next: {type: [string, 'null'], description: 'What to pass as `after` for the next page, or `null` on the last'}
 
@@ -827,6 +945,7 @@ components:
             stat: {$ref: '#/components/schemas/Stat'}
             participant: {$ref: '#/components/schemas/Participant'}
             main: {$ref: '#/components/schemas/Main'}
+            event: {$ref: '#/components/schemas/EventDetails', description: Absent in the reply for one event}
             source: {type: string, description: The one that it follows}
             best_margin: {$ref: '#/components/schemas/Margin', description: 'Of the best back prices. Below zero, backing every selection shows a profit'}
             sources: {type: array, items: {$ref: '#/components/schemas/ComparedSource'}}
@@ -836,7 +955,7 @@ components:
       allOf:
         - $ref: '#/components/schemas/Standing'
         - type: object
-          required: [source, markets, size_unit, margin]
+          required: [source, markets, size_unit, margin, outlier]
           properties:
             source: {type: string}
             markets: {type: array, description: 'One, or one for each team or runner', items: {$ref: '#/components/schemas/MarketID'}}
@@ -846,15 +965,21 @@ components:
             rules: {$ref: '#/components/schemas/Rules'}
             size_unit: {type: string}
             margin: {$ref: '#/components/schemas/Margin'}
+            outlier: {type: boolean, description: It is over 10 points of probability from the median of at least three others. The consensus leaves it out}
     ComparedSelection:
       type: object
-      required: [id, name, status, best_back, best_lay, prices]
+      required: [id, name, status, best_back, best_lay, best_net, fair, prices]
       properties:
         id: {type: string}
         name: {type: string}
         status: {$ref: '#/components/schemas/SelectionStatus'}
         best_back: {$ref: '#/components/schemas/Best'}
         best_lay: {$ref: '#/components/schemas/Best'}
+        best_net: {$ref: '#/components/schemas/Best', description: The back price that pays most after fees}
+        fair:
+          oneOf:
+            - $ref: '#/components/schemas/Fair'
+            - type: 'null'
         prices: {type: array, description: One for each source that has the selection, items: {$ref: '#/components/schemas/SourcePrices'}}
     Standing:
       type: object
@@ -886,6 +1011,7 @@ components:
               properties:
                 price: {$ref: '#/components/schemas/Price'}
                 size: {$ref: '#/components/schemas/AmountOrNull'}
+                net: {$ref: '#/components/schemas/Price', description: Only in `best_net`}
         - type: 'null'
       examples:
         - {source: 'acme:m1', market: 'acme:m1', selection: h, revision: 1798171200009120, price: '2.6', size: null}
@@ -893,8 +1019,10 @@ components:
       allOf:
         - $ref: '#/components/schemas/Origin'
         - type: object
-          required: [status, usable, back, lay, probabilities]
+          required: [status, usable, back, lay, probabilities, net, edge]
           properties:
+            net: {$ref: '#/components/schemas/PriceOrNull', description: The back price after fees}
+            edge: {type: [string, 'null'], description: 'The fair probability × `net` − 1, against a consensus that leaves this source out', examples: ['-0.04210526']}
             status: {$ref: '#/components/schemas/SelectionStatus'}
             usable: {type: boolean}
             back: {$ref: '#/components/schemas/Ladder'}
@@ -913,6 +1041,80 @@ components:
       description: The sum of 1/price over the back prices, less 1. It is `null` unless every selection has a usable one
       type: [string, 'null']
       examples: ['0.03384019']
+    Fair:
+      description: A selection's chance with no margin, and the price that goes with it
+      type: object
+      required: [probability, price]
+      properties:
+        probability: {$ref: '#/components/schemas/Amount'}
+        price: {$ref: '#/components/schemas/Price'}
+      examples:
+        - {probability: '0.52000000', price: '1.923077'}
+    EventDetails:
+      description: The game or race of a canonical market
+      type: object
+      required: [id, name, sport, league, in_play]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        sport: {type: string}
+        league: {type: string}
+        home: {type: string}
+        away: {type: string}
+        start: {$ref: '#/components/schemas/Time'}
+        score: {type: string}
+        in_play: {type: boolean}
+    Opportunity:
+      description: An arbitrage or a value bet in one canonical market
+      type: object
+      required: [id, kind, market, name, market_type, event, edge, legs, since, expires_at, feeds]
+      properties:
+        id: {type: string, description: It stays the same while the prices move}
+        kind: {$ref: '#/components/schemas/OpportunityKind'}
+        market: {$ref: '#/components/schemas/MarketID'}
+        name: {type: string}
+        market_type: {type: string}
+        line: {$ref: '#/components/schemas/Line'}
+        period: {$ref: '#/components/schemas/Period'}
+        stat: {$ref: '#/components/schemas/Stat'}
+        participant: {$ref: '#/components/schemas/Participant'}
+        main: {$ref: '#/components/schemas/Main'}
+        event: {$ref: '#/components/schemas/EventDetails'}
+        edge: {$ref: '#/components/schemas/Amount', description: 'The profit as a share of the stake, after fees and if there is no push. A value bet''s is expected, not certain'}
+        fair: {$ref: '#/components/schemas/Fair', description: What a value bet is measured against}
+        legs: {type: array, minItems: 1, items: {$ref: '#/components/schemas/Leg'}}
+        max_stake: {$ref: '#/components/schemas/Amount', description: 'The whole stake that the legs'' sizes have room for. Absent if none states a size, or their units differ'}
+        stake_unit: {type: string, description: That of `max_stake`}
+        rules_differ: {type: boolean, description: The legs' venues are known to settle differently}
+        push: {type: boolean, description: A result can return the stakes}
+        outlier: {type: boolean, description: It rests on an outlier}
+        recorded: {$ref: '#/components/schemas/Recorded'}
+        since: {$ref: '#/components/schemas/Time', description: Since when it is known to have been there}
+        expires_at: {$ref: '#/components/schemas/Time', description: 'When the first of its prices runs out. On a stream, go by `feeds` and `stale_at` instead'}
+        feeds: {$ref: '#/components/schemas/RenewedBy'}
+        stale_at: {$ref: '#/components/schemas/StaleAt'}
+    Leg:
+      description: One bet of an opportunity. Its `market`, `selection`, `side`, `price` and `revision` make a check
+      allOf:
+        - $ref: '#/components/schemas/Origin'
+        - type: object
+          required: [key, name, side, price, net, share, size]
+          properties:
+            key: {type: string, description: The ID of the canonical selection}
+            name: {type: string}
+            side: {$ref: '#/components/schemas/Side'}
+            price: {$ref: '#/components/schemas/Price', description: 'The best price, or with `stake` the worst that the stake reaches'}
+            net: {$ref: '#/components/schemas/Price', description: The mean price after fees}
+            share: {$ref: '#/components/schemas/Amount', description: Its part of the stake. That of a lay is its liability}
+            size: {$ref: '#/components/schemas/AmountOrNull', description: What is on offer at `price`}
+            size_unit: {type: string}
+            bookmaker: {$ref: '#/components/schemas/Bookmaker'}
+            bookmaker_name: {type: string}
+            updated_at: {$ref: '#/components/schemas/Time', description: When a polled provider last confirmed the price}
+            rules: {$ref: '#/components/schemas/Rules'}
+            link: {type: string, description: The provider's page for the market}
+    RenewedBy: {type: array, description: 'The feeds whose prices it rests on. On a stream it is usable only while heartbeats renew each of them', items: {type: string}}
+    StaleAt: {type: integer, format: int64, description: 'With `max_age_ms`, when one of its prices becomes too old, in Unix milliseconds'}
 
     Check:
       description: One bet, or a multiple

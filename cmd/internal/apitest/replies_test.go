@@ -103,6 +103,7 @@ func TestRealRepliesAreAsDocumented(t *testing.T) {
 
 	r.reads()
 	r.props()
+	r.comparisons(other)
 	r.checks()
 	r.cuts()
 	r.refusals()
