@@ -16,13 +16,14 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
-// Comparer compares markets with one set of settings. It is safe for concurrent use.
+// Comparer compares markets with one set of settings. It is not safe for concurrent use.
 type Comparer struct {
 	settings protocol.Settings
 	view     market.View
 	// stake is not stated if the best level alone is priced.
 	stake   odds.Amount
 	minEdge float64
+	memory  memory
 }
 
 // New takes settings that have been completed.
@@ -34,7 +35,7 @@ func New(settings protocol.Settings, view market.View) *Comparer {
 	return c
 }
 
-// Analysis is one market's sources, judged at one moment. It is valid while their quotes are.
+// Analysis is one market's sources, judged at one moment. It is valid while their quotes are, and until the next.
 type Analysis struct {
 	*Comparer
 	canonical *market.Quote
@@ -49,13 +50,15 @@ type Analysis struct {
 
 // Analyze judges the sources of a canonical market at a time on the gateway's clock.
 func (c *Comparer) Analyze(canonical *market.Quote, quotes []*market.Quote, now time.Time) *Analysis {
-	a := &Analysis{Comparer: c, canonical: canonical, now: now, sources: sourcesOf(quotes, now)}
+	c.memory.reset()
+	a := &c.memory.analysis
+	*a = Analysis{Comparer: c, canonical: canonical, now: now, sources: c.sourcesOf(quotes, now)}
 	keys := keysOf(canonical)
 	for _, s := range a.sources {
 		s.limitAge(int64(c.settings.MaxAgeMS), now)
 		s.Usable = s.Usable && !s.overtaken(canonical)
 		s.offered = len(c.settings.Bookmakers) == 0 || slices.ContainsFunc(c.settings.Bookmakers, s.isNamed)
-		s.pick(canonical, keys)
+		a.pick(s, keys)
 		a.inPlay = a.inPlay || s.Usable && s.inPlay
 	}
 	a.findBasis()
@@ -66,7 +69,12 @@ func (c *Comparer) Analyze(canonical *market.Quote, quotes []*market.Quote, now 
 func (a *Analysis) counts(s *source) bool { return s.Usable && s.inPlay == a.inPlay }
 
 // StaleAt returns when the first usable price becomes too old, or 0.
-func (a *Analysis) StaleAt() int64 { return lifeOf(a.sources).StaleAt }
+func (a *Analysis) StaleAt() int64 {
+	if a.settings.MaxAgeMS == 0 {
+		return 0
+	}
+	return lifeOf(a.sources).StaleAt
+}
 
 // places is how many decimal places margins, probabilities and edges are written with.
 const places = 8

@@ -21,7 +21,7 @@ const (
 
 // findBasis gives each complete source its chances, marks the outliers, and picks the sources of the fair price.
 func (a *Analysis) findBasis() {
-	var voters []*source
+	voters := a.memory.lists.take(len(a.sources))[:0]
 	for _, s := range a.sources {
 		if !a.counts(s) || s.book == nil || a.canonical.MarketType == catalog.Outright && sum(s.book.Implied()) < wholeField {
 			continue
@@ -34,9 +34,7 @@ func (a *Analysis) findBasis() {
 			voters[i] = s
 		}
 	}
-	for _, s := range a.sources {
-		s.outlier = a.counts(s) && isOutlier(s, voters)
-	}
+	a.markOutliers(voters)
 	if len(a.settings.Reference) == 0 {
 		a.basis = slices.DeleteFunc(voters, func(s *source) bool { return s.outlier })
 	}
@@ -50,7 +48,7 @@ func (a *Analysis) findBasis() {
 
 // chancesOf returns one for each of the canonical market's selections. An exchange counts by the middle of its spread.
 func (a *Analysis) chancesOf(s *source) []float64 {
-	implied := make(Implied, 0, len(s.book))
+	implied := Implied(a.memory.floats.take(len(s.book))[:0])
 	for _, o := range s.offers {
 		switch {
 		case !o.hasBack():
@@ -67,7 +65,7 @@ func (a *Analysis) chancesOf(s *source) []float64 {
 	case protocol.Shin:
 		fair = implied.Shin()
 	default:
-		fair = implied.Multiplicative()
+		fair = scaled(implied)
 	}
 	if len(fair) == len(s.offers) {
 		return fair
@@ -82,37 +80,46 @@ func (a *Analysis) chancesOf(s *source) []float64 {
 	return chances
 }
 
-// isOutlier judges a source that is not complete by whether a price is too good.
-func isOutlier(s *source, voters []*source) bool {
+func (a *Analysis) markOutliers(voters []*source) {
 	if len(voters) < outlierWitnesses {
-		return false
+		return
 	}
-	others := make([]float64, 0, 32)
-	for i, o := range s.offers {
-		if !o.hasBack() {
-			continue
-		}
-		others = others[:0]
+	for i := range a.canonical.Selections {
+		lowest, highest := 1.0, 0.0
 		for _, voter := range voters {
-			if !s.sharesVenue(voter) {
-				others = append(others, voter.chances[i])
+			lowest = min(lowest, voter.chances[i])
+			highest = max(highest, voter.chances[i])
+		}
+		for _, s := range a.sources {
+			// Any median lies between those two, so most sources need none.
+			if s.offers[i].hasBack() && a.counts(s) && (s.isFarFrom(i, lowest) || s.isFarFrom(i, highest)) {
+				chance, known := medianWithout(s, voters, i)
+				s.outlier = s.outlier || known && s.isFarFrom(i, chance)
 			}
 		}
-		switch {
-		case len(others) < outlierWitnesses:
-			return false
-		case s.chances == nil && median(others)-probabilityOf(o.Back[0].Price) > outlierDistance:
-			return true
-		case s.chances != nil && math.Abs(median(others)-s.chances[i]) > outlierDistance:
-			return true
-		}
 	}
-	return false
 }
 
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+// isFarFrom judges a source that is not complete by whether its price is too good.
+func (s *source) isFarFrom(selection int, chance float64) bool {
+	if s.chances == nil {
+		return chance-probabilityOf(s.offers[selection].Back[0].Price) > outlierDistance
+	}
+	return math.Abs(chance-s.chances[selection]) > outlierDistance
+}
+
+func medianWithout(s *source, voters []*source, selection int) (chance float64, known bool) {
+	var others []float64
+	for _, voter := range voters {
+		if !s.sharesVenue(voter) {
+			others = append(others, voter.chances[selection])
+		}
+	}
+	if len(others) < outlierWitnesses {
+		return 0, false
+	}
+	slices.Sort(others)
+	return (others[(len(others)-1)/2] + others[len(others)/2]) / 2, true
 }
 
 // measures reports whether one of the basis counts when a source is measured. A consensus never includes the source itself.

@@ -61,7 +61,12 @@ func (a *Analysis) best(selection int, side market.Side, except *source) (best l
 		if !a.mayTake(s) || except != nil && except.sharesVenue(s) {
 			continue
 		}
-		if f := a.fill(s.offers[selection], side); f.levels != nil && (best.source == nil || f.compare(best.net) == better) {
+		// Fees and depth only lower a back price.
+		o := s.offers[selection]
+		if side == market.Back && o.hasBack() && probabilityOf(o.Back[0].Price)*best.value > 1+roundingError {
+			continue
+		}
+		if f := a.fill(o, side); f.levels != nil && (best.source == nil || f.compare(best.net) == better) {
 			best = leg{f, s, selection, side}
 		}
 	}
@@ -69,7 +74,7 @@ func (a *Analysis) best(selection int, side market.Side, except *source) (best l
 }
 
 func (a *Analysis) arbitrages() (found []client.Opportunity) {
-	var backs []leg
+	backs := make([]leg, 0, 3)
 	complete, cost := true, 0.0
 	for i := range a.canonical.Selections {
 		back := a.best(i, market.Back, nil)

@@ -55,19 +55,22 @@ type source struct {
 }
 
 // sourcesOf groups the quotes, and puts the groups in order of ID.
-func sourcesOf(quotes []*market.Quote, now time.Time) []*source {
+func (c *Comparer) sourcesOf(quotes []*market.Quote, now time.Time) []*source {
 	idOf := func(q *market.Quote) string {
 		if isPart(q) {
 			return q.Feed + ":" + q.Event.ProviderID
 		}
 		return q.Market
 	}
-	quotes = slices.Clone(quotes)
+	quotes = append(c.memory.quotes.take(len(quotes))[:0], quotes...)
 	slices.SortFunc(quotes, func(a, b *market.Quote) int {
-		return cmp.Or(strings.Compare(idOf(a), idOf(b)), strings.Compare(a.Market, b.Market))
+		if order := strings.Compare(idOf(a), idOf(b)); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Market, b.Market)
 	})
-	room := make([]source, len(quotes))
-	sources := make([]*source, 0, len(quotes))
+	room := c.memory.sources.take(len(quotes))
+	sources := c.memory.lists.take(len(quotes))[:0]
 	for len(quotes) > 0 {
 		id, n := idOf(quotes[0]), 1
 		for n < len(quotes) && idOf(quotes[n]) == id {
@@ -187,23 +190,46 @@ func isOut(status market.SelectionStatus) bool {
 	return status == market.SelectionRemoved || status == market.SelectionLost
 }
 
-// keysOf returns the index of each of a canonical market's selections.
-func keysOf(canonical *market.Quote) map[string]int {
-	keys := make(map[string]int, len(canonical.Selections))
-	for i := range canonical.Selections {
-		keys[canonical.Selections[i].ID] = i
-	}
-	return keys
+// keys finds a canonical market's selections by their IDs. Only one with many has a map.
+type keys struct {
+	selections []market.Selection
+	indexes    map[string]int
 }
 
-// pick finds the source's offers, and its book if those are one.
-func (s *source) pick(canonical *market.Quote, keys map[string]int) {
-	s.offers = make([]offer, len(canonical.Selections))
+func keysOf(canonical *market.Quote) keys {
+	const few = 8
+	k := keys{selections: canonical.Selections}
+	if len(k.selections) > few {
+		k.indexes = make(map[string]int, len(k.selections))
+		for i := range k.selections {
+			k.indexes[k.selections[i].ID] = i
+		}
+	}
+	return k
+}
+
+func (k keys) find(id string) (index int, listed bool) {
+	if k.indexes != nil {
+		index, listed = k.indexes[id]
+		return index, listed
+	}
+	for i := range k.selections {
+		if k.selections[i].ID == id {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// pick finds a source's offers, and its book if those are one.
+func (a *Analysis) pick(s *source, keys keys) {
+	canonical := a.canonical
+	s.offers = a.memory.offers.take(len(canonical.Selections))
 	complete := true
 	for _, q := range s.quotes {
 		for j := range q.Selections {
 			selection := &q.Selections[j]
-			i, listed := keys[selection.Key]
+			i, listed := keys.find(selection.Key)
 			if !listed {
 				complete = complete && (isPart(q) || isOut(selection.Status))
 				continue
@@ -212,7 +238,7 @@ func (s *source) pick(canonical *market.Quote, keys map[string]int) {
 			s.offers[i] = offer{q, selection, usable && canonical.Selections[i].Status != market.SelectionLost}
 		}
 	}
-	book := make(Book, 0, len(s.offers))
+	book := a.memory.prices.take(len(s.offers))[:0]
 	for i, o := range s.offers {
 		if o.hasBack() {
 			book = append(book, o.Back[0].Price)
