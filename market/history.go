@@ -39,7 +39,7 @@ type History struct {
 	// Selections names all that the market is known to have had.
 	Selections []SelectionName
 	// Opening is the first point with an open price. Closing is the last one before play, once
-	// the market has gone in play or closed. Neither depends on the range asked for.
+	// the market has gone in play or closed, unless it was withdrawn before its start. Neither depends on the range asked for.
 	Opening, Closing *Point
 	// Previous is the point before the first of Points, or nil.
 	Previous *Point
@@ -79,7 +79,12 @@ type BestPrices struct {
 
 // AppendJSON appends the history as a JSON object.
 func (h *History) AppendJSON(dst []byte, format odds.Format) []byte {
-	dst = append(appendText(append(dst, '{'), `"market":`, h.Market), `"selections":[`...)
+	return h.appendMembers(append(dst, '{'), format)
+}
+
+// appendMembers ends an object that has been begun.
+func (h *History) appendMembers(dst []byte, format odds.Format) []byte {
+	dst = append(appendText(dst, `"market":`, h.Market), `"selections":[`...)
 	for _, s := range h.Selections {
 		dst = append(closeList(appendText(appendText(dst, `{"id":`, s.ID), `"name":`, s.Name), '}'), ',')
 	}

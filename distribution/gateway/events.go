@@ -51,6 +51,10 @@ func (g *Gateway) serveEvents(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *Gateway) serveEvent(w http.ResponseWriter, r *http.Request) {
+	if id, ok := idBefore(r, "/lines"); ok {
+		g.serveLines(w, r, id)
+		return
+	}
 	query, queryErr := httpx.ParseQuery(r, eventParameters...)
 	comparer, comparerErr := g.parseComparer(query, protocol.ViewCompare)
 	limit, limitErr := protocol.ParseNumber(query, "limit", maxLimit, 1, maxLimit)

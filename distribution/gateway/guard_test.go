@@ -122,7 +122,7 @@ func (r *rig) everyRoute() []string {
 		r.Fatalf("the mux has only %v", found)
 	}
 	const bet = `{"market":"f:1","selection":"h","price":"2"}`
-	requests := []string{"GET /v1/markets/f:1/history", `POST /v1/check {"legs":[` + bet + `]}`}
+	requests := []string{"GET /v1/markets/f:1/history", "GET /v1/events/f:e1/lines", `POST /v1/check {"legs":[` + bet + `]}`}
 	fill := strings.NewReplacer("events/{id...}", "events/f:e1", "{shard}", "main", "{position}", "11", "/v1/check", "/v1/check "+bet)
 	for _, pattern := range slices.Sorted(maps.Keys(found)) {
 		if !slices.Contains([]string{"GET /{$}", "GET /assets/{name}", "GET /openapi.yaml", "GET /asyncapi.yaml"}, pattern) {

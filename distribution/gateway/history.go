@@ -26,21 +26,28 @@ const (
 	maxHistoryURLBytes = 64 << 10
 )
 
-// historyOf returns the market whose history a request is for. An ID may hold slashes, so
-// one that itself ends in /history needs that slash encoded.
-func historyOf(r *http.Request) (id string, ok bool) {
-	const suffix = "/history"
+// idBefore returns the ID in a path that ends in a suffix such as /history. An ID may hold slashes, so
+// one that itself ends in the suffix needs that slash encoded.
+func idBefore(r *http.Request, suffix string) (id string, ok bool) {
 	id, ok = strings.CutSuffix(r.PathValue("id"), suffix)
 	return id, ok && strings.HasSuffix(cmp.Or(r.URL.RawPath, r.URL.Path), suffix)
 }
 
-func (g *Gateway) serveHistory(w http.ResponseWriter, r *http.Request, id string) {
+// admitHistory refuses a request that no writer could answer.
+func (g *Gateway) admitHistory(w http.ResponseWriter, r *http.Request, id string) bool {
 	if g.replaying() {
 		httpx.Problem(w, http.StatusNotFound, "a replay serves no history: ask the service that it was made from")
-		return
+		return false
 	}
 	if len(id)+len(r.URL.RawQuery) > maxHistoryURLBytes {
 		httpx.Problem(w, http.StatusRequestURITooLong, fmt.Sprintf("a request for history may have %d bytes", maxHistoryURLBytes))
+		return false
+	}
+	return true
+}
+
+func (g *Gateway) serveHistory(w http.ResponseWriter, r *http.Request, id string) {
+	if !g.admitHistory(w, r, id) {
 		return
 	}
 	values, valuesErr := httpx.ParseQuery(r, historyParameters...)
@@ -50,7 +57,12 @@ func (g *Gateway) serveHistory(w http.ResponseWriter, r *http.Request, id string
 		httpx.Problem(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	switch body, err := g.historyWithin(r.Context(), scopeOf(r), query, view.Format); {
+	body, err := g.historyWithin(r.Context(), scopeOf(r), query, view.Format)
+	g.replyWithHistory(w, body, err)
+}
+
+func (g *Gateway) replyWithHistory(w http.ResponseWriter, body []byte, err error) {
+	switch {
 	case errors.Is(err, market.ErrNoHistory):
 		httpx.Problem(w, http.StatusNotFound, err.Error())
 	case err != nil:

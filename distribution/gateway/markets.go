@@ -23,7 +23,7 @@ const (
 )
 
 func (g *Gateway) serveMarket(w http.ResponseWriter, r *http.Request) {
-	if id, ok := historyOf(r); ok {
+	if id, ok := idBefore(r, "/history"); ok {
 		g.serveHistory(w, r, id)
 		return
 	}

@@ -358,6 +358,41 @@ paths:
         '429': {$ref: '#/components/responses/TooManyRequests'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /v1/events/{id}/lines:
+    get:
+      operationId: getLines
+      tags: [Events]
+      summary: Get the history of an event's main lines
+      description: Each bookmaker's main moneyline, spread and total over time, with its opening and closing line and price.
+      parameters:
+        - {name: id, in: path, required: true, description: 'The event''s `id`, percent-encoded', schema: {type: string}}
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Bookmaker'
+        - {name: market_type, in: query, description: Any of these types, schema: {type: array, items: {type: string, enum: [moneyline, spread, total]}}}
+        - {name: from, in: query, description: 'The first time wanted, in Unix milliseconds or RFC 3339', schema: {type: string}, example: '2026-12-25T15:00:00Z'}
+        - {name: to, in: query, description: The last time wanted, schema: {type: string}}
+        - name: every
+          in: query
+          description: Milliseconds, or a duration. Keeps the last point of each interval, and any that changes more than prices
+          schema: {type: string}
+          example: 10s
+        - {name: limit, in: query, description: So many of the first points, schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}}
+        - {name: after, in: query, description: The `next` of the page before, schema: {$ref: '#/components/schemas/Position'}}
+        - {name: last, in: query, description: 'So many of the newest points, in place of `limit`', schema: {type: integer, minimum: 1, maximum: 10000}}
+      responses:
+        '200':
+          description: The main lines, each with a page of points
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Lines'}
+        '400': {$ref: '#/components/responses/BadRequest'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '414': {$ref: '#/components/responses/TooLarge'}
+        '429': {$ref: '#/components/responses/TooManyRequests'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /v1/check:
     post:
       operationId: check
@@ -864,7 +899,7 @@ components:
               id: {type: string}
               name: {type: string}
         opening: {$ref: '#/components/schemas/Point', description: 'The first point with an open price, whatever the range'}
-        closing: {$ref: '#/components/schemas/Point', description: 'The last such point before play, once the market has gone in play or closed'}
+        closing: {$ref: '#/components/schemas/Point', description: 'The last such point before play, once the market has gone in play or closed. One that was withdrawn before its start has none'}
         previous: {$ref: '#/components/schemas/Point', description: The point before the first of `points`}
         points: {type: array, description: Oldest first. Each holds until the next, items: {$ref: '#/components/schemas/Point'}}
         next: {type: [integer, 'null'], format: int64, description: 'What to pass as `after` for the next page, or `null` on the last'}
@@ -879,6 +914,30 @@ components:
               in_play: false
               selections: [{id: h, status: active, back: '2.5', lay: null}]
           next: null
+    Lines:
+      type: object
+      required: [event, lines]
+      properties:
+        event: {type: string}
+        lines:
+          type: array
+          items:
+            type: object
+            required: [feed, market_type, market, selections, points, next]
+            properties:
+              feed: {type: string}
+              bookmaker: {$ref: '#/components/schemas/Bookmaker'}
+              bookmaker_name: {type: string}
+              market_type: {type: string, description: '`moneyline`, `spread` or `total`'}
+              period: {type: string}
+              stat: {type: string}
+              market: {$ref: '#/components/schemas/MarketID', description: The last market that was the main one}
+              selections: {$ref: '#/components/schemas/History/properties/selections'}
+              opening: {$ref: '#/components/schemas/Point', description: 'The first line and price, whatever the range'}
+              closing: {$ref: '#/components/schemas/Point', description: 'The last before play, unless it was withdrawn before the start'}
+              previous: {$ref: '#/components/schemas/Point', description: The point before the first of `points`}
+              points: {type: array, description: Oldest first. Each holds until the next, items: {$ref: '#/components/schemas/Point'}}
+              next: {type: [integer, 'null'], format: int64, description: 'What to pass as `after` for more of this line, or `null`'}
     Point:
       description: A market's state and best prices from some time on
       type: object
@@ -890,7 +949,7 @@ components:
         reasons: {$ref: '#/components/schemas/Reasons'}
         in_play: {type: boolean}
         line: {$ref: '#/components/schemas/Line'}
-        source: {type: string, description: What a canonical market followed}
+        source: {type: string, description: 'What a canonical market followed, or the market that was the main line'}
         sport: {type: string, description: The event's sport at that time}
         selections:
           type: array

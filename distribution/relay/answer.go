@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
 )
@@ -35,12 +36,23 @@ const historyTimeout = 4 * time.Second
 
 // History is left to the writer that leads, whose store has the latest. The shard bounds how many are under way.
 func (a answerer) History(query market.HistoryQuery, reply func(*market.History, error)) {
+	a.readHistory(func(ctx context.Context) { reply(a.cfg.Shard.History.Query(ctx, query)) })
+}
+
+// Lines is answered as History is.
+func (a answerer) Lines(request log.LinesRequest, reply func(*market.Lines, error)) {
+	a.readHistory(func(ctx context.Context) {
+		reply(a.cfg.Shard.History.Lines(ctx, request.Query, request.Feeds, request.Sports))
+	})
+}
+
+func (a answerer) readHistory(read func(context.Context)) {
 	if !a.Leads() {
 		return
 	}
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), historyTimeout)
 		defer cancel()
-		reply(a.cfg.Shard.History.Query(ctx, query))
+		read(ctx)
 	}()
 }

@@ -34,7 +34,7 @@ func (x *HistoryIndex) TrimHalfway(position uint64) error {
 		}
 		end := r.eras[1]
 		r.eras = r.eras[:1]
-		return r.foldMarkets(w, end)
+		return errors.Join(r.foldLines(w, end), r.foldMarkets(w, end))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/history"
 	"github.com/oddspine/oddspine/market/internal/store"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -74,7 +75,7 @@ func (x *HistoryIndex) Query(ctx context.Context, q market.HistoryQuery) (h *mar
 	defer func() { err = errors.Join(err, view.Close()) }()
 	r, err := newHistoryReader(ctx, view)
 	if err == nil {
-		err = r.readTail(q.Market, durable)
+		err = r.readTail(durable, func(_ record.Kind, id []byte) bool { return string(id) == q.Market })
 	}
 	if err != nil {
 		return nil, err
@@ -111,8 +112,9 @@ func newHistoryReader(ctx context.Context, view *store.View) (*historyReader, er
 	}, errors.Join(progressErr, erasErr)
 }
 
-func (r *historyReader) readTail(id string, durable uint64) error {
-	span := history.Span{Only: id, TimeOf: inputTimes(r.view, durable)}
+func (r *historyReader) readTail(durable uint64, wants func(kind record.Kind, id []byte) bool) error {
+	clear(r.tail)
+	span := history.Span{Wants: wants, TimeOf: inputTimes(r.view, durable)}
 	err := r.view.Outbox(r.indexed, durable, func(_ uint64, updates []byte) error {
 		return errors.Join(span.Add(updates), r.ctx.Err())
 	})

@@ -41,6 +41,9 @@ func (x *HistoryIndex) dropOldestEra(by, currentEra uint64) (dropped bool, err e
 		end = eras[1]
 		dropped = true
 		r.eras = eras[:1]
+		if err := r.foldLines(w, end); err != nil {
+			return err
+		}
 		return r.foldMarkets(w, end)
 	})
 	if err != nil || !dropped {

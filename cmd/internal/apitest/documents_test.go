@@ -65,8 +65,8 @@ func TestAFieldThatIsNotDocumentedFails(t *testing.T) {
 // A ServeMux does not list its routes, so they are read from the source.
 func TestTheRoutesAreThoseDocumented(t *testing.T) {
 	t.Parallel()
-	// The route of a market serves its history too.
-	registered := map[string]bool{"GET /v1/markets/{id}/history": true}
+	// The route of a market serves its history too, and that of an event its lines.
+	registered := map[string]bool{"GET /v1/markets/{id}/history": true, "GET /v1/events/{id}/lines": true}
 	registration := regexp.MustCompile(`(?i:mux)\.Handle(?:Func)?\(([^,]*),`)
 	for _, file := range must(filepath.Glob("../../../distribution/gateway/*.go")) {
 		if strings.HasSuffix(file, "_test.go") {

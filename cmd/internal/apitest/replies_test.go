@@ -120,9 +120,13 @@ func (r *tour) reads() {
 		r.call("GET /v1/markets/{id}?depth=1&format="+format, 200, id)
 		r.call("GET /v1/markets/{id}/history?format="+format, 200, id)
 		r.call("GET /v1/events/{id}?format="+format, 200, eventID)
+		r.call("GET /v1/events/{id}/lines?format="+format, 200, eventID)
 	}
 	r.call("GET /v1/markets?feed=exchange&sport=soccer&event=e&league=EFL&market_type=total&status=open&in_play=false&canonical=false&after=a", 200)
 	r.call("GET /v1/markets?limit=1", 200)
+	r.call("GET /v1/events/{id}/lines?bookmaker=exchange&market_type=total&last=1&every=1ms&from=1&to=2200-01-01T00:00:00Z", 200, eventID)
+	r.call("GET /v1/events/{id}/lines?limit=1&after=1", 200, eventID)
+	r.call("GET /v1/events/{id}/lines", 404, "none")
 	r.call("GET /v1/events?q=hull+lee&feed=exchange&sport=soccer&league=EFL&in_play=false&after=a&limit=1", 200)
 	r.call("GET /v1/events/{id}?limit=1&depth=1&after=c:", 200, eventID)
 	r.call("GET /v1/access", 200)
@@ -251,6 +255,7 @@ func (r *tour) changes(all *stream, canonical string) {
 	expect(`"in_play":true`, `"removed"`)
 	r.call("GET /v1/markets/{id}/history?last=1&every=1ms&from=1&to=2200-01-01T00:00:00Z&selection=over", 200, canonical)
 	r.call("GET /v1/markets/{id}/history?limit=1&after=1", 200, id)
+	r.lines(all)
 
 	r.exchange.send("delta", `{"id":"other","status":"closed"},{"id":"huge","selections":[`+hugeSelections()+`]}`)
 	all.until(`"removed"`, `"exchange:other"`)

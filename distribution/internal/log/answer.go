@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -18,6 +19,7 @@ type Writer interface {
 	Check(check market.Check, reply func(market.Verdict, error))
 	Page(token uint64, reply func(*record.Page, error))
 	History(query market.HistoryQuery, reply func(*market.History, error))
+	Lines(request LinesRequest, reply func(*market.Lines, error))
 	// Order takes an operator's command, in a form that only writers know.
 	Order(request []byte, reply func([]byte, error))
 }
@@ -87,16 +89,26 @@ func answerHistory(w Writer, m *nats.Msg) {
 		refuse(m, err)
 		return
 	}
-	w.History(request.Query, func(h *market.History, err error) {
+	if request.Lines != nil {
+		w.Lines(*request.Lines, historyReply[*market.Lines](m, request.Format))
+	} else {
+		w.History(request.Query, historyReply[*market.History](m, request.Format))
+	}
+}
+
+func historyReply[T interface {
+	AppendJSON([]byte, odds.Format) []byte
+}](m *nats.Msg, format odds.Format) func(T, error) {
+	return func(h T, err error) {
 		switch {
 		case errors.Is(err, market.ErrNoHistory):
 			respond(m, replyNoHistory, []byte(err.Error()))
 		case err != nil:
 			refuse(m, err)
 		default:
-			respondInParts(m, h.AppendJSON(nil, request.Format))
+			respondInParts(m, h.AppendJSON(nil, format))
 		}
-	})
+	}
 }
 
 func answerOrder(w Writer, m *nats.Msg) {

@@ -55,6 +55,8 @@ func (s *Shard) Page(ctx context.Context, token uint64) (*record.Page, error) {
 type historyRequest struct {
 	Query  market.HistoryQuery `json:"query"`
 	Format odds.Format         `json:"format"`
+	// Lines, unless nil, takes the place of Query.
+	Lines *LinesRequest `json:"lines,omitempty"`
 }
 
 // ErrRefused means that the writer has answered, and the answer is no.
@@ -72,7 +74,11 @@ func (e refusalError) Unwrap() error { return e.kind }
 
 // History asks the writer for a market.History as JSON, or fails with market.ErrNoHistory.
 func (s *Shard) History(ctx context.Context, query market.HistoryQuery, format odds.Format) ([]byte, error) {
-	request, err := json.Marshal(historyRequest{query, format})
+	return s.askForHistory(ctx, historyRequest{Query: query, Format: format})
+}
+
+func (s *Shard) askForHistory(ctx context.Context, asked historyRequest) ([]byte, error) {
+	request, err := json.Marshal(asked)
 	if err != nil {
 		return nil, err
 	}

@@ -102,6 +102,10 @@ func (w fixedWriter) Page(token uint64, reply func(*record.Page, error)) {
 
 func (fixedWriter) Order(request []byte, reply func([]byte, error)) { reply(request, nil) }
 
+func (fixedWriter) Lines(_ LinesRequest, reply func(*market.Lines, error)) {
+	reply(nil, market.ErrNoHistory)
+}
+
 func (fixedWriter) History(q market.HistoryQuery, reply func(*market.History, error)) {
 	if q.Limit == 0 {
 		reply(nil, fmt.Errorf("%w of that", market.ErrNoHistory))

@@ -5,6 +5,7 @@ import { copyFilter, countNamed, type Filter, listQuery, matches, type Query, wi
 import { type History, historyQuery, type HistoryQuery, readHistory } from "./history.js";
 import { call, type CallOptions, isMissing } from "./http.js";
 import { type Fields, isList, isRecord } from "./json.js";
+import { type Lines, linesQuery, type LinesQuery, readLines } from "./lines.js";
 import { type Options, Settings } from "./options.js";
 import type { FetchedQuote } from "./quote.js";
 import { Subscription } from "./subscription.js";
@@ -93,6 +94,12 @@ export class Client {
   async history(id: string, query: HistoryQuery = {}, { signal }: CallOptions = {}): Promise<History | undefined> {
     const path = withQuery(`/v1/markets/${encodeURIComponent(id)}/history`, { format: this.#settings.format, ...historyQuery(query) });
     return id ? unlessMissing(call(this.#settings, { path, read: readHistory, signal })) : undefined;
+  }
+
+  /** Fetches how each bookmaker's main lines of an event moved, or undefined if nothing of the event is kept. */
+  async lines(id: string, query: LinesQuery = {}, { signal }: CallOptions = {}): Promise<Lines | undefined> {
+    const path = withQuery(`/v1/events/${encodeURIComponent(id)}/lines`, { format: this.#settings.format, ...linesQuery(query) });
+    return id ? unlessMissing(call(this.#settings, { path, read: readLines, signal })) : undefined;
   }
 
   /** Says what the token may do. A missing or bad one gives a Refusal with status 401. */

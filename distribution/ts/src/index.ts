@@ -4,6 +4,7 @@ export { Refusal } from "./errors.js";
 export type * from "./events.js";
 export type { Filter } from "./filter.js";
 export type { History, HistoryQuery, Point } from "./history.js";
+export type { Lines, LinesQuery, MainLine } from "./lines.js";
 export type { CallOptions } from "./http.js";
 export type { Options, Socket, SocketClass } from "./options.js";
 export type * from "./quote.js";

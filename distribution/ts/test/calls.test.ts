@@ -83,6 +83,7 @@ test("lists follow their pages, and what is missing is undefined", async (t) => 
     "/v1/markets?format=decimal&limit=500&after=b": { markets: [quote("c", "golf")], next: null },
     "/v1/markets/a%2Fb?format=decimal": quote("a/b"),
     "/v1/markets/a/history?format=decimal&selection=h&last=5": { market: "a", points: [] },
+    "/v1/events/e/lines?format=decimal&bookmaker=f%2Fb&market_type=total&last=5": { event: "e", lines: [] },
     "/v1/events?q=leeds&limit=500": { events: [{ id: "e" }], next: "e" },
     "/v1/events?q=leeds&limit=500&after=e": { events: [], next: "e" },
     "/v1/events/e?format=decimal&limit=500": { markets: [{ market: "c:1" }], other_markets: [], next: "c" },
@@ -97,6 +98,8 @@ test("lists follow their pages, and what is missing is undefined", async (t) => 
   assert.deepEqual([await ids(), await ids({ markets: ["a"], sports: ["golf"] }), await ids({ markets: ["x", "a/b"] })], ["a,b,c", "a,c", "a/b"]);
   assert.deepEqual(await client.event("e"), { event: { id: "e" }, markets: [{ market: "c:1" }], other_markets: ["x"] });
   assert.equal((await client.history("a", { selections: ["h"], limit: 5, newest: true }))?.market, "a");
+  assert.equal((await client.lines("e", { bookmakers: ["f/b"], marketTypes: ["total"], limit: 5, newest: true }))?.event, "e");
+  assert.equal(await client.lines("x"), undefined);
   assert.deepEqual([await client.market("x"), await client.event("x"), await client.history("x")], [undefined, undefined, undefined]);
   await assert.rejects(all(client.events({ search: "leeds" })), /not the next page/);
   await assert.rejects(new Client({ urls: [`${url}/wrong`] }).market("a"), /no such route/);

@@ -20,7 +20,7 @@ func (f *Fold) Base() []byte {
 	for _, p := range f.keptPoints() {
 		dst = pack.Text(dst, p.Sport)
 	}
-	return dst
+	return pack.Text(pack.Int(dst, f.start), f.listing)
 }
 
 func (f *Fold) keptPoints() [3]*market.Point {
@@ -54,11 +54,15 @@ func (f *Fold) Restore(base []byte) error {
 	for range f.now.Selections {
 		f.names = append(f.names, r.Text())
 	}
-	// A store may hold bases that end before the sports.
+	// A store may hold bases that end before the sports, or before the start.
 	if len(r.Rest()) > 0 {
 		for _, p := range f.keptPoints() {
 			p.Sport = r.Text()
 		}
+	}
+	if len(r.Rest()) > 0 {
+		f.start = r.Int()
+		f.listing = r.Text()
 	}
 	if r.Err() != nil {
 		return r.Err()

@@ -28,6 +28,13 @@ type Fold struct {
 	// live is false until the market appears, and again once it is removed.
 	live  bool
 	names []string
+	// start is the event's. early is set if the last record is from before it, by the provider's clock.
+	start int64
+	early bool
+	// listing is packed, and empty unless the market is a main line.
+	listing string
+	// watch, unless nil, is told of each point and each description.
+	watch func(revision uint64, time int64)
 
 	// A point with no revision is none. closing counts only while off is set.
 	now, opening, closing market.Point
@@ -51,7 +58,11 @@ func (f *Fold) Add(row []byte) error {
 			f.stream = f.later[0]
 			f.later = f.later[1:]
 		}
+		f.early = r.eventTime < f.start
 		f.show(r.revision, r.time, moved)
+		if f.watch != nil && r.kind == record.QuoteReplaced {
+			f.watch(r.revision, r.time)
+		}
 	}
 	return r.Err()
 }
@@ -114,6 +125,10 @@ func (f *Fold) replace(r *records) (moved bool, err error) {
 		f.names = append(f.names, r.Text())
 		selections[i] = readPrices(&r.Reader, id)
 	}
+	if r.hasListing {
+		f.start = r.Int()
+		f.listing = r.Text()
+	}
 	if r.Err() != nil {
 		return false, r.Err()
 	}
@@ -155,12 +170,25 @@ func (f *Fold) show(revision uint64, time int64, moved bool) {
 	if !moved && p.Revision != 0 && state.Status == p.Status && state.Reasons == p.Reasons && state.InPlay == p.InPlay {
 		return
 	}
+	wasAbsent := p.Reasons.Has(market.ReasonAbsent)
 	// A clock that was set back must not put points out of order.
 	p.Revision = revision
 	p.Time = max(p.Time, time)
 	p.Status = state.Status
 	p.Reasons = state.Reasons
 	p.InPlay = state.InPlay
+	f.note(wasAbsent)
+	if f.watch != nil {
+		f.watch(revision, time)
+	}
+}
+
+// note takes the new point into the opening and closing prices, and the page.
+func (f *Fold) note(wasAbsent bool) {
+	p := &f.now
+	if p.Reasons.Has(market.ReasonAbsent) && !wasAbsent && f.early && !f.off && !p.InPlay {
+		f.closing.Revision = 0 // It was withdrawn before the start, so its last price is no closing price.
+	}
 	f.off = f.off || p.InPlay || p.Status == market.Closed
 	if p.Status == market.Open && slices.ContainsFunc(p.Selections, isPriced) {
 		if f.opening.Revision == 0 {

@@ -26,7 +26,7 @@ func TestARowAndABaseWithNoSportAreStillRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	base := fromRow.Base()
-	withoutSports := base[:len(base)-len(fromRow.keptPoints())]
+	withoutSports := base[:len(base)-len(fromRow.keptPoints())-2] // The start and the listing follow them.
 	if err := fromBase.Restore(withoutSports); err != nil {
 		t.Fatal(err)
 	}

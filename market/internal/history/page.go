@@ -26,10 +26,10 @@ type Page struct {
 	turning bool
 	scratch market.Point
 
-	points   []market.Point
-	prices   int
-	previous market.Point
-	full     bool
+	points            []market.Point
+	prices, maxPrices int
+	previous          market.Point
+	full              bool
 }
 
 // NewPage returns an empty page.
@@ -38,7 +38,7 @@ func NewPage(q market.HistoryQuery) *Page {
 		q.Limit = defaultLimit
 	}
 	q.Limit = min(q.Limit, market.MaxHistoryPoints)
-	p := &Page{query: q, wanted: map[string]bool{}, named: map[string]int{}}
+	p := &Page{query: q, maxPrices: maxPrices, wanted: map[string]bool{}, named: map[string]int{}}
 	for _, id := range q.Selections {
 		p.wanted[id] = true
 	}
@@ -104,7 +104,7 @@ func (p *Page) keep(point *market.Point) {
 		return
 	}
 	var room market.Point
-	for len(p.points) == p.query.Limit || len(p.points) > 0 && p.prices+len(point.Selections) > maxPrices {
+	for len(p.points) == p.query.Limit || len(p.points) > 0 && p.prices+len(point.Selections) > p.maxPrices {
 		if p.full = !p.query.Newest; p.full {
 			return
 		}

@@ -2,12 +2,17 @@ package history
 
 import (
 	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
 )
 
 // skimmer copies parts of an update as record.Update.Pack wrote them, and steps over the
 // rest. That takes a fraction of the time of decoding, and allocates nothing.
-type skimmer struct{ pack.Reader }
+type skimmer struct {
+	pack.Reader
+	// described is filled in for a whole quote.
+	described described
+}
 
 // numbers returns the next n varints, still packed. A flag or a status passes for one.
 func (in *skimmer) numbers(n int) []byte {
@@ -40,12 +45,19 @@ func (in *skimmer) price() []byte {
 	return in.numbers(2)
 }
 
-// ingestTime reads what follows the revision in a stamp.
-func (in *skimmer) ingestTime() int64 {
+// times reads what follows the revision in a stamp.
+func (in *skimmer) times() (event, ingest int64) {
 	in.numbers(2)
-	event := in.Int()
-	delay := in.Int()
-	return event + delay
+	event = in.Int()
+	return event, event + in.Int()
+}
+
+// isAbsent looks ahead at the reasons of a quote whose stamp has been read.
+func (in *skimmer) isAbsent() bool {
+	head := pack.NewReader(in.Rest())
+	head.Uint() // generation
+	head.Byte() // status
+	return market.Reasons(head.Uint()).Has(market.ReasonAbsent)
 }
 
 // appendBody appends what Fold.apply or Timeline.Add reads.
@@ -76,20 +88,31 @@ func (in *skimmer) appendBody(dst []byte, kind record.Kind) []byte {
 		}
 		dst = in.appendPrices(dst)
 	}
+	if kind == record.QuoteReplaced {
+		in.described.tags = record.SkimTags(&in.Reader)
+		dst = append(dst, in.described.start...)
+	}
 	return dst
 }
 
 func (in *skimmer) appendDescription(dst []byte) []byte {
 	dst = append(dst, in.texts(1)...) // stream
 	in.numbers(1)
-	in.texts(1)
+	d := &in.described
+	d.feed = in.Bytes()
 	dst = append(dst, in.texts(1)...) // source
-	in.texts(3)
+	in.texts(2)
+	d.marketType = in.Bytes()
 	dst = append(dst, in.texts(1)...) // line
-	in.texts(4)
-	dst = append(dst, in.texts(1)...) // sport
+	d.period = in.Bytes()
+	in.texts(1)
+	d.event = in.Bytes()
+	d.providerEvent = in.Bytes()
+	d.sport = in.Bytes()
+	dst = pack.Text(dst, d.sport)
 	in.texts(6)
-	in.numbers(2)
+	d.start = in.numbers(1)
+	in.numbers(1)
 	in.numbers(2 * in.Count()) // cancels
 	return dst
 }

@@ -7,6 +7,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -40,16 +41,25 @@ type Row struct {
 
 	revision uint64
 	time     int64
+	// lastEntry is where that of a list begins.
+	lastEntry int
 }
 
-// withSport is set in the kind of a record whose description has the sport. A store may hold
-// records without one.
-const withSport = 0x80
+// These are set in the kind of a record that has more than the first ones did. A store may hold records without them.
+const (
+	// withSport says that the description has the sport.
+	withSport = 0x80
+	// withListing says that a whole quote ends with the event's start and its listing.
+	withListing = 0x40
+	// withDelay says that the time is followed by how long before it the provider's time was. Only a record
+	// that can withdraw a market has it.
+	withDelay = 0x20
+)
 
 // Span gathers the rows of consecutive commits.
 type Span struct {
-	// Only, unless empty, is the ID of the one market that is wanted besides the streams.
-	Only string
+	// Wants, unless nil, picks the markets' updates. Those of streams are always taken.
+	Wants func(kind record.Kind, id []byte) bool
 	// TimeOf returns the time of an input, which a removal does not carry.
 	TimeOf func(position uint64) (int64, error)
 	// Expect is a guess at the number of rows.
@@ -57,7 +67,9 @@ type Span struct {
 
 	rows  []Row
 	index map[string]int
-	key   []byte
+	// These are reused from one update to the next.
+	body                        skimmer
+	key, providerEvent, listing []byte
 	// spare is where new rows start. Among many markets, most never outgrow that.
 	spare []byte
 }
@@ -78,8 +90,9 @@ func (s *Span) Add(updates []byte) error {
 	for entries := pack.NewReader(updates); len(entries.Rest()) > 0; {
 		header := entries.Take(headerBytes)
 		if header != nil {
-			body := skimmer{pack.NewReader(entries.Take(int(binary.LittleEndian.Uint32(header[1:]))))}
-			if err := s.add(record.Kind(header[0]), &body); err != nil {
+			body := &s.body
+			body.Reader = pack.NewReader(entries.Take(int(binary.LittleEndian.Uint32(header[1:]))))
+			if err := s.add(record.Kind(header[0]), body); err != nil {
 				return err
 			}
 			if err := body.Err(); err != nil {
@@ -103,25 +116,33 @@ func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
 		return nil
 	}
 	id := in.Bytes()
-	if s.Only != "" && prefix == Markets && string(id) != s.Only {
+	if s.Wants != nil && prefix == Markets && !s.Wants(kind, id) {
 		return nil
 	}
 	revision := in.Uint()
-	time := int64(0)
+	var eventTime, time int64
 	if kind != record.QuoteRemoved {
-		time = in.ingestTime()
+		eventTime, time = in.times()
 	} else if time, err = s.TimeOf(revision); err != nil {
 		return err
 	}
 	row := s.row(prefix, id)
 	tag := byte(kind)
 	if kind == record.QuoteReplaced {
-		tag |= withSport
+		tag |= withSport | withListing | withDelay
+	} else if kind == record.QuoteChanged && in.isAbsent() {
+		tag |= withDelay
 	}
 	records := pack.Int(pack.Uint(append(row.Records, tag), revision-row.revision), time-row.time)
+	if tag&withDelay != 0 {
+		records = pack.Int(records, time-cmp.Or(eventTime, time))
+	}
 	row.Records = in.appendBody(records, kind)
 	row.revision = revision
 	row.time = time
+	if kind == record.QuoteReplaced {
+		s.list(row, id, &in.described)
+	}
 	return nil
 }
 
@@ -148,10 +169,12 @@ func (s *Span) row(prefix string, id []byte) *Row {
 // records reads a row.
 type records struct {
 	pack.Reader
-	kind     record.Kind
-	hasSport bool
-	revision uint64
-	time     int64
+	kind                 record.Kind
+	hasSport, hasListing bool
+	revision             uint64
+	time                 int64
+	// eventTime is the provider's time, or else the same as time.
+	eventTime int64
 }
 
 // next reads up to the body of a record.
@@ -160,9 +183,14 @@ func (r *records) next() bool {
 		return false
 	}
 	tag := r.Byte()
-	r.kind = record.Kind(tag &^ withSport)
+	r.kind = record.Kind(tag &^ (withSport | withListing | withDelay))
 	r.hasSport = tag&withSport != 0
+	r.hasListing = tag&withListing != 0
 	r.revision += r.Uint()
 	r.time += r.Int()
+	r.eventTime = r.time
+	if tag&withDelay != 0 {
+		r.eventTime -= r.Int()
+	}
 	return r.Err() == nil
 }
