@@ -1,14 +1,16 @@
 import { type Check, readVerdict, type Verdict } from "./check.js";
 import { checkQuote } from "./decode.js";
-import type { Comparison, EventFilter, EventSummary } from "./events.js";
+import type { ComparedMarket, Comparison, EventFilter, EventSummary } from "./events.js";
 import { copyFilter, countNamed, type Filter, listQuery, matches, type Query, withQuery } from "./filter.js";
 import { type History, historyQuery, type HistoryQuery, readHistory } from "./history.js";
 import { call, type CallOptions, isMissing } from "./http.js";
 import { type Fields, isList, isRecord } from "./json.js";
 import { type Lines, linesQuery, type LinesQuery, readLines } from "./lines.js";
+import { type CompareSettings, comparisonQuery, type Opportunity, type OpportunitySettings, settingsQuery } from "./opportunity.js";
 import { type Options, Settings } from "./options.js";
 import type { FetchedQuote } from "./quote.js";
 import { Subscription } from "./subscription.js";
+import { Watch } from "./watch.js";
 
 /** What the client's token may do. Empty lists mean all. */
 export interface Access {
@@ -36,6 +38,16 @@ export class Client {
   /** Starts a live view. It returns at once, and no update comes before the caller can add a listener. */
   subscribe(filter: Filter = {}): Subscription {
     return new Subscription(this.#settings, copyFilter(filter));
+  }
+
+  /** Starts a live view of the opportunities in the canonical markets that a filter picks. It returns at once. */
+  watchOpportunities(filter: Filter = {}, settings: OpportunitySettings = {}): Watch<Opportunity> {
+    return this.#watch<Opportunity>("opportunities", copyFilter(filter), settings, (opportunity) => Number(opportunity.edge));
+  }
+
+  /** Starts a live view of the canonical markets that a filter picks, with their sources compared. It returns at once. */
+  watchComparisons(filter: Filter = {}, settings: CompareSettings = {}): Watch<ComparedMarket> {
+    return this.#watch("compare", copyFilter(filter), settings, () => 0);
   }
 
   /** Asks the writer whether a bet can be struck now. A rejected promise means no bet. */
@@ -90,6 +102,18 @@ export class Client {
     return id ? unlessMissing(gather()) : undefined;
   }
 
+  /** Yields the canonical markets that a filter picks with their sources compared, in order of ID. */
+  async *compare(filter: Filter = {}, settings: CompareSettings = {}, options: CallOptions = {}): AsyncGenerator<ComparedMarket, void, undefined> {
+    const query = { ...this.#settings.quoteQuery, ...comparisonQuery(copyFilter(filter), settings) };
+    for await (const page of this.#pages("/v1/compare", "markets", query, options)) yield* page.entries as ComparedMarket[];
+  }
+
+  /** Yields the opportunities in the canonical markets that a filter picks, the best first. */
+  async *opportunities(filter: Filter = {}, settings: OpportunitySettings = {}, options: CallOptions = {}): AsyncGenerator<Opportunity, void, undefined> {
+    const query = { ...this.#settings.quoteQuery, ...comparisonQuery(copyFilter(filter), settings) };
+    for await (const page of this.#pages("/v1/opportunities", "opportunities", query, options)) yield* page.entries as Opportunity[];
+  }
+
   /** Fetches a page of a market's line movement, or undefined if none is kept. */
   async history(id: string, query: HistoryQuery = {}, { signal }: CallOptions = {}): Promise<History | undefined> {
     const path = withQuery(`/v1/markets/${encodeURIComponent(id)}/history`, { format: this.#settings.format, ...historyQuery(query) });
@@ -109,6 +133,10 @@ export class Client {
       return reply as unknown as Access;
     };
     return call(this.#settings, { path: "/v1/access", read, signal });
+  }
+
+  #watch<T>(view: string, filter: Filter, settings: OpportunitySettings, rank: (value: T) => number): Watch<T> {
+    return new Watch(this.#settings, { filter, comparison: { view, ...settingsQuery(filter, settings) } }, rank);
   }
 
   async *#pages(path: string, key: string, query: Query, { signal }: CallOptions): AsyncGenerator<Page> {

@@ -1,18 +1,29 @@
 import { GatewayClock, type Instant, localNow, slept } from "./clock.js";
 import { readFrame } from "./decode.js";
 import { hasCode, hasStatus, Refusal, toError } from "./errors.js";
-import type { Filter } from "./filter.js";
 import { callOne } from "./http.js";
 import { type Fields, isRecord, text, whole } from "./json.js";
 import type { Settings } from "./options.js";
 import { refreshDelay } from "./token.js";
-import { carry } from "./transport.js";
-import type { View } from "./view.js";
+import { carry, type StreamRequest } from "./transport.js";
 
 /** A link is dead after this long without a frame. Before the sync, the gateway may still be loading. */
 const SILENCE_MS = 3000;
 const SYNC_SILENCE_MS = 10_000;
 const AUTH_ID = "auth";
+
+/** What a stream's messages are applied to. */
+export interface Receiver {
+  /** Where the next connection resumes, or empty. */
+  cursor: string;
+  readonly synced: boolean;
+  /** This connection's last renewal of each feed. */
+  readonly feeds: ReadonlyMap<string, { readonly expiresAt: number }>;
+  /** Throws if the connection is of no more use. */
+  apply(message: Fields): void;
+  renew(cursor: string, expires: Fields): void;
+  disconnect(): void;
+}
 
 export interface Owner {
   /** A frame has been applied. */
@@ -40,12 +51,12 @@ export class Connection {
   constructor(
     private readonly settings: Settings,
     private readonly gateway: string,
-    private readonly view: View,
+    private readonly view: Receiver,
     private readonly owner: Owner,
   ) {}
 
-  open(filter: Filter): void {
-    this.#run(filter).catch((cause: unknown) => this.#end(toError(cause)));
+  open(request: StreamRequest): void {
+    this.#run(request).catch((cause: unknown) => this.#end(toError(cause)));
   }
 
   close(): void {
@@ -76,14 +87,14 @@ export class Connection {
     return !this.#stop.signal.aborted;
   }
 
-  async #run(filter: Filter): Promise<void> {
+  async #run(request: StreamRequest): Promise<void> {
     const { signal } = this.#stop;
     this.#token = await this.settings.tokens.get(signal);
     signal.throwIfAborted();
     this.#dialled = true;
     this.#heard = localNow();
     await carry(this.settings, {
-      gateway: this.gateway, token: this.#token, filter, cursor: this.view.cursor, signal,
+      ...request, gateway: this.gateway, token: this.#token, cursor: this.view.cursor, signal,
       opened: (send) => (this.#send = send),
       frame: (frame) => this.#receive(frame),
     });

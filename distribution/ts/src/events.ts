@@ -54,9 +54,20 @@ export interface ComparedMarket extends Standing {
   readonly stat?: string;
   readonly participant?: string;
   readonly main?: boolean;
+  /** Absent within a `Comparison`, which has the event itself. */
+  readonly event?: EventDetails;
   readonly best_margin: string | null;
   readonly sources: readonly ComparedSource[];
   readonly selections: readonly ComparedSelection[];
+}
+
+/** The game or race of a canonical market. */
+export type EventDetails = Omit<EventSummary, "feeds" | "market_count" | "canonical_count"> & { readonly score?: string };
+
+/** A selection's chance with no margin, and the price that goes with it. */
+export interface Fair {
+  readonly probability: string;
+  readonly price: string;
 }
 
 export interface ComparedSource extends Standing {
@@ -68,6 +79,8 @@ export interface ComparedSource extends Standing {
   readonly rules?: readonly Rule[];
   readonly size_unit: string;
   readonly margin: string | null;
+  /** Set if its prices are far from those of all others. */
+  readonly outlier: boolean;
 }
 
 export interface ComparedSelection {
@@ -76,10 +89,14 @@ export interface ComparedSelection {
   readonly status: SelectionStatus;
   readonly best_back: BestPrice | null;
   readonly best_lay: BestPrice | null;
+  /** The back price that pays most after fees. */
+  readonly best_net: (BestPrice & { readonly net: string }) | null;
+  readonly fair: Fair | null;
   readonly prices: readonly SourcePrices[];
 }
 
-interface Origin {
+/** Where a price is from, in the terms of a check. */
+export interface Origin {
   readonly source: string;
   readonly market: string;
   readonly selection: string;
@@ -98,4 +115,8 @@ export interface SourcePrices extends Origin {
   readonly lay: readonly Level[];
   /** With the source's margin taken out, by each method. */
   readonly probabilities: Readonly<Record<"multiplicative" | "power" | "shin", string>> | null;
+  /** The back price after fees. */
+  readonly net: string | null;
+  /** The fair probability times `net`, less 1. */
+  readonly edge: string | null;
 }

@@ -1,83 +1,37 @@
-import { type Instant, localNow } from "./clock.js";
-import { Connection } from "./connection.js";
-import { atGateway } from "./errors.js";
 import type { Filter } from "./filter.js";
+import { Follower, type LinkUpdate } from "./follower.js";
 import type { Settings } from "./options.js";
 import type { Quote } from "./quote.js";
-import { Retry } from "./retry.js";
 import { type Change, conflate, View } from "./view.js";
-
-/** Prices are usable only while `live`. A subscription that is `closed` stays so. */
-export type State = "connecting" | "live" | "reconnecting" | "closed";
 
 /** Why a price cannot be used, in the order of testing. For `suspended`, the quote has the reasons. */
 export type Unusable =
   | "disconnected" | "unknown_market" | "closed" | "suspended" | "expired" | "unknown_selection" | "inactive_selection";
 
 /** What one frame, or the passing of time, did to a subscription. */
-export interface Update {
+export interface Update extends LinkUpdate {
   /** The IDs of all markets to draw again: those that changed, went, expired or were renewed. */
   readonly markets: readonly string[];
   /** One for each market that changed or went; with `everyRevision`, one for each revision. */
   readonly changes: readonly Change[];
-  /** Feeds whose prices have run out, as all do when the connection is lost. */
-  readonly expired: readonly string[];
-  /** Feeds whose prices are in date, at first or again. */
-  readonly renewed: readonly string[];
-  readonly state: State;
-  /** Set if a connection, or an attempt at one, has just failed. */
-  readonly error: Error | undefined;
 }
 
-/** How soon sleep, silence and a token's refresh are noticed when no frame comes. */
-const TICK_MS = 250;
-
 /** A live view of the markets that a filter picks. It reconnects until it is closed or refused for good. */
-export class Subscription {
-  readonly #settings: Settings;
-  readonly #filter: Filter;
-  readonly #view = new View();
-  readonly #retry: Retry;
-  readonly #listeners = new Set<(update: Update) => void>();
-  readonly #untold: Update[] = [];
-  #connection: Connection | undefined;
-  #state: State = "connecting";
-  #error: Error | undefined;
-  /** Whether each feed was in date when the listeners last heard. */
-  #told = new Map<string, boolean>();
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #timerDue = Infinity;
+export class Subscription extends Follower<Update> {
+  readonly #view: View;
+  readonly #everyRevision: boolean;
 
   /** @internal */
   constructor(settings: Settings, filter: Filter) {
-    this.#settings = settings;
-    this.#filter = filter;
-    this.#retry = new Retry(settings.gateways.length, settings.preferred, settings.tokens.renewable);
-    this.#connect();
-  }
-
-  get state(): State {
-    return this.#state;
-  }
-
-  /** The last failure. It is undefined while live, and after `close`. */
-  get error(): Error | undefined {
-    return this.#error;
-  }
-
-  /** The gateway in use, or the next to be tried. */
-  get gateway(): string {
-    return this.#settings.gateway(this.#retry.gateway);
+    const view = new View();
+    super(settings, { filter }, view);
+    this.#view = view;
+    this.#everyRevision = settings.everyRevision;
   }
 
   /** The current quotes by ID, usable or not. The map changes in place; its quotes never do. */
   get quotes(): ReadonlyMap<string, Quote> {
     return this.#view.quotes;
-  }
-
-  /** The gateway's clock, in Unix milliseconds, while live. */
-  now(): number | undefined {
-    return this.#gatewayTime(localNow());
   }
 
   /** When a market's prices run out, on the gateway's clock, or 0 if this connection has not said. */
@@ -104,147 +58,16 @@ export class Subscription {
     return found.status === "active" ? undefined : "inactive_selection";
   }
 
-  /** Calls the listener after each update, until the function that this returns is called. */
-  onUpdate(listener: (update: Update) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
-
-  /** Resolves once the subscription is live, and rejects if it closes first. */
-  async ready(): Promise<void> {
-    if ((await this.#reach("live")) === "closed") throw this.#error ?? new Error("the subscription is closed");
-  }
-
-  /** Resolves after `close`, and rejects with the Refusal if a gateway ends the subscription for good. */
-  async done(): Promise<void> {
-    await this.#reach("closed");
-    if (this.#error) throw this.#error;
-  }
-
-  /** Ends the subscription, and leaves no timer or connection behind. The last update expires every price. */
-  close(): void {
-    if (this.#state === "closed") return;
-    this.#disconnect();
-    this.#publish("closed");
-  }
-
-  #reach(wanted: State): Promise<State> {
-    return new Promise((resolve) => {
-      const look = () => {
-        if (this.#state !== wanted && this.#state !== "closed") return;
-        this.#listeners.delete(look);
-        resolve(this.#state);
-      };
-      this.#listeners.add(look);
-      look();
-    });
-  }
-
-  #gatewayTime(now: Instant): number | undefined {
-    return this.#connection?.fault(now) ? undefined : this.#connection?.live?.clock.at(now);
-  }
-
-  #connect(): void {
-    this.#connection = new Connection(this.#settings, this.gateway, this.#view, {
-      advanced: () => this.#publish(this.#connection?.live ? "live" : this.#state),
-      ended: (cause) => this.#reconnect(cause),
-    });
-    this.#wakeIn(TICK_MS);
-    this.#connection.open(this.#filter);
-  }
-
-  #disconnect(): void {
-    this.#connection?.close();
-    this.#connection = undefined;
-    this.#view.disconnect();
-    clearTimeout(this.#timer);
-    this.#timerDue = Infinity;
-  }
-
-  #reconnect(cause: Error | undefined): void {
-    const now = localNow().steady;
-    const live = this.#connection?.live;
-    if (live) this.#retry.wasLive(now - live.since);
-    this.#disconnect();
-    const error = cause && atGateway(this.gateway, cause);
-    const pause = error ? this.#retry.failed(error, now) : 0;
-    if (!this.#retry.keepCursor) this.#view.cursor = "";
-    if (pause !== undefined) this.#wakeIn(pause);
-    this.#publish(pause === undefined ? "closed" : "reconnecting", error);
-  }
-
-  /** Only ever brings the timer forward, so that a busy stream does not set one for each frame. */
-  #wakeIn(ms: number): void {
-    const due = localNow().steady + ms;
-    if (due >= this.#timerDue) return;
-    clearTimeout(this.#timer);
-    this.#timerDue = due;
-    this.#timer = setTimeout(() => this.#wake(), Math.ceil(ms));
-  }
-
-  #wake(): void {
-    this.#timerDue = Infinity;
-    if (!this.#connection) {
-      this.#connect();
-    } else if (this.#connection.tick(localNow())) {
-      this.#wakeIn(TICK_MS);
-      this.#publish(this.#state);
-    }
-  }
-
-  /** Finds the feeds that have expired or been renewed, and sets the timer for the next to run out. */
-  #reviewFeeds(): { expired: string[]; renewed: string[] } {
-    const now = this.now() ?? Infinity;
-    const before = this.#told;
-    this.#told = new Map();
-    for (const [feed, { expiresAt }] of this.#view.feeds) {
-      this.#told.set(feed, expiresAt > now);
-      if (expiresAt > now && expiresAt - now < TICK_MS) this.#wakeIn(expiresAt - now);
-    }
-    const turned = [...this.#told.keys()].filter((feed) => this.#told.get(feed) !== before.get(feed));
-    const lost = [...before.keys()].filter((feed) => before.get(feed) && !this.#told.has(feed));
-    return {
-      expired: [...lost, ...turned.filter((feed) => !this.#told.get(feed))].sort(),
-      renewed: turned.filter((feed) => this.#told.get(feed)).sort(),
-    };
-  }
-
-  #publish(state: State, error?: Error): void {
-    const was = this.#state;
-    this.#state = state;
-    if (error || state === "live" || state === "closed") this.#error = error;
-    if (state === "live" && was !== "live") this.#settings.preferred = this.#retry.gateway;
+  protected review(link: LinkUpdate, stateChanged: boolean, everyMarket: boolean): Update | undefined {
     const all = this.#view.takeChanges();
-    const changes = this.#settings.everyRevision ? all : conflate(all);
-    const { expired, renewed } = this.#reviewFeeds();
-    const feeds = new Set([...expired, ...renewed]);
-    if (state === was && !error && changes.length + feeds.size === 0) return;
+    const changes = this.#everyRevision ? all : conflate(all);
+    const feeds = new Set([...link.expired, ...link.renewed]);
+    if (!stateChanged && !link.error && changes.length + feeds.size === 0) return undefined;
 
     const markets = new Set(changes.map((change) => change.market));
-    const everyMarket = (state === "live") !== (was === "live");
     if (everyMarket || feeds.size > 0) {
       for (const quote of this.#view.quotes.values()) if (everyMarket || feeds.has(quote.feed)) markets.add(quote.market);
     }
-    this.#tell({ markets: [...markets], changes, expired, renewed, state, error });
-  }
-
-  /** An update that a listener causes, by closing, waits until all have heard the one before. */
-  #tell(update: Update): void {
-    if (this.#untold.push(update) > 1) return;
-    for (const next of this.#untold) this.#tellEach(next);
-    this.#untold.length = 0;
-  }
-
-  #tellEach(update: Update): void {
-    for (const listener of [...this.#listeners]) {
-      try {
-        if (this.#listeners.has(listener)) listener(update);
-      } catch (error) {
-        // It is reported as uncaught, and the other listeners still hear.
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
-    }
+    return { markets: [...markets], changes, ...link };
   }
 }

@@ -1,15 +1,20 @@
 import { hasStatus, Refusal } from "./errors.js";
-import { type Filter, named, where, withQuery } from "./filter.js";
+import { type Filter, named, type Query, where, withQuery } from "./filter.js";
 import { chunks, send } from "./http.js";
 import type { Settings, SocketClass } from "./options.js";
 import { EventParser } from "./sse.js";
 
 const STREAM_PATH = "/v1/stream";
 
-export interface Stream {
+export interface StreamRequest {
+  readonly filter: Filter;
+  /** A view other than that of quotes, and its settings. */
+  readonly comparison?: Query;
+}
+
+export interface Stream extends StreamRequest {
   readonly gateway: string;
   readonly token: string;
-  readonly filter: Filter;
   readonly cursor: string;
   readonly signal: AbortSignal;
   /** Is called if the stream turns out to be a WebSocket. */
@@ -41,8 +46,8 @@ function overSocket(settings: Settings, Socket: SocketClass, stream: Stream): Pr
     socket.addEventListener("open", () => {
       open = true;
       const write = (request: object) => socket.send(JSON.stringify(request));
-      const { filter, cursor } = stream;
-      write({ op: "subscribe", id: "view", ...named(filter), where: where(filter), cursor: cursor || undefined });
+      const { filter, comparison, cursor } = stream;
+      write({ op: "subscribe", id: "view", ...named(filter), where: where(filter), ...comparison, cursor: cursor || undefined });
       stream.opened(write);
     });
     socket.addEventListener("message", ({ data }) => stream.frame(typeof data === "string" ? data : ""));
@@ -59,8 +64,8 @@ function overSocket(settings: Settings, Socket: SocketClass, stream: Stream): Pr
   });
 }
 
-async function overEvents(settings: Settings, { gateway, token, filter, cursor, signal, frame }: Stream): Promise<void> {
-  const url = withQuery(gateway + STREAM_PATH, { ...settings.streamQuery, ...named(filter), ...where(filter), cursor });
+async function overEvents(settings: Settings, { gateway, token, filter, comparison, cursor, signal, frame }: Stream): Promise<void> {
+  const url = withQuery(gateway + STREAM_PATH, { ...settings.streamQuery, ...named(filter), ...where(filter), ...comparison, cursor });
   const reply = await send(settings, url, token, signal);
   if (!reply.headers.get("Content-Type")?.startsWith("text/event-stream")) throw new Error("the reply is no stream");
   const parser = new EventParser();
