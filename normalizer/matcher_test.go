@@ -215,6 +215,9 @@ func TestMatching(t *testing.T) {
 		{"basketball|San Diego|Duke||NCAAB", "basketball|UC San Diego|Duke||NCAAB", "apart"},
 		{"baseball|NY Yankees (A Roth)|Seattle (TBD)", "baseball|New York Yankees|Seattle Mariners", "same"},
 
+		{"soccer|Vålerenga|Djurgårdens IF", "soccer|Vaalerenga|Djurgarden", "same"},
+		{"australian_rules|GWS Giants|Sydney Swans", "australian_rules|Greater Western Sydney|Sydney", "review"},
+
 		// Players.
 		{"tennis|Ymer E.|Ito", "tennis|Mikael Ymer|Ito", "review"},
 		{"tennis|Wu Y.|Ben Roth [3]", "tennis|Yibing Wu (CHN)|Benjamin Roth", "same"},

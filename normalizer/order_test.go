@@ -152,6 +152,18 @@ func TestARememberedSpellingNeverReturnsToReviewUntilItIsUndone(t *testing.T) {
 	}
 }
 
+func TestWhatIsOneSideOnlyInOneGameIsNotRemembered(t *testing.T) {
+	for _, games := range [][2]string{{"Leeds|Hull", "TBD|Hull"}, {"Leeds U21|Hull U21", "Leeds|Hull||Premier League 2"}} {
+		m := pair("soccer|"+games[0], "soccer|"+games[1])
+		if err := m.Decide([]normalizer.Decision{{Source: "b:1", Target: "a:1", Ruling: normalizer.Same, Remember: true}}); err != nil {
+			t.Fatal(err)
+		}
+		if !m.joined("a:1", "b:1") || len(m.Spellings()) > 0 {
+			t.Errorf("%q gives %q, and the spellings %v", games, joins(m), m.Spellings())
+		}
+	}
+}
+
 func TestStoredJoinsOfOlderRulesAreJudgedAgain(t *testing.T) {
 	m := newMatcher()
 	stored := func(league, home, away string) string {

@@ -26,7 +26,7 @@ func Compare(a, b Name) Likeness {
 	if a.Side != b.Side {
 		return Apart
 	}
-	if a.undecided() || b.undecided() {
+	if a.Undecided() || b.Undecided() {
 		return Unlike
 	}
 	if len(a.words) > len(b.words) {
@@ -171,11 +171,11 @@ func (w word) initialsIn(words []word) int {
 	return -1
 }
 
-var digraphs = strings.NewReplacer("ae", "a", "oe", "o", "ue", "u")
+var digraphs = strings.NewReplacer("aa", "a", "ae", "a", "oe", "o", "ue", "u")
 
-// plain makes Koeln and Köln one spelling.
+// plain makes one spelling of Koeln and Köln, and of Vaalerenga and Vålerenga.
 func plain(text string) string {
-	if len(text) < 4 || !strings.Contains(text, "ae") && !strings.Contains(text, "oe") && !strings.Contains(text, "ue") {
+	if len(text) < 4 || !strings.Contains(text, "aa") && !strings.Contains(text, "ae") && !strings.Contains(text, "oe") && !strings.Contains(text, "ue") {
 		return text
 	}
 	return digraphs.Replace(text)

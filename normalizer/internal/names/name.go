@@ -198,8 +198,8 @@ func (n Name) Suffix(other Name) string {
 	return last[0].text
 }
 
-// undecided reports whether the name only holds the place of one that is not known yet.
-func (n *Name) undecided() bool {
+// Undecided reports whether the name only holds the place of one that is not known yet.
+func (n *Name) Undecided() bool {
 	return !slices.ContainsFunc(n.words, func(w word) bool { return !w.holdsPlace() })
 }
 
