@@ -66,7 +66,7 @@ func TestBets(t *testing.T) {
 		{nfl, "anytime_touchdowns", "Al Ash: Anytime Touchdown", yesNo, "anytime_touchdowns|player_total|0.5||touchdowns|Al Ash|"},
 		{nfl, "first_touchdowns", "First Touchdown: Al Ash", yesNo, "first_touchdowns|player_total|0.5||first_touchdowns|Al Ash|"},
 		{nfl, "coin_toss", "Who wins the toss?", sides, "coin_toss|||||||unknown_market_type"},
-		{`"tags":[{"slug":"cricket"}],"title":"Owls vs. Elks"`, "moneyline", "Will Owls win?", yesNo, "yes_no|team_to_win||regular_time||home|"},
+		{`"slug":"crint-owl-elk-2031-01-09","tags":[{"slug":"cricket"}],"title":"Owls vs. Elks"`, "moneyline", "Will Owls win?", yesNo, "yes_no|team_to_win||regular_time||home|"},
 		{epl, "moneyline", "Will Avalon FC win on 2031-01-09?", yesNo, "yes_no|team_to_win||||home|"},
 		{epl, "moneyline", "Will Avalon FC vs. Belmont end in a draw?", yesNo, "yes_no|team_to_win||||draw|"},
 		{epl, "soccer_first_half_team_totals", "Avalon FC vs. Belmont: Belmont 1st Half O/U 0.5", overUnder, "soccer_first_half_team_totals|team_total|0.5|first_half||away|"},
