@@ -1108,7 +1108,7 @@ components:
         probability: {$ref: '#/components/schemas/Amount'}
         price: {$ref: '#/components/schemas/Price'}
       examples:
-        - {probability: '0.52000000', price: '1.923077'}
+        - {probability: '0.52', price: '1.923077'}
     EventDetails:
       description: The game or race of a canonical market
       type: object

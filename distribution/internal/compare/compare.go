@@ -46,6 +46,8 @@ type Analysis struct {
 	inPlay bool
 	// basis has the sources that the fair price is taken from: a reference, or those of the consensus.
 	basis []*source
+	// soleReference is set if that is one bookmaker or exchange that the settings name.
+	soleReference bool
 }
 
 // Analyze judges the sources of a canonical market at a time on the gateway's clock.

@@ -21,12 +21,35 @@ const (
 
 // findBasis gives each complete source its chances, marks the outliers, and picks the sources of the fair price.
 func (a *Analysis) findBasis() {
+	for _, s := range a.sources {
+		if a.counts(s) && s.book != nil && (a.canonical.MarketType != catalog.Outright || sum(s.book.Implied()) >= wholeField) {
+			s.chances = a.chancesOf(s)
+		}
+	}
+	voters := a.voters("")
+	a.markOutliers(voters)
+	for _, name := range a.settings.Reference {
+		voters = a.voters(name)
+		if len(voters) == 1 {
+			a.basis = voters
+			a.soleReference = true
+			return
+		}
+		// A feed of several bookmakers gives their consensus.
+		if slices.ContainsFunc(voters, func(s *source) bool { return !s.outlier }) {
+			break
+		}
+	}
+	a.basis = slices.DeleteFunc(voters, func(s *source) bool { return s.outlier })
+}
+
+// voters returns one complete source for each venue that a name picks, or with no name for every venue.
+func (a *Analysis) voters(name string) []*source {
 	voters := a.memory.lists.take(len(a.sources))[:0]
 	for _, s := range a.sources {
-		if !a.counts(s) || s.book == nil || a.canonical.MarketType == catalog.Outright && sum(s.book.Implied()) < wholeField {
+		if s.chances == nil || name != "" && !s.isNamed(name) {
 			continue
 		}
-		s.chances = a.chancesOf(s)
 		// A bookmaker may list one line twice, or come through two feeds.
 		if i := slices.IndexFunc(voters, s.sharesVenue); i < 0 {
 			voters = append(voters, s)
@@ -34,16 +57,7 @@ func (a *Analysis) findBasis() {
 			voters[i] = s
 		}
 	}
-	a.markOutliers(voters)
-	if len(a.settings.Reference) == 0 {
-		a.basis = slices.DeleteFunc(voters, func(s *source) bool { return s.outlier })
-	}
-	for _, name := range a.settings.Reference {
-		if i := slices.IndexFunc(a.sources, func(s *source) bool { return s.chances != nil && s.isNamed(name) }); i >= 0 {
-			a.basis = a.sources[i : i+1]
-			return
-		}
-	}
+	return voters
 }
 
 // chancesOf returns one for each of the canonical market's selections. An exchange counts by the middle of its spread.
@@ -124,7 +138,7 @@ func medianWithout(s *source, voters []*source, selection int) (chance float64, 
 
 // measures reports whether one of the basis counts when a source is measured. A consensus never includes the source itself.
 func (a *Analysis) measures(basis, measured *source) bool {
-	return measured == nil || len(a.settings.Reference) > 0 || !measured.sharesVenue(basis)
+	return measured == nil || a.soleReference || !measured.sharesVenue(basis)
 }
 
 // fairChance returns a selection's, as one source is measured against it or with nil as it is shown. It is 0 if there is none.
