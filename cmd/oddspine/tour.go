@@ -85,6 +85,7 @@ The football feeds spell teams differently. A canonical market joins the two, an
   Read one:                  curl %[5]s
   List the events:           curl %[4]s/v1/events
   Compare one's prices:      curl %[6]s
+  Find value and arbitrage:  %[1]s watch%[2]s --opportunities
   Review what is unsure:     %[1]s map list%[3]s
 `, program, url, ops, n.URL(), quote, event)
 		outcome = fmt.Sprintf("Canonical markets that follow it suspend, move to %s,\nand return once %s has been quiet for %s.", demoSecond, demoFirst, cfg.Failover.Quiet)

@@ -24,6 +24,8 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
+const replayNote = "this is a replay: its prices are from the past, and none can be bet on"
+
 type watchOptions struct {
 	config             client.Config
 	filter             client.Filter
@@ -32,13 +34,15 @@ type watchOptions struct {
 	canonical, sources bool
 	mainLines          bool
 	count              int
+	opportunities      bool
+	settings           client.Settings
 }
 
 func newWatchCommand() *cobra.Command {
 	var o watchOptions
 	cmd := &cobra.Command{
 		Use:   "watch [MARKET...]",
-		Short: "Show live quotes from a gateway",
+		Short: "Show live quotes or opportunities from a gateway",
 		Long: `Watch shows a live table on a terminal. In a pipe, or with --json, it prints one
 whole quote per line, and tells of connections and expired feeds on standard error.
 
@@ -47,9 +51,13 @@ them is given. --type, --league, --bookmaker, --stat and --period narrow that.
 Each can be repeated. --canonical keeps only the markets that fail over between
 providers, and --sources only the providers' own.
 
+With --opportunities it shows the arbitrages and value bets in those markets, net
+of fees and with the best first. --bookmaker then says whose prices you can take.
+
 It fails if no gateway answers at the start, and from then on reconnects for good.`,
 		Example: `  oddspine watch --sport soccer --type moneyline --format american
   oddspine watch --canonical
+  oddspine watch --opportunities --reference books/pinnacle --min-edge 0.02
   oddspine watch --once | jq -r .market
   oddspine watch acme:m1 --every-revision --json`,
 		RunE: func(cmd *cobra.Command, markets []string) error {
@@ -78,8 +86,9 @@ It fails if no gateway answers at the start, and from then on reconnects for goo
 	flags.Func("interval", "let a change wait this `long` for newer ones, such as 250ms", setDuration(&o.config.Interval))
 	flags.BoolVar(&o.config.EveryRevision, "every-revision", false, "skip no revision while connected")
 	flags.BoolVar(&o.json, "json", false, "print JSON lines even on a terminal")
-	flags.BoolVar(&o.once, "once", false, "print the current quotes and exit")
-	flags.IntVar(&o.count, "count", 0, "exit after `N` quotes")
+	flags.BoolVar(&o.once, "once", false, "print the current quotes or opportunities and exit")
+	flags.IntVar(&o.count, "count", 0, "exit after `N` quotes or opportunities")
+	o.addOpportunityFlags(flags)
 	return cmd
 }
 
@@ -120,6 +129,9 @@ func (o *watchOptions) newClient(cmd *cobra.Command) (c *client.Client, err erro
 	if slices.Contains(slices.Concat(f.Markets, f.Events, f.Sports, f.Feeds, f.MarketTypes, f.Leagues, f.Bookmakers, f.Stats, f.Periods), "") {
 		return nil, errors.New("a market, event, sport, feed, type, league, bookmaker, stat or period is empty")
 	}
+	if err := o.checkOpportunityFlags(cmd.Flags()); err != nil {
+		return nil, err
+	}
 	o.config.Token = gatewayToken()
 	return client.New(o.config)
 }
@@ -131,10 +143,10 @@ func (o *watchOptions) run(cmd *cobra.Command) error {
 	}
 	// A reader that has had enough, such as head, is no failure.
 	signal.Ignore(syscall.SIGPIPE)
-	sub, err := c.Subscribe(cmd.Context(), o.filter)
-	if err == nil {
-		defer sub.Close()
-		err = o.show(cmd, sub)
+	if o.opportunities {
+		err = o.showOpportunities(cmd, c)
+	} else {
+		err = o.showQuotes(cmd, c)
 	}
 	if cmd.Context().Err() != nil || errors.Is(err, syscall.EPIPE) {
 		return nil
@@ -152,13 +164,18 @@ func withGatewayHint(err error) error {
 	return err
 }
 
-func (o *watchOptions) show(cmd *cobra.Command, sub *client.Subscription) (err error) {
+func (o *watchOptions) showQuotes(cmd *cobra.Command, c *client.Client) error {
+	sub, err := c.Subscribe(cmd.Context(), o.filter)
+	if err != nil {
+		return err
+	}
+	defer sub.Close()
 	missing := slices.DeleteFunc(slices.Clone(o.filter.Markets), func(id string) bool { return sub.Quote(id) != nil })
 	for _, id := range missing {
 		fmt.Fprintf(cmd.ErrOrStderr(), "no market %q matches at present\n", id)
 	}
 	if sub.Replay() {
-		fmt.Fprintln(cmd.ErrOrStderr(), "this is a replay: its prices are from the past, and none can be bet on")
+		fmt.Fprintln(cmd.ErrOrStderr(), replayNote)
 	}
 	events := sub.Events()
 	if o.once {
@@ -168,9 +185,8 @@ func (o *watchOptions) show(cmd *cobra.Command, sub *client.Subscription) (err e
 		}
 		events = asEvents(quotes)
 	}
-	events = untilCount(events, o.count)
-	window := terminal.File(cmd.OutOrStdout())
-	if o.json || window == nil || os.Getenv("TERM") == "dumb" {
+	events = untilCount(events, o.count, func(e client.Event) bool { return e.Kind == client.Changed })
+	if window := o.window(cmd); window == nil {
 		err = printEvents(terminal.Escaping(cmd.OutOrStdout()), cmd.ErrOrStderr(), events, o.config.Format)
 	} else {
 		err = o.showTable(window, sub, events)
@@ -181,9 +197,20 @@ func (o *watchOptions) show(cmd *cobra.Command, sub *client.Subscription) (err e
 	return errors.Join(err, sub.Err())
 }
 
+// window returns the terminal on which to draw a table, or nil if lines are wanted.
+func (o *watchOptions) window(cmd *cobra.Command) *os.File {
+	if o.json || os.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	return terminal.File(cmd.OutOrStdout())
+}
+
+func (o *watchOptions) look() screen.Options {
+	return screen.Options{Format: o.config.Format, Depth: max(o.config.Depth, 3), Colour: os.Getenv("NO_COLOR") == ""}
+}
+
 func (o *watchOptions) showTable(window *os.File, sub *client.Subscription, events iter.Seq[client.Event]) error {
-	look := screen.Options{Format: o.config.Format, Depth: max(o.config.Depth, 3), Colour: os.Getenv("NO_COLOR") == ""}
-	b := screen.New(look, sub.Usable)
+	b := screen.New(o.look(), sub.Usable)
 	if o.once {
 		for e := range events {
 			b.Apply(e, time.Now())
@@ -207,15 +234,15 @@ func asEvents(quotes []*market.Quote) iter.Seq[client.Event] {
 	}
 }
 
-// untilCount ends the events after so many quotes. 0 sets no end.
-func untilCount(events iter.Seq[client.Event], count int) iter.Seq[client.Event] {
-	return func(yield func(client.Event) bool) {
-		quotes := 0
+// untilCount ends the events after so many that count. 0 sets no end.
+func untilCount[E any](events iter.Seq[E], count int, counts func(E) bool) iter.Seq[E] {
+	return func(yield func(E) bool) {
+		counted := 0
 		for e := range events {
-			if e.Kind == client.Changed {
-				quotes++
+			if counts(e) {
+				counted++
 			}
-			if !yield(e) || count > 0 && quotes == count {
+			if !yield(e) || count > 0 && counted == count {
 				return
 			}
 		}

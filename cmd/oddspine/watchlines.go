@@ -19,7 +19,7 @@ func printEvents(out, notes io.Writer, events iter.Seq[client.Event], format odd
 		Revision uint64 `json:"revision"`
 	}
 	var line []byte
-	reporter := linkReporter{out: notes, reported: map[string]bool{}, expired: map[string]bool{}, recorded: map[string]bool{}}
+	reporter := newLinkReporter(notes)
 	for e := range events {
 		switch e.Kind {
 		case client.Changed:
@@ -45,6 +45,10 @@ type linkReporter struct {
 	reported map[string]bool
 	// expired and recorded hold the feeds that were reported as such.
 	expired, recorded map[string]bool
+}
+
+func newLinkReporter(out io.Writer) *linkReporter {
+	return &linkReporter{out: out, reported: map[string]bool{}, expired: map[string]bool{}, recorded: map[string]bool{}}
 }
 
 func (t *linkReporter) report(e client.Event) {

@@ -38,6 +38,12 @@ type Settings struct {
 	Outliers bool
 }
 
+// Validate names a setting that a gateway would refuse in a request for opportunities.
+func (s *Settings) Validate() error {
+	_, err := s.request(protocol.ViewOpportunities, &Filter{})
+	return err
+}
+
 // request takes a filter's bookmakers for the setting.
 func (s *Settings) request(view string, filter *Filter) (protocol.Request, error) {
 	if s.MaxAge < 0 || s.MaxAge > 0 && s.MaxAge < time.Millisecond {

@@ -118,20 +118,32 @@ func (w *Watch[T]) Usable() (all []T) {
 	return all
 }
 
-// Changes yields the ID and the value of each that is new or has changed, starting with those that
-// are there. The value is nil once one has been withdrawn or has expired. A slow reader gets only the
-// newest. It ends when the Watch does, and only one loop may use it.
-func (w *Watch[T]) Changes() iter.Seq2[string, *T] {
-	return func(yield func(string, *T) bool) {
+// Update is an event of a Watch. In one that is Changed or Removed, Market is the ID of the opportunity or market.
+type Update[T any] struct {
+	Event
+	// Value is set if the kind is Changed.
+	Value *T
+}
+
+// Updates yields a Changed for each that is new, has changed or is in date again, starting with those that
+// are there, and a Removed once it has been withdrawn or has expired. Between them come the events of the
+// connection and the feeds. A slow reader gets only the newest. It ends when the Watch does, and only one
+// loop may use it or Changes.
+func (w *Watch[T]) Updates() iter.Seq[Update[T]] {
+	return func(yield func(Update[T]) bool) {
 		// told has each that has come and not gone, with the value last yielded.
 		told := map[string]*T{}
 		tell := func(id string, value *T) bool {
 			known := told[id]
 			told[id] = value
-			return value == known || yield(id, value)
+			kind := Changed
+			if value == nil {
+				kind = Removed
+			}
+			return value == known || yield(Update[T]{Event{Kind: kind, Market: id}, value})
 		}
 		for e := range w.sub.Events() {
-			more := true
+			var more bool
 			switch e.Kind {
 			case Changed:
 				more = tell(e.Market, w.Get(e.Market))
@@ -139,6 +151,7 @@ func (w *Watch[T]) Changes() iter.Seq2[string, *T] {
 				more = tell(e.Market, nil)
 				delete(told, e.Market)
 			default:
+				more = yield(Update[T]{Event: e})
 				for id := range told {
 					more = more && tell(id, w.Get(id))
 				}
@@ -149,6 +162,20 @@ func (w *Watch[T]) Changes() iter.Seq2[string, *T] {
 		}
 	}
 }
+
+// Changes yields the ID and the value of each update that is Changed or Removed. The value is nil for the latter.
+func (w *Watch[T]) Changes() iter.Seq2[string, *T] {
+	return func(yield func(string, *T) bool) {
+		for u := range w.Updates() {
+			if (u.Kind == Changed || u.Kind == Removed) && !yield(u.Market, u.Value) {
+				return
+			}
+		}
+	}
+}
+
+// Replay reports whether the gateway plays the past.
+func (w *Watch[T]) Replay() bool { return w.sub.Replay() }
 
 // Err says why the Watch ended, as a Subscription's does.
 func (w *Watch[T]) Err() error { return w.sub.Err() }

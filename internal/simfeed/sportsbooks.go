@@ -95,12 +95,21 @@ type price struct {
 	Price string `json:"price"`
 	// bestTick is the longest odds that the margin allows.
 	bestTick int
+	// generousTick is above the fair odds.
+	generousTick int
 }
 
-// move takes another of the few prices at or below the best.
+// One move in generousEvery is to about generousPct above the fair odds. That is a value bet, and often an arbitrage.
+const generousEvery, generousPct = 30, 9
+
+// move takes another of the few prices at or below the best, or now and then the generous one.
 func (p *price) move(rng *rand.Rand) {
 	for before := p.Price; p.Price == before; {
-		p.Price = ladderText[p.bestTick-rng.IntN(maxShade)]
+		tick := p.bestTick - rng.IntN(maxShade)
+		if rng.IntN(generousEvery) == 0 {
+			tick = p.generousTick
+		}
+		p.Price = ladderText[tick]
 	}
 }
 
@@ -113,7 +122,11 @@ func newSportsbooks(now time.Time, rng *rand.Rand) (all sportsbooks) {
 			key := strings.ToLower(name)
 			l := listing{ID: fmt.Sprintf("%s-%d", key, i+1), bet: &b, Bookmaker: key, BookmakerName: name}
 			for j, o := range b.outcomes {
-				p := price{ID: strconv.Itoa(j + 1), Name: o.name, bestTick: tickBelow(100 * certain / o.chance * 100 / (100 + marginPct))}
+				fair := 100 * certain / o.chance
+				p := price{
+					ID: strconv.Itoa(j + 1), Name: o.name,
+					bestTick: tickBelow(fair * 100 / (100 + marginPct)), generousTick: tickBelow(fair * (100 + generousPct) / 100),
+				}
 				p.move(rng)
 				l.Selections = append(l.Selections, p)
 			}

@@ -1,9 +1,8 @@
-// Package screen shows a subscription's quotes as a table on a terminal.
+// Package screen shows quotes or opportunities as a table on a terminal.
 package screen
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -30,20 +29,11 @@ type Judge func(marketID, selection string) (*market.Quote, bool)
 
 // Board follows a subscription's events. It is not safe for concurrent use.
 type Board struct {
-	options Options
+	frame
 	judge   Judge
 	markets map[string]*entry
 	// order is nil when it has to be worked out again.
 	order []*entry
-	// link is the last Synced or Disconnected event.
-	link    client.Event
-	expired map[string]bool
-	// recorded has the feeds whose latest quote was from a recording.
-	recorded map[string]bool
-	// losses counts the connections that ended with revisions lost.
-	losses int
-	// top is the first row in the window, and page how many that holds.
-	top, page int
 }
 
 type entry struct {
@@ -64,7 +54,7 @@ type move struct {
 
 // New returns an empty Board.
 func New(options Options, judge Judge) *Board {
-	return &Board{options: options, judge: judge, markets: map[string]*entry{}, expired: map[string]bool{}, recorded: map[string]bool{}}
+	return &Board{frame: newFrame(options), judge: judge, markets: map[string]*entry{}}
 }
 
 // Apply takes in an event.
@@ -75,24 +65,13 @@ func (b *Board) Apply(e client.Event, now time.Time) {
 	case client.Removed:
 		delete(b.markets, e.Market)
 		b.order = nil
-	case client.Synced, client.Disconnected:
-		b.link = e
-		if errors.Is(e.Err, client.ErrLostRevisions) {
-			b.losses++
-		}
-	case client.Expired:
-		b.expired[e.Feed] = true
-	case client.Renewed:
-		delete(b.expired, e.Feed)
+	default:
+		b.noteLink(e)
 	}
 }
 
 func (b *Board) change(q *market.Quote, now time.Time) {
-	if q.Recorded {
-		b.recorded[q.Feed] = true
-	} else {
-		delete(b.recorded, q.Feed)
-	}
+	b.noteFeed(q.Feed, q.Recorded)
 	e := b.markets[q.Market]
 	if e == nil {
 		b.markets[q.Market] = &entry{quote: q}

@@ -158,7 +158,7 @@ func TestKeysComeWhole(t *testing.T) {
 func TestAReplayIsNotCalledLive(t *testing.T) {
 	b := New(Options{}, nil)
 	b.Apply(client.Event{Kind: client.Synced, Replay: true}, time.Time{})
-	if header := b.header(80); !strings.HasPrefix(header, "REPLAY") {
+	if header := b.header(80, ""); !strings.HasPrefix(header, "REPLAY") {
 		t.Errorf("the header is %q", header)
 	}
 }

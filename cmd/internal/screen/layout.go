@@ -2,17 +2,11 @@ package screen
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/market"
 )
-
-// The rows around the quotes: the state of the link, the headings and the footer.
-const frameRows = 3
 
 // The widths of the columns.
 const (
@@ -67,14 +61,8 @@ func (c *columns) spare() int {
 // Window returns the lines of a window of the given size.
 func (b *Board) Window(width, height int, now time.Time) []string {
 	total := b.rows()
-	b.page = max(height-frameRows, 0)
-	b.top = max(min(b.top, total-b.page), 0)
-	lines := append([]string{b.header(width)}, b.table(width, b.top, b.page, now)...)
-	for len(lines) < height-1 {
-		lines = append(lines, "")
-	}
-	lines = append(lines, b.footer(width, max(total-b.page, 0)))
-	return lines[:min(len(lines), height)]
+	b.fit(height, total)
+	return b.around(b.table(width, b.top, b.page, now), width, height, total, len(b.markets), "market")
 }
 
 // All returns the headings and every row.
@@ -114,37 +102,6 @@ func (b *Board) table(width, skip, count int, now time.Time) []string {
 	return lines
 }
 
-func (b *Board) line(width int) *line { return &line{room: width, colour: b.options.Colour} }
-
-func (b *Board) header(width int) string {
-	l := b.line(width)
-	if b.link.Kind == client.Disconnected {
-		l.add(alarm, "DISCONNECTED")
-		l.add(plain, fmt.Sprintf("  retrying; %v", b.link.Err))
-		return l.String()
-	}
-	switch {
-	case b.link.Replay:
-		l.add(warning, "REPLAY")
-	case len(b.recorded) > 0:
-		l.add(warning, "RECORDED: "+strings.Join(slices.Sorted(maps.Keys(b.recorded)), ", "))
-	case b.link.Kind == client.Synced:
-		l.add(rising, "LIVE")
-	default:
-		l.add(warning, "SYNCING")
-	}
-	if b.losses > 0 {
-		l.space("  ")
-		l.add(alarm, "REVISIONS LOST "+counted(b.losses, "time"))
-	}
-	if len(b.expired) > 0 {
-		l.space("  ")
-		l.add(alarm, "EXPIRED: "+strings.Join(slices.Sorted(maps.Keys(b.expired)), ", "))
-	}
-	l.add(plain, fmt.Sprintf("  %s  %s odds  %s", counted(len(b.markets), "market"), b.options.Format, b.link.Gateway))
-	return l.String()
-}
-
 func (b *Board) headings(c *columns) string {
 	l := b.line(c.width)
 	l.left(faint, "  SELECTION", c.name)
@@ -170,24 +127,4 @@ func (c *columns) sides() []market.Side {
 		return []market.Side{market.Back, market.Lay}
 	}
 	return []market.Side{market.Back}
-}
-
-func (b *Board) footer(width, hidden int) string {
-	l := b.line(width)
-	switch {
-	case len(b.markets) == 0:
-		l.add(bold, "No market matches yet.  ")
-	case hidden > 0:
-		l.add(bold, fmt.Sprintf("%s hidden (%d above, %d below)  ", counted(hidden, "row"), b.top, hidden-b.top))
-		l.add(faint, "↑ ↓ PgUp PgDn scroll  ")
-	}
-	l.add(faint, "q quits")
-	return l.String()
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

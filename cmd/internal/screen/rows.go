@@ -25,15 +25,20 @@ func titleRows(q *market.Quote) int {
 
 func rowsOf(q *market.Quote) int { return titleRows(q) + len(q.Selections) }
 
+// titleOf names a market and its event.
+func titleOf(event, name, marketType, line, participant, period string) string {
+	name = cmp.Or(name, marketType)
+	if !strings.HasSuffix(name, line) {
+		name = joined(" ", name, line)
+	}
+	if !strings.Contains(strings.ToLower(name), strings.ToLower(participant)) && marketType == catalog.PlayerTotal {
+		name = joined(" ", participant, name)
+	}
+	return joined(" · ", event, name, strings.ReplaceAll(period, "_", " "))
+}
+
 func (b *Board) marketRow(c *columns, q *market.Quote) string {
-	name := cmp.Or(q.Name, q.MarketType)
-	if !strings.HasSuffix(name, q.Line) {
-		name = joined(" ", name, q.Line)
-	}
-	if !strings.Contains(strings.ToLower(name), strings.ToLower(q.Participant)) && q.MarketType == catalog.PlayerTotal {
-		name = joined(" ", q.Participant, name)
-	}
-	title := joined(" · ", q.Event.Name, name, strings.ReplaceAll(q.Period, "_", " "))
+	title := titleOf(q.Event.Name, q.Name, q.MarketType, q.Line, q.Participant, q.Period)
 	var play string
 	if q.InPlay && q.Status != market.Closed {
 		play = joined(" ", "in play", q.Event.Score, q.Event.Clock)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
 	"os"
 	"time"
 
@@ -31,10 +30,22 @@ func Size(terminal *os.File) (width, height int) {
 	return width, height
 }
 
-// Show keeps the board on a terminal until the events end or the user quits,
+// Show keeps the board on a terminal until the events end or the user quits.
+func (b *Board) Show(terminal, keyboard *os.File, events iter.Seq[client.Event]) error {
+	return show(b, terminal, keyboard, events)
+}
+
+// table follows events of some type.
+type table[E any] interface {
+	Apply(event E, now time.Time)
+	Window(width, height int, now time.Time) []string
+	press(key string) (quit bool)
+}
+
+// show keeps a table on a terminal until the events end or the user quits,
 // and leaves the terminal as it found it. It reads keys if keyboard is a
 // terminal too; one read stays pending after it returns.
-func (b *Board) Show(terminal, keyboard *os.File, events iter.Seq[client.Event]) error {
+func show[E any](t table[E], terminal, keyboard *os.File, events iter.Seq[E]) error {
 	done := make(chan struct{})
 	defer close(done)
 	var keys <-chan string
@@ -56,16 +67,16 @@ func (b *Board) Show(terminal, keyboard *os.File, events iter.Seq[client.Event])
 			if !more {
 				return nil
 			}
-			b.Apply(e, time.Now())
+			t.Apply(e, time.Now())
 			continue
 		case key, more := <-keys:
-			if !more || b.press(key) {
+			if !more || t.press(key) {
 				return nil
 			}
 		case <-tick.C:
 		}
 		width, height := Size(terminal)
-		if err := s.draw(b.Window(width, height, time.Now()), width); err != nil {
+		if err := s.draw(t.Window(width, height, time.Now()), width); err != nil {
 			return err
 		}
 	}
@@ -111,27 +122,6 @@ func keysOf(keyboard io.Reader) iter.Seq[string] {
 			key = nil
 		}
 	}
-}
-
-// press acts on a key, and reports whether it is one that quits.
-func (b *Board) press(key string) (quit bool) {
-	switch key {
-	case "q", "Q", "\x03", "\x04", "\x1c":
-		return true
-	case "j", "\r", "\x1b[B", "\x1bOB":
-		b.top++
-	case "k", "\x1b[A", "\x1bOA":
-		b.top--
-	case " ", "\x1b[6~":
-		b.top += b.page
-	case "b", "\x1b[5~":
-		b.top -= b.page
-	case "g", "\x1b[H", "\x1b[1~":
-		b.top = 0
-	case "G", "\x1b[F", "\x1b[4~":
-		b.top = math.MaxInt32
-	}
-	return false
 }
 
 // screen writes only the lines that have changed.
