@@ -63,6 +63,9 @@ type Envelope struct {
 	// KeepNames makes descriptions and names outlast a snapshot or an Image, for a
 	// provider that sends them by another road.
 	KeepNames bool
+	// KeepVolumes makes the volumes of a market that is not open outlast their clearing, for
+	// a provider that sets them to 0 as it settles.
+	KeepVolumes bool `json:",omitempty"`
 	// KnownOnly ignores the markets and selections that the engine does not have.
 	KnownOnly bool
 
@@ -71,6 +74,8 @@ type Envelope struct {
 	Inputs []uint64 `json:",omitempty"`
 
 	Markets []MarketChange
+	// Trades are for exports. The decoder does not reuse the list.
+	Trades []Trade `json:"-"`
 	// Requests go to the connection, Remark to the log and Report to the feed's status,
 	// whatever becomes of the rest of the envelope.
 	Requests []Request

@@ -22,6 +22,8 @@ type Journal struct {
 	RunningAt int64
 	// Progress, if set, is called every few milliseconds of work, and may hold that up.
 	Progress func(Progress)
+	// Trading, if set, is told by Quotes of all that was matched in its selection.
+	Trading func(Trading) error
 }
 
 // Progress says how far a replay has come.

@@ -36,6 +36,8 @@ type Normalizer struct {
 	Strict bool
 	// Warn, if set, is told of each bad line, gap and dropped message.
 	Warn func(at Origin, problem string)
+	// Trading, if set, is told of all that was matched.
+	Trading func(Trading) error
 }
 
 // Origin is a line of a recording.
@@ -139,6 +141,11 @@ func (s *sink) revise(kind engine.InputKind, p *feed.Payload) error {
 	if s.stopped = s.report(s.step(kind, p).Notices, at); s.stopped != nil {
 		return s.stopped
 	}
+	if s.Trading != nil {
+		if s.stopped = emitTrading(s.engine, &s.input, s.Trading); s.stopped != nil {
+			return s.stopped
+		}
+	}
 	if s.Final {
 		s.origins.add(s.position, at)
 		return nil
@@ -152,6 +159,9 @@ func (s *sink) revise(kind engine.InputKind, p *feed.Payload) error {
 }
 
 func (s *sink) step(kind engine.InputKind, p *feed.Payload) *engine.Output {
+	if s.Trading != nil {
+		s.engine.NoteTrading()
+	}
 	s.input.Kind = kind
 	s.input.Position = s.position
 	s.input.Time = cmp.Or(p.Time, s.clock.time)

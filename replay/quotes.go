@@ -18,6 +18,12 @@ func (j Journal) Quotes(ctx context.Context, sel Selection, emit func(*market.Qu
 		return Report{}, err
 	}
 	w := j.walk(s, sel)
+	if j.Trading != nil {
+		w.beforeStep = func(*engine.Input) error {
+			w.engine.NoteTrading()
+			return nil
+		}
+	}
 	w.afterStep = func(in *engine.Input, _ *engine.Output) error {
 		if in.Position <= s.after {
 			return nil
@@ -30,7 +36,12 @@ func (j Journal) Quotes(ctx context.Context, sel Selection, emit func(*market.Qu
 				return err
 			}
 		}
-		return nil
+		return emitTrading(w.engine, in, func(t Trading) error {
+			if !sel.takes(t.Quote) {
+				return nil
+			}
+			return j.Trading(t)
+		})
 	}
 	err = w.runOnSelection(ctx)
 	return w.report, err

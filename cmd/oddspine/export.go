@@ -17,6 +17,28 @@ import (
 
 var errNothingExported = errors.New("no quote matches: check the markets, types and times that were asked for")
 
+// nothingExported says what an empty export lacks.
+func (f *exportFlags) nothingExported() error {
+	switch {
+	case f.NeedsTrading():
+		return errors.New("no trade matches: trades come from Polymarket, Kalshi and Betfair's trd, which BASIC files lack and a live feed needs EX_TRADED for")
+	case f.Table == export.Results:
+		return errors.New("no market that was asked for has a result")
+	}
+	return errNothingExported
+}
+
+// unit names what an export counts.
+func (f *exportFlags) unit() string {
+	switch {
+	case f.Output == export.Raw:
+		return "payload"
+	case f.Table != "":
+		return "row"
+	}
+	return "quote"
+}
+
 // exportFlags are the flags that normalize and replay share. Options are complete after check.
 type exportFlags struct {
 	export.Options
@@ -31,6 +53,7 @@ func (f *exportFlags) add(cmd *cobra.Command, output export.Output) {
 	flags.TextVar(&f.Format, "format", odds.Decimal, "odds `format`: decimal, american, fractional or probability")
 	flags.Var(&f.depth, "depth", "levels on each side")
 	flags.StringVar((*string)(&f.Output), "output", string(output), "`form` of the output: whole quotes, or a row per selection as jsonl, csv or parquet")
+	flags.StringVar((*string)(&f.Table), "table", "", "write this `table` in place of quotes: trades, traded or results")
 	flags.StringVarP(&f.file, "out", "o", "", "write to `FILE`, whose ending .csv or .parquet sets the output")
 	flags.StringSliceVar(&f.Types, "type", nil, "only markets of this `TYPE`, such as moneyline or WIN (repeatable)")
 	flags.Func("every", "sample each market at this `interval`, when it has changed", setDuration(&f.Every))
@@ -45,11 +68,14 @@ func (f *exportFlags) addMarkets(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.Markets, "market", nil, "only the market with this `ID`, ours or the provider's (repeatable)")
 }
 
-// check returns mistakes of usage.
+// check returns mistakes of usage, apart from those that the Options' own Check finds.
 func (f *exportFlags) check(cmd *cobra.Command) error {
 	f.Depth = int(f.depth)
 	if f.file == "-" {
 		f.file = ""
+	}
+	if f.Table != "" && !cmd.Flags().Changed("output") {
+		f.Output = export.JSONLines
 	}
 	output, err := outputFor(f.file, f.Output, cmd.Flags().Changed("output"))
 	if err != nil {
@@ -62,7 +88,7 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 	case f.Output == export.Parquet && f.file == "" && progress.IsTerminal(cmd.OutOrStdout()):
 		return errors.New("a terminal cannot show Parquet: give -o FILE, or redirect the output")
 	}
-	return f.Check()
+	return nil
 }
 
 // replaces reports whether the output would take the place of a file.
@@ -86,7 +112,7 @@ func (f *exportFlags) run(cmd *cobra.Command, fill func(*export.Writer) error) e
 		}
 		switch {
 		case err == nil && x.Written() == 0:
-			return errNothingExported
+			return f.nothingExported()
 		case errors.Is(err, providers.ErrDamaged) && x.Written() > 0:
 			// One bad file among thousands is no reason to throw the rest away.
 			damage = err

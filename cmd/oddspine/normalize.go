@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,6 +43,7 @@ and matched into canonical markets.`,
   oddspine normalize --final --format american data.tar
   oddspine normalize --type WIN --before-start 60s --last-pre-play -o prices.csv data.tar
   oddspine normalize --before-start 10m --every 1s -o prices.parquet data.tar
+  oddspine normalize --table trades -o trades.parquet data.tar
   oddspine normalize --feed bf=betfair:data.tar --feed books=oddsapi:polls/`,
 		Args: func(cmd *cobra.Command, paths []string) error {
 			if err := merge.read(cmd.Flags(), paths, &job); err != nil {
@@ -56,10 +58,13 @@ and matched into canonical markets.`,
 			if job.Final && output.Sampled() {
 				return errors.New("--final does not combine with --every, --before-start or --last-pre-play")
 			}
+			if job.Final && output.Table != "" {
+				return errors.New("--final does not combine with --table")
+			}
 			if slices.ContainsFunc(paths, output.replaces) {
 				return fmt.Errorf("-o %s would replace a recording that is to be read", output.file)
 			}
-			return errors.Join(output.check(cmd), checkNormalizeFlags(&job))
+			return errors.Join(cmp.Or(output.check(cmd), output.Check()), checkNormalizeFlags(&job))
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			job.Recording.Paths = paths
@@ -138,7 +143,12 @@ func normalize(cmd *cobra.Command, job replay.Normalizer, output *exportFlags) e
 	job.Recording.Skipped = func(file, why string) { warn(file + ": skipped: " + why) }
 	job.Warn = func(at replay.Origin, problem string) { warn(at.String() + ": " + problem) }
 
-	err := output.run(cmd, func(x *export.Writer) error { return job.Run(cmd.Context(), x.Write) })
+	err := output.run(cmd, func(x *export.Writer) error {
+		if output.NeedsTrading() {
+			job.Trading = x.WriteTrading
+		}
+		return job.Run(cmd.Context(), x.Write)
+	})
 	if warnings > maxWarnings {
 		meter.Println(fmt.Sprintf("%d more warnings were not shown", warnings-maxWarnings))
 	}

@@ -45,6 +45,7 @@ func newReplayCommand() *cobra.Command {
   oddspine replay --market acme:m1 --at 2026-12-25T08:00:00Z
   oddspine replay --market acme:m1 --revision 1798185600123456 --raw
   oddspine replay --feed acme --from -1h --every 1s --export prices.parquet
+  oddspine replay --feed acme --output raw --export acme.jsonl
   oddspine replay --data backup --from -1h --serve --speed 60`,
 		Args: func(cmd *cobra.Command, args []string) error { return cmp.Or(cobra.NoArgs(cmd, args), o.check(cmd)) },
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
@@ -71,7 +72,7 @@ func newReplayCommand() *cobra.Command {
 	mark(&o.order.To, "to", "end at this `MARK`")
 	o.export.add(cmd, "")
 	flags.Lookup("out").Hidden = true // It is --export by the name that normalize gives it.
-	flags.Lookup("output").Usage = "`form` of an export: jsonl, csv or parquet with a row per selection, or quotes\n(default: by the file's ending, else jsonl)"
+	flags.Lookup("output").Usage = "`form` of an export: jsonl, csv or parquet with a row per selection, quotes,\nor raw for one --feed's payloads (default: by the file's ending, else jsonl)"
 	o.play.add(cmd)
 	flags.StringVar(&o.data, "data", "", "read this stopped service's data `folder`, or backup, instead of asking the service")
 	o.connect = opsFlags(cmd)
@@ -107,6 +108,7 @@ func (o *replayOptions) check(cmd *cobra.Command) error {
 	r := &o.order
 	e := &o.export.Options
 	r.Output = e.Output
+	r.Table = e.Table
 	r.Format = e.Format
 	r.Depth = e.Depth
 	r.Types = e.Types
@@ -154,7 +156,7 @@ func (o *replayOptions) run(cmd *cobra.Command) error {
 		out := bufio.NewWriterSize(to, 64<<10)
 		job, err = o.ask(cmd, func(results io.Reader) error { return o.show(out, results) })
 		if err == nil && job.Results == 0 && o.order.Kind == jobs.Quotes {
-			return errNothingExported
+			return o.export.nothingExported()
 		}
 		return cmp.Or(err, out.Flush())
 	})

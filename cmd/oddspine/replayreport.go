@@ -115,7 +115,7 @@ func (o *replayOptions) conclude(out io.Writer, job *jobs.Status) (err error) {
 		fmt.Fprintf(out, "The input at position %d made no such revision. --raw shows the input.\n", o.order.Revision)
 		err = cli.ErrNo
 	case o.export.file != "":
-		fmt.Fprintf(out, "Wrote %s to %s.\n", countOf(int(job.Results), "quote"), o.export.file)
+		fmt.Fprintf(out, "Wrote %s to %s.\n", countOf(int(job.Results), o.export.unit()), o.export.file)
 	}
 	r := job.Report
 	if r == nil {

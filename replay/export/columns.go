@@ -1,6 +1,7 @@
 package export
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -110,7 +111,12 @@ func (t *table) setSelection(s *market.Selection) []cell {
 }
 
 func (t *table) setDetails(q *market.Quote) []cell {
-	c := t.details.reset()
+	t.details.reset().details(q)
+	return t.details.all
+}
+
+// details appends the columns that end a row.
+func (c *cells) details(q *market.Quote) {
 	c.text("canonical", q.Canonical)
 	c.text("canonical_type", q.CanonicalType)
 	c.text("stat", q.Stat)
@@ -133,7 +139,12 @@ func (t *table) setDetails(q *market.Quote) []cell {
 	c.amount("each_way_divisor", q.EachWayDivisor)
 	c.amount("total_matched", q.TotalMatched)
 	c.flag("result_incomplete", q.ResultIncomplete)
-	return c.all
+	c.integer("certainty", integerCell, int64(q.Certainty))
+	var cancels []byte
+	if len(q.Cancels) > 0 {
+		cancels, _ = json.Marshal(q.Cancels) // Numbers always encode.
+	}
+	c.text("cancels", string(cancels))
 }
 
 func levelAt(ladder []market.Level, i int) market.Level {

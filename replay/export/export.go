@@ -19,13 +19,15 @@ import (
 // Output is the form of an export.
 type Output string
 
-// The outputs. All but Quotes are tables, with a row for each selection.
+// The outputs. All but Quotes and Raw are tables, with a row for each selection.
 const (
 	// Quotes is a whole quote on each line, as JSON.
 	Quotes    Output = "quotes"
 	JSONLines Output = "jsonl"
 	CSV       Output = "csv"
 	Parquet   Output = "parquet"
+	// Raw is a feed's payloads. A journal writes those, and not a Writer.
+	Raw Output = "raw"
 )
 
 // maxTableDepth is the length of Betfair's whole ladder.
@@ -34,8 +36,9 @@ const maxTableDepth = 350
 // Options say which quotes to write, and how. With neither Every, BeforeStart
 // nor LastPrePlay it takes every revision. Samples go by ingest time.
 type Options struct {
-	// Output is Quotes if empty.
+	// Output is Quotes if empty, or with a Table JSONLines.
 	Output Output
+	Table  Table
 	Format odds.Format
 	// Depth is how many levels of each side are written. 0 means all, which a
 	// table cannot hold.
@@ -59,9 +62,11 @@ type Options struct {
 func (e Options) Check() error {
 	table := e.Output != "" && e.Output != Quotes
 	switch {
+	case e.Output == Raw:
+		return errors.New("raw payloads come from a journal: use oddspine replay --feed NAME --output raw --export FILE")
 	case table && e.Output != JSONLines && e.Output != CSV && e.Output != Parquet:
 		return fmt.Errorf("unknown output %.40q: use quotes, jsonl, csv or parquet", e.Output)
-	case table && (e.Depth < 1 || e.Depth > maxTableDepth):
+	case table && e.Table == "" && (e.Depth < 1 || e.Depth > maxTableDepth):
 		return fmt.Errorf("%s has columns for each level, so the depth must be a number from 1 to %d", e.Output, maxTableDepth)
 	case slices.Contains(e.Markets, "") || slices.Contains(e.Types, ""):
 		return errors.New("a market or type to filter by is empty")
@@ -74,7 +79,7 @@ func (e Options) Check() error {
 	case slices.ContainsFunc(e.BeforeStart, func(d time.Duration) bool { return d < 0 }):
 		return errors.New("a time before the start cannot be negative")
 	}
-	return nil
+	return e.checkTable()
 }
 
 // Sampled reports whether the export takes samples, and not every revision.
@@ -85,6 +90,10 @@ type Writer struct {
 	filter  filter
 	sampler *sampler
 	encoder encoder
+	// rows is the encoder of any output but Quotes. Of trading and results, only that of the Table is set.
+	rows    rowEncoder
+	trading *tradingTable
+	results *resultsTable
 	out     *bufio.Writer
 	written int64
 	// revision is reused, to save an allocation for each.
@@ -102,21 +111,40 @@ func NewWriter(w io.Writer, e Options) (*Writer, error) {
 	if err := e.Check(); err != nil {
 		return nil, err
 	}
+	if e.Table != "" {
+		e.Depth = 0 // It has no ladders.
+	}
 	x := &Writer{filter: newFilter(e.Markets, e.Types), out: bufio.NewWriterSize(w, 256<<10)}
-	switch e.Output {
-	case JSONLines:
-		x.encoder = newJSONTable(x.out, e)
-	case CSV:
-		x.encoder = newCSVTable(x.out, e)
-	case Parquet:
-		x.encoder = newParquetTable(x.out, e)
+	columns := x.chooseRows(e)
+	switch {
+	case e.Output == CSV:
+		x.rows = newCSVTable(x.out, e, columns)
+	case e.Output == Parquet:
+		x.rows = newParquetTable(x.out, e, columns)
+	case e.Output == JSONLines || e.Table != "":
+		x.rows = newJSONTable(x.out, e)
 	default:
 		x.encoder = &quoteLines{out: x.out, view: market.View{Format: e.Format, Depth: e.Depth}}
+		return x, nil
 	}
-	if e.Sampled() {
+	x.encoder = x.rows
+	return x, nil
+}
+
+// chooseRows sets up what makes the rows, and returns their columns.
+func (x *Writer) chooseRows(e Options) []cell {
+	switch {
+	case e.NeedsTrading():
+		x.trading = &tradingTable{table: e.Table, format: e.Format, emit: x.writeRow}
+		return x.trading.columns()
+	case e.Table == Results:
+		x.results = &resultsTable{format: e.Format, emit: x.writeRow}
+		x.sampler = newSampler(Options{LastPrePlay: true}, x.results.takeSample)
+		return x.results.columns()
+	case e.Sampled():
 		x.sampler = newSampler(e, x.encode)
 	}
-	return x, nil
+	return newTable(Options{Format: e.Format, Depth: min(e.Depth, maxTableDepth)}).columns()
 }
 
 // Write takes the next quote, and does not keep it. Each market's quotes must come in
@@ -129,8 +157,11 @@ func (x *Writer) Write(q *market.Quote, at replay.Origin) error {
 		}
 	}
 	switch {
-	case !x.filter.matches(q):
+	case x.trading != nil || !x.filter.matches(q):
 		return nil
+	case x.results != nil:
+		x.results.add(q, at)
+		return x.sampler.add(q, at)
 	case x.sampler != nil:
 		return x.sampler.add(q, at)
 	}
@@ -143,7 +174,7 @@ func (x *Writer) encode(s *sample) error {
 	return x.encoder.write(s)
 }
 
-// Written returns how many quotes have been written. It is final after Close.
+// Written returns how many quotes have been written, or rows of a Table. It is final after Close.
 func (x *Writer) Written() int64 { return x.written }
 
 // Close writes the samples that were waiting for more quotes, and ends the output. It
@@ -153,6 +184,9 @@ func (x *Writer) Close() error {
 		if err := x.sampler.close(); err != nil {
 			return err
 		}
+	}
+	if err := x.closeTable(); err != nil {
+		return err
 	}
 	if err := x.encoder.close(); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -26,15 +27,15 @@ type parquetTable struct {
 	groupRows int
 }
 
-func newParquetTable(out io.Writer, e Options) *parquetTable {
+func newParquetTable(out io.Writer, e Options, columns []cell) *parquetTable {
 	t := &parquetTable{table: newTable(e)}
 	root := orderedGroup{Group: parquet.Group{}}
-	for _, c := range t.columns() {
+	for _, c := range columns {
 		root.Group[c.name] = parquet.Optional(parquetNode(c.kind))
 		root.fields = append(root.fields, parquet.Group{c.name: root.Group[c.name]}.Fields()...)
 	}
 	t.values = make([][]parquet.Value, len(root.fields))
-	t.writer = parquet.NewGenericWriter[struct{}](out, parquet.NewSchema("prices", root), parquet.Compression(&parquet.Zstd),
+	t.writer = parquet.NewGenericWriter[struct{}](out, parquet.NewSchema(cmp.Or(string(e.Table), "prices"), root), parquet.Compression(&parquet.Zstd),
 		parquet.PageBufferSize(64<<10), parquet.KeyValueMetadata("oddspine.format", e.Format.String()))
 	return t
 }
@@ -75,6 +76,15 @@ func (t *parquetTable) write(s *sample) error {
 		}
 		t.add(len(head), t.setSelection(&s.quote.Selections[i]))
 	}
+	return t.flushIfFull()
+}
+
+func (t *parquetTable) writeRow(row []cell) error {
+	t.add(0, row)
+	return t.flushIfFull()
+}
+
+func (t *parquetTable) flushIfFull() error {
 	if len(t.values[0]) < batchRows {
 		return nil
 	}

@@ -72,6 +72,16 @@ func (t *textTable) write(s *sample) error {
 	return nil
 }
 
+func (t *textTable) writeRow(row []cell) error {
+	if err := t.close(); err != nil {
+		return err
+	}
+	t.line = t.appendCells(append(t.line[:0], t.open...), row)
+	t.line = append(t.line[:len(t.line)-1], t.end...)
+	_, err := t.out.Write(t.line)
+	return err
+}
+
 func (t *textTable) appendCells(dst []byte, cells []cell) []byte {
 	for i := range cells {
 		dst = append(t.appendValue(dst, &cells[i]), ',')
@@ -107,9 +117,9 @@ func appendMember(dst []byte, c *cell) []byte {
 	return strconv.AppendInt(dst, c.integer, 10)
 }
 
-func newCSVTable(out *bufio.Writer, e Options) *textTable {
+func newCSVTable(out *bufio.Writer, e Options, columns []cell) *textTable {
 	t := &textTable{table: newTable(e), out: out, header: []byte(sheet.ByteOrderMark), end: "\n"}
-	for _, c := range t.columns() {
+	for _, c := range columns {
 		t.header = append(append(t.header, c.name...), ',')
 	}
 	t.header[len(t.header)-1] = '\n'

@@ -47,6 +47,7 @@ type Request struct {
 
 	// These are as in export.Options.
 	Output        export.Output `json:"output,omitempty"`
+	Table         export.Table  `json:"table,omitempty"`
 	Format        odds.Format   `json:"format,omitempty"`
 	Depth         int           `json:"depth,omitempty"`
 	Types         []string      `json:"types,omitempty"`
@@ -60,7 +61,7 @@ type Request struct {
 
 func (r *Request) exportOptions() export.Options {
 	e := export.Options{
-		Output: r.Output, Format: r.Format, Depth: r.Depth, Types: r.Types,
+		Output: r.Output, Table: r.Table, Format: r.Format, Depth: r.Depth, Types: r.Types,
 		Every: time.Duration(r.EveryMS) * time.Millisecond, Fill: r.Fill, LastPrePlay: r.LastPrePlay,
 	}
 	for _, ms := range r.BeforeStartMS {
@@ -94,6 +95,7 @@ func (r *Request) Validate(now time.Time) error {
 		{"feed", "verify quotes at revision frames unreadable", r.Feed != "", false},
 		{"market", "verify quotes at revision raw frames", r.Market != "", false},
 		{"output, type or sampling", "quotes", cmp.Or(e.Output, export.Quotes) != export.Quotes || len(e.Types) > 0 || e.Sampled(), false},
+		{"table", "quotes", r.Table != "", false},
 	} {
 		if field.set && !is(field.kinds) {
 			return badinput.Errorf("a replay of the kind %s takes no %s", r.Kind, field.name)
@@ -101,7 +103,7 @@ func (r *Request) Validate(now time.Time) error {
 			return badinput.Errorf("a replay of the kind %s needs its %s", r.Kind, field.name)
 		}
 	}
-	err := errors.Join(r.Selection.Validate(), e.Check())
+	err := errors.Join(r.Selection.Validate(), r.checkExport(e))
 	if max(len(r.Market), len(r.Ref)) > maxSelectorBytes || r.Depth < 0 {
 		err = fmt.Errorf("a market's ID or a ref may have %d bytes, and a depth cannot be negative", maxSelectorBytes)
 	}
@@ -109,6 +111,18 @@ func (r *Request) Validate(now time.Time) error {
 		err = fmt.Errorf("%s is still to come", r.At)
 	}
 	return badinput.Mark(err)
+}
+
+func (r *Request) checkExport(e export.Options) error {
+	switch {
+	case r.Output != export.Raw:
+		return e.Check()
+	case r.Feed == "":
+		return errors.New("the output raw is a recording of one feed: name it")
+	case r.Market != "" || r.Table != "" || len(e.Types) > 0 || e.Sampled() || e.Fill:
+		return errors.New("the output raw has all of a feed's payloads, so it takes no market, type, table or sampling")
+	}
+	return nil
 }
 
 // String describes the job in a few words.
@@ -124,6 +138,7 @@ func (r *Request) String() string {
 	add("market", r.Market)
 	add("from", r.From.String())
 	add("to", r.To.String())
+	add("table", string(r.Table))
 	if r.Output != export.Quotes {
 		add("as", string(r.Output))
 	}
@@ -135,7 +150,7 @@ func (r *Request) String() string {
 
 // Outcome is what a job has to say besides its results.
 type Outcome struct {
-	// Results counts the quotes, inputs or frames written.
+	// Results counts the quotes, rows, inputs or frames written.
 	Results int64 `json:"results"`
 	// Report is nil for the kinds that only look up an index.
 	Report *replay.Report `json:"report,omitempty"`
@@ -181,9 +196,15 @@ func (r *Request) writeQuotes(ctx context.Context, j replay.Journal, out io.Writ
 	if r.Kind == Revision {
 		sel.From.Position, sel.To.Position = r.Revision, r.Revision
 	}
+	if r.Output == export.Raw {
+		return j.Payloads(ctx, sel, out)
+	}
 	x, err := export.NewWriter(out, r.exportOptions())
 	if err != nil {
 		return replay.Report{}, 0, err
+	}
+	if r.exportOptions().NeedsTrading() {
+		j.Trading = x.WriteTrading
 	}
 	report, err := j.Quotes(ctx, sel, func(q *market.Quote) error { return x.Write(q, replay.Origin{}) })
 	if err == nil {

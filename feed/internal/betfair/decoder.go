@@ -233,6 +233,7 @@ func (d *Decoder) number(s *stream, p *feed.Payload) {
 	e.Epoch = s.Epoch
 	e.Seq = s.Seq
 	e.KeepNames = !d.recorded
+	e.KeepVolumes = true
 	if s.Criteria != "" {
 		s.noteClocks(m, p.Time)
 		d.askForNames(e)

@@ -31,6 +31,8 @@ type line struct {
 	Down    *string `json:"down,omitempty"`
 	Topic   string  `json:"topic,omitempty"`
 	Problem string  `json:"problem,omitempty"`
+	// RecordedTime is set if the feed itself played a recording. It is that payload's time, which may be 0.
+	RecordedTime *int64 `json:"recorded_time,omitempty"`
 	// Text is the payload's data if that is UTF-8, and Base64 if it is not.
 	Text   string `json:"text,omitempty"`
 	Base64 []byte `json:"base64,omitempty"`
@@ -74,7 +76,19 @@ func NewWriter(out io.Writer, kind string) *Writer {
 
 // Payload writes a payload that arrived at a time in Unix milliseconds.
 func (w *Writer) Payload(timeMS int64, p *feed.Payload) error {
-	l := line{Header: Header{version, w.kind, timeMS}, Stream: p.Stream, Topic: p.Topic, Problem: p.Problem}
+	return w.write(timeMS, p, nil)
+}
+
+// Recorded is Payload for a feed that plays a recording.
+func (w *Writer) Recorded(timeMS int64, p *feed.Payload) error {
+	if l, err := readLine(p.Data); err == nil && IsLine(p.Data) {
+		return w.encoder.Encode(&l)
+	}
+	return w.write(timeMS, p, &p.Time)
+}
+
+func (w *Writer) write(timeMS int64, p *feed.Payload, recordedTime *int64) error {
+	l := line{Header: Header{version, w.kind, timeMS}, Stream: p.Stream, Topic: p.Topic, Problem: p.Problem, RecordedTime: recordedTime}
 	if utf8.Valid(p.Data) {
 		l.Text = string(p.Data)
 	} else {

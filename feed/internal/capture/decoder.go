@@ -45,14 +45,22 @@ func (d *decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 		return d.lose(""), err
 	case l.Down != nil:
 		d.live.Disconnect(l.Stream)
+		if l.Stream == "" {
+			d.Decoder.Disconnect("")
+		}
 		return d.lose(l.Stream), nil
 	case l.Topic == feed.ReportTopic:
 		err = json.Unmarshal([]byte(l.Text), d.out.Report())
 		return d.out.Envelopes, err
 	}
-	envelopes, err := d.live.Decode(&feed.Payload{
+	payload := &feed.Payload{
 		Stream: l.Stream, Topic: l.Topic, Time: l.Time, Data: append(l.Base64, l.Text...), Problem: l.Problem, File: p.File, Line: p.Line,
-	})
+	}
+	if l.RecordedTime != nil {
+		payload.Time = *l.RecordedTime
+		return d.Decoder.Decode(payload)
+	}
+	envelopes, err := d.live.Decode(payload)
 	for i := range envelopes {
 		if e := &envelopes[i]; e.Kind != feed.Aside && d.streams.Get(e.Stream) == nil {
 			d.streams.Edit(e.Stream)

@@ -87,7 +87,7 @@ func (d *decoder) takeTrade() error {
 		c.Invalid = fmt.Sprintf("a trade: %v", err)
 		return nil
 	}
-	selection(c, yes).Last = feed.Some(oddsAt(price))
+	d.reportTrade(c, price)
 	if m.Booked == 0 && !d.stream.ToldOfTrades {
 		d.stream.ToldOfTrades = true
 		d.remark("trade frames give only the last price: a market stays suspended (gap) until a book or a ticker frame")
@@ -112,7 +112,22 @@ func (d *decoder) takeLiveTrade() {
 	}
 	m := d.markets.Edit(ticker)
 	m.TradedAt = d.now
-	selection(d.change(d.out.Add(feed.Aside, ""), ticker, m), yes).Last = feed.Some(oddsAt(price))
+	d.reportTrade(d.change(d.out.Add(feed.Aside, ""), ticker, m), price)
+}
+
+// takerSides are in terms of yes, to which every trade is put down.
+var takerSides = map[string]feed.TradeSide{"yes": feed.TakerBacked, "no": feed.TakerLaid}
+
+// reportTrade takes a change in the newest envelope.
+func (d *decoder) reportTrade(c *feed.MarketChange, price uint64) {
+	f := &d.frame
+	s := selection(c, yes)
+	s.Last = feed.Some(oddsAt(price))
+	size, _ := odds.ParseAmount(either(f.field("count_fp"), f.field("count")).Text) // A trade with no size still has its price.
+	e := &d.out.Envelopes[len(d.out.Envelopes)-1]
+	e.Trades = append(e.Trades, feed.Trade{
+		Market: string(c.ID), Selection: string(s.ID), Price: s.Last.Value, Size: size, Side: takerSides[string(f.field("taker_side").Text)],
+	})
 }
 
 // takeTrading reads a market's volume from REST, and its last price unless a trade may be newer.

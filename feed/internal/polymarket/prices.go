@@ -223,7 +223,7 @@ func (d *decoder) follow(m *market, b *book, at position, v *verdicts) bool {
 
 func (d *decoder) noteTrade(s *stream, e *feed.Envelope, ev *event) {
 	m, b := d.trading(s, ev)
-	if m == nil || !b.based() {
+	if m == nil {
 		return
 	}
 	token, err := d.identify(e, m, &ev.entry)
@@ -233,5 +233,11 @@ func (d *decoder) noteTrade(s *stream, e *feed.Envelope, ev *event) {
 		e.Report.Omit("unreadable_trade", m.ID)
 		return
 	}
-	m.selection(m.change(e), token).Last = feed.Some(price)
+	if b.based() {
+		m.selection(m.change(e), token).Last = feed.Some(price)
+	}
+	size, _ := odds.ParseAmount(ev.size.Text) // A trade with no size still has its price.
+	e.Trades = append(e.Trades, feed.Trade{Market: m.ID, Selection: m.Tokens[token], Price: price, Size: size, Side: takerSides[string(ev.side.Text)]})
 }
+
+var takerSides = map[string]feed.TradeSide{"BUY": feed.TakerBacked, "SELL": feed.TakerLaid}

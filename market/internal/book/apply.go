@@ -40,6 +40,9 @@ func (m *Market) Apply(c *feed.MarketChange, env *feed.Envelope) (keysChanged bo
 	if c.Roster {
 		m.arrange(c.Selections)
 	}
+	if env.KeepVolumes && m.status != feed.Open {
+		m.keepVolumes()
+	}
 	return a.keysChanged, a.problem
 }
 

@@ -195,9 +195,7 @@ func bestPrices(s *market.Selection) (best [2]odds.Price) {
 
 func (m *Market) showFigures(s *selection, shown *market.Selection) (changed bool) {
 	figures := s.heldFigures()
-	if s.exchange != nil && s.exchange.volume.Stated() {
-		figures.Volume = s.exchange.volume
-	}
+	figures.Volume = s.volume()
 	if m.notOdds {
 		figures.Last = odds.Price{}
 	}

@@ -34,6 +34,8 @@ type Output struct {
 	// Reorders counts the deltas that came after a later one and were still applied, and
 	// Losses the gaps that a decoder declared where no sequence could show them.
 	Reorders, Losses int
+	// Trading is empty unless it has been asked for.
+	Trading []Trading
 	// Refusal says why a Start or an Order changed nothing.
 	Refusal error
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
+	"github.com/oddspine/oddspine/market/internal/step"
 	"github.com/oddspine/oddspine/normalizer"
 )
 
@@ -33,6 +34,7 @@ func (s *Stream) apply(env *feed.Envelope, restates bool) {
 			s.applyChange(env, &env.Markets[i])
 		}
 	}
+	s.feed.noteReportedTrades(env)
 	if env.Keyset.Set && !s.Lost.Has(market.ReasonMismatch) {
 		s.verifyKeyset(env)
 	}
@@ -58,6 +60,7 @@ func (f *Feed) applyAside(env *feed.Envelope) {
 			f.stream(env.Stream).applyChange(env, c)
 		}
 	}
+	f.noteReportedTrades(env)
 }
 
 func (s *Stream) applySnapshot(env *feed.Envelope, restates bool) {
@@ -107,6 +110,10 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 		return
 	}
 	w := m.Touch()
+	var traded []step.Trading
+	if s.feed.set.NotesTrading {
+		traded = tradedLadders(&w.Market, env, c)
+	}
 	inSnapshot := env.Kind == feed.Snapshot
 	if (c.Image || c.Books) && !inSnapshot {
 		s.recover(w)
@@ -122,6 +129,9 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 		m.listedIn = s.Snapshots
 	}
 	keysChanged, problem := w.Apply(c, env)
+	if traded != nil {
+		s.noteTradedLadders(&w.Market, traded, unknown)
+	}
 	if keysChanged {
 		s.keyset.Set = false
 	}

@@ -29,6 +29,8 @@ type Holds interface {
 // Feeds are those of one shard.
 type Feeds struct {
 	Markets Table
+	// NotesTrading fills the output's Trading.
+	NotesTrading bool
 
 	step     *step.Step
 	decoders Decoders
