@@ -18,10 +18,15 @@ import (
 // quickStart returns the manual's code with the service's address in place of the usual one.
 func quickStart(t *testing.T, name string, s *service) string {
 	t.Helper()
+	return example(t, "docs/clients.md", "## Quick start: "+name, s)
+}
+
+func example(t *testing.T, page, heading string, s *service) string {
+	t.Helper()
 	const usual = "127.0.0.1:7410"
-	code := firstBlock(t, read(t, checkout, "docs/clients.md"), "## Quick start: "+name)
+	code := firstBlock(t, read(t, checkout, page), heading)
 	if strings.Count(code, usual) != 1 {
-		t.Fatalf("the quick start for %s must name %s once", name, usual)
+		t.Fatalf("the code under %q must name %s once", heading, usual)
 	}
 	return strings.Replace(code, usual, s.cfg.Listen, 1)
 }
@@ -60,17 +65,24 @@ func showsLiveOdds(p *program, s *service) {
 	})
 }
 
-func TestGo(t *testing.T) {
-	t.Parallel()
-	testenv.SkipUnderRace(t)
-	s, dir := newService(t), t.TempDir()
+// buildGo returns a new module's folder, with the code built as the program odds.
+func buildGo(t *testing.T, code string) string {
+	dir := t.TempDir()
 	root, err := filepath.Abs(checkout)
 	must(t, err)
-	write(t, dir, "main.go", quickStart(t, "Go", s))
+	write(t, dir, "main.go", code)
 	write(t, dir, "go.sum", read(t, root, "go.sum"))
 	run(t, dir, "go", "mod", "init", "example.test/odds")
 	run(t, dir, "go", "mod", "edit", "-require=github.com/oddspine/oddspine@v0.0.0", "-replace=github.com/oddspine/oddspine="+root)
 	run(t, dir, "go", "build", "-o", "odds", ".")
+	return dir
+}
+
+func TestGo(t *testing.T) {
+	t.Parallel()
+	testenv.SkipUnderRace(t)
+	s := newService(t)
+	dir := buildGo(t, quickStart(t, "Go", s))
 	linked := run(t, dir, "go", "list", "-deps", ".")
 	if !strings.Contains(linked, "gorilla/websocket") || strings.Contains(linked, "pebble") || strings.Contains(linked, "nats-io") {
 		t.Errorf("it links:\n%s", linked)

@@ -37,7 +37,11 @@ type service struct {
 }
 
 func newService(t *testing.T) *service {
-	provider, err := simfeed.NewServer(simfeed.ServerConfig{World: simfeed.Config{Seed: 1, Markets: 8}, Rate: 100})
+	return newServiceOf(t, "sim", simfeed.Config{Seed: 1, Markets: 8})
+}
+
+func newServiceOf(t *testing.T, feed string, world simfeed.Config) *service {
+	provider, err := simfeed.NewServer(simfeed.ServerConfig{World: world, Rate: 100})
 	must(t, err)
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
@@ -48,7 +52,7 @@ func newService(t *testing.T) *service {
 
 	cfg := node.Defaults()
 	cfg.Data, cfg.Listen, cfg.OpsListen = t.TempDir(), "127.0.0.1:"+testenv.Port(t), "127.0.0.1:0"
-	cfg.Feeds = []node.Feed{{Name: "sim", Kind: "native", Target: "tcp://" + listener.Addr().String()}}
+	cfg.Feeds = []node.Feed{{Name: feed, Kind: "native", Target: "tcp://" + listener.Addr().String()}}
 	return &service{t: t, cfg: cfg}
 }
 
