@@ -1,11 +1,13 @@
 package market
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/oddspine/oddspine/feed/odds"
@@ -51,18 +53,26 @@ type Check struct {
 	Size string `json:"size,omitempty"`
 	// Ref, if not empty, has the check journaled with its verdict, to be found again by it.
 	Ref string `json:"ref,omitempty"`
+	// Meta is up to 1 KiB of the caller's own JSON, which is kept with a check that has a Ref.
+	Meta json.RawMessage `json:"meta,omitempty"`
+	// Wait has the bet judged now, and again after the market's bet delay. Both must accept it.
+	Wait bool `json:"wait,omitempty"`
 	// Legs makes this the check of a multiple, which is accepted only if they all are. It then
-	// has no other field but Ref. No two legs may be in one market.
+	// has no other field but Ref, Meta and Wait. No two legs may be in one market.
 	Legs []Check `json:"legs,omitempty"`
 }
 
 // The bounds on a check.
 const (
-	maxLegs     = 64
-	maxRefBytes = 128
+	maxLegs      = 64
+	maxRefBytes  = 128
+	maxMetaBytes = 1024
 )
 
-var checkKeys = []string{"market", "selection", "side", "price", "format", "revision", "policy", "size", "ref", "legs"}
+// MaxCheckWait is the longest bet delay that a check with Wait sits out.
+const MaxCheckWait = time.Minute
+
+var checkKeys = []string{"market", "selection", "side", "price", "format", "revision", "policy", "size", "ref", "meta", "wait", "legs"}
 
 // UnmarshalJSON reads a check whose price and size may be strings or numbers. A format,
 // side or policy beside its legs is their default. An unknown key is an error, unless it
@@ -107,7 +117,7 @@ var ErrRepeatedMarket = errors.New("a multiple takes one leg from each market")
 
 var (
 	errTooManyLegs = fmt.Errorf("a check may have %d legs", maxLegs)
-	errNotALeg     = errors.New("a leg has no legs or ref of its own")
+	errNotALeg     = errors.New("a leg has no legs, ref, meta or wait of its own")
 )
 
 // numeral keeps the text of a JSON string or number.
@@ -126,6 +136,8 @@ func (c *Check) Validate() error {
 	switch {
 	case len(c.Ref) > maxRefBytes || !utf8.ValidString(c.Ref):
 		return fmt.Errorf("a ref may have %d bytes of UTF-8", maxRefBytes)
+	case len(c.Meta) > 0 && (unescapedSize(c.Meta) > maxMetaBytes || !json.Valid(c.Meta) || !utf8.Valid(c.Meta)):
+		return fmt.Errorf("meta may have %d bytes of JSON", maxMetaBytes)
 	case len(c.Legs) > 0:
 		return c.validateLegs()
 	case c.Market == "":
@@ -155,6 +167,16 @@ func (c *Check) Validate() error {
 	return nil
 }
 
+// unescapedSize takes back the escapes that encoding/json adds on the way to the writer.
+func unescapedSize(data []byte) int {
+	size := len(data)
+	for _, r := range "<>&\u2028\u2029" {
+		escape := fmt.Appendf(nil, `\u%04x`, r)
+		size -= bytes.Count(data, escape) * (len(escape) - utf8.RuneLen(r))
+	}
+	return size
+}
+
 func (c *Check) validateLegs() error {
 	switch {
 	case len(c.Legs) > maxLegs:
@@ -164,7 +186,7 @@ func (c *Check) validateLegs() error {
 	}
 	for i := range c.Legs {
 		leg, err := &c.Legs[i], errNotALeg
-		if leg.Ref == "" && len(leg.Legs) == 0 {
+		if leg.Ref == "" && len(leg.Legs)+len(leg.Meta) == 0 && !leg.Wait {
 			err = leg.Validate()
 		}
 		if err != nil {

@@ -33,6 +33,8 @@ type Entry struct {
 	Settings *engine.Settings `json:"settings,omitempty"`
 	Command  *engine.Command  `json:"command,omitempty"`
 	*engine.Record
+	// Provisional marks the first verdict on a check that waited. The one that counts follows it.
+	Provisional bool `json:"provisional,omitempty"`
 }
 
 var kindNames = map[engine.InputKind]string{
@@ -46,6 +48,7 @@ func entryOf(in *engine.Input) *Entry {
 		Position: in.Position, Time: in.Time, Kind: kindNames[in.Kind], Feed: in.Feed, Stream: p.Stream, Topic: cmp.Or(in.By, p.Topic),
 		File: p.File, Line: p.Line, Problem: cmp.Or(in.Cause, p.Problem), Settings: in.Settings, Command: in.Command, Record: in.Record,
 	}
+	e.Provisional = in.Record != nil && in.Record.Check.Wait && in.Record.Verdict.Accepted
 	switch {
 	case in.Marker != nil:
 		text, _ := json.Marshal(in.Marker) // Strings and numbers always encode.
@@ -62,7 +65,7 @@ func entryOf(in *engine.Input) *Entry {
 func (j Journal) Checks(ref string, emit func(*Entry) error) error {
 	checks, err := j.Archive.Checks(ref)
 	if err == nil && len(checks) == 0 {
-		return notFound(fmt.Sprintf("no check with the ref %.200q is on record: %s", ref, j.describeSpan()))
+		return notFound(fmt.Sprintf("no check with the ref %.200q is on record", ref))
 	}
 	for i := 0; i < len(checks) && err == nil; i++ {
 		err = emit(entryOf(&checks[i]))

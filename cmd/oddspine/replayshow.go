@@ -188,5 +188,17 @@ func describeRecord(e *replay.Entry) string {
 	for i := range checks {
 		lines = append(lines, printable(describeVerdict(&checks[i], verdicts[i])))
 	}
-	return strings.Join(append(lines, fmt.Sprintf("The quotes that it met: oddspine replay --at %d --market ID", e.Position)), "\n")
+	if e.Provisional {
+		lines = append(lines, "This was before the bet delay. Only the next verdict with this ref accepts the bet.")
+	}
+	if len(e.Quotes) != len(checks) {
+		return strings.Join(append(lines, fmt.Sprintf("The quotes that it met: oddspine replay --at %d --market ID", e.Position)), "\n")
+	}
+	for i, judged := range e.Quotes {
+		// A market that was unknown has null.
+		if q, err := market.ParseQuote(judged, checks[i].Format); err == nil {
+			lines = append(lines, strings.TrimSpace(describeWholeQuote(q, "", checks[i].Format)))
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,9 +40,7 @@ func (g *Gateway) serveCheck(w http.ResponseWriter, r *http.Request) {
 		httpx.Problem(w, status, err.Error())
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), checkTimeout)
-	defer cancel()
-	verdict, err := g.judgeWithin(ctx, scopeOf(r), check)
+	verdict, err := g.judgeAndWait(r.Context(), scopeOf(r), check)
 	if err != nil {
 		g.metrics.checks.WithLabelValues(outcomeUnavailable).Inc()
 		unavailable(w, "do not accept the bet: "+err.Error())

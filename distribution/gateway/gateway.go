@@ -47,6 +47,8 @@ type Gateway struct {
 	// sockets counts the streams that are open.
 	sockets atomic.Int64
 	started atomic.Bool
+	// waitingChecks counts those that sit out a bet delay.
+	waitingChecks atomic.Int64
 }
 
 // New checks cfg and returns a Gateway. It reads a JWKS that is a file, and does no other I/O.
@@ -75,6 +77,9 @@ func build(cfg Config) (*Gateway, error) {
 	}
 	g.mux.HandleFunc("POST /v1/check", httpx.StrictQuery(g.onceLoaded(g.serveCheck)))
 	g.routeCuts(g.mux)
+	if err := g.routeResults(); err != nil {
+		return nil, err
+	}
 	if cfg.Metrics != nil {
 		if err := cfg.Metrics.Register(g.metrics); err != nil {
 			return nil, fmt.Errorf("register metrics: %w", err)

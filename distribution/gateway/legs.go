@@ -32,7 +32,7 @@ func (g *Gateway) judgeWithin(ctx context.Context, scope *protocol.Scope, check 
 	}
 	var places []int
 	var sightings []view.Sighting
-	part := market.Check{Ref: check.Ref}
+	part := market.Check{Ref: check.Ref, Meta: check.Meta, Wait: check.Wait}
 	for i, leg := range check.Legs {
 		if sighting, seen := g.view.Sight(leg.Market, scope); seen {
 			places = append(places, i)
@@ -96,7 +96,7 @@ func (g *Gateway) judge(ctx context.Context, check market.Check) (market.Verdict
 	verdicts := make([]market.Verdict, len(check.Legs))
 	group, ctx := errgroup.WithContext(ctx)
 	for shard, legs := range places {
-		part := market.Check{Ref: check.Ref}
+		part := market.Check{Ref: check.Ref, Meta: check.Meta, Wait: check.Wait}
 		for _, i := range legs {
 			part.Legs = append(part.Legs, check.Legs[i])
 		}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market/engine"
+	"github.com/oddspine/oddspine/market/internal/store"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -40,18 +42,15 @@ type Unreadable struct {
 }
 
 // Index adds an input to the indexes that it belongs in, within its own commit. Only the writer may call it.
-func (m *Maintainer) Index(in *engine.Input, packed []byte, out *engine.Output) error {
+func (m *Maintainer) Index(in *engine.Input, out *engine.Output) error {
 	st := m.live.store
-	switch {
-	case in.Kind == engine.Order || in.Kind == engine.Reload:
+	if in.Kind == engine.Order || in.Kind == engine.Reload {
 		entry, err := json.Marshal(actionOf(in, out.Refusal))
 		if err != nil {
 			return err
 		}
 		m.trimmer.auditGrew.Store(true)
 		return st.PutAudit(in.Position, entry)
-	case in.Kind == engine.Checked && in.Record != nil:
-		return st.PutCheck(in.Record.Check.Ref, in.Position, packed)
 	}
 	for _, n := range out.Notices {
 		if n.Kind == feed.NoticeUnreadable {
@@ -79,11 +78,21 @@ func actionOf(in *engine.Input, refusal error) Action {
 
 // Checks returns the first 1,000 checks on record with a ref, oldest first.
 func (a *Archive) Checks(ref string) ([]engine.Input, error) {
-	entries, err := a.view.Checks(ref, a.span.Last, maxListed)
+	entries, err := a.view.Format1Checks(ref, a.span.Last, maxListed)
 	checks := make([]engine.Input, len(entries))
 	for i := 0; i < len(entries) && err == nil; i++ {
 		checks[i], _, err = engine.UnpackInput(entries[i].Value)
 	}
+	if err != nil || len(checks) > 0 {
+		return checks, err
+	}
+	err = a.view.Ledger(store.ChecksLedger).Of(ref, 0, func(e record.LedgerEntry) error {
+		if len(checks) == maxListed {
+			return store.ErrStop
+		}
+		checks = append(checks, engine.Input{Kind: engine.Checked, Position: e.Revision, Time: e.Time})
+		return json.Unmarshal(e.Data, &checks[len(checks)-1].Record)
+	})
 	return checks, err
 }
 

@@ -23,6 +23,8 @@ type Retention struct {
 	Journal Limit
 	// Outbox has the outbox trimmed sooner than the journal.
 	Outbox Limit
+	// Results and Checks are how long those ledgers keep an entry, whatever the other limits. 0 means forever.
+	Results, Checks time.Duration
 	// MinFreeBytes is the room on the disk below which markets are suspended.
 	MinFreeBytes int64
 }

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/canonical"
 	"github.com/oddspine/oddspine/market/internal/health"
@@ -60,6 +61,11 @@ var (
 
 // Engine holds the markets of one shard. It is not safe for concurrent use.
 type Engine struct {
+	// LastResult, which only a writer sets, finds a market's result in the results log, or returns nil.
+	LastResult func(marketID string) *market.Result
+	// recalled are those of the input that is being applied.
+	recalled []market.Result
+
 	step      step.Step
 	feeds     *stream.Feeds
 	canonical *canonical.Set
@@ -78,6 +84,7 @@ type Engine struct {
 // follow Restore.
 func New(decoders Decoders) *Engine {
 	e := &Engine{workingSet: workingSet}
+	e.step.Recall = e.recall
 	e.feeds = stream.NewFeeds(&e.step, decoders, &e.holds.Set)
 	e.canonical = canonical.NewSet(&e.step, e.feeds, e.holds.Held)
 	e.holds = hold.Keeper{Step: &e.step, Feeds: e.feeds, Canonical: e.canonical}
@@ -88,7 +95,9 @@ func New(decoders Decoders) *Engine {
 func (e *Engine) Step(in *Input) *Output {
 	e.step.Begin(in.Position, in.Time, in.Uptime, in.Feed)
 	e.begin()
+	e.recalled = in.Recalled
 	e.step.Refusal = e.apply(in)
+	e.recalled = nil
 	var ruling *Map
 	if in.Command != nil {
 		ruling = in.Command.Map

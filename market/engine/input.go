@@ -56,12 +56,16 @@ type Input struct {
 	Marker   *record.Marker
 	// Cause is why a link went down, and By is who asked for a Reload.
 	Cause, By string
+	// Recalled are the results that the writer brought back for it from the results log.
+	Recalled []market.Result
 }
 
 // Record is a check that has a ref, with the verdict that it got just before the input.
 type Record struct {
 	Check   market.Check   `json:"check"`
 	Verdict market.Verdict `json:"verdict"`
+	// Quotes has the quote that each bet met, in its format, or null. The journal leaves them out.
+	Quotes []json.RawMessage `json:"quotes,omitempty"`
 }
 
 // Settings are what a term runs with.
@@ -93,6 +97,7 @@ func (in *Input) texts() (problem, topic *string) {
 
 // Pack appends the input as the journal holds it.
 func (in *Input) Pack(dst []byte) ([]byte, error) {
+	start := len(dst)
 	dst = pack.Uint(append(dst, byte(in.Kind)), in.Position)
 	dst = pack.Text(pack.Int(pack.Int(pack.Int(dst, in.Time), in.Uptime), in.Waited), in.Feed)
 	p := &in.Payload
@@ -110,15 +115,19 @@ func (in *Input) Pack(dst []byte) ([]byte, error) {
 	case Cut:
 		body, err = json.Marshal(in.Marker)
 	}
-	return pack.Text(dst, body), err
+	if err != nil {
+		return dst, err
+	}
+	return AppendRecalled(pack.Text(dst, body), start, in.Recalled)
 }
 
 // UnpackInput reads the input at the start of data, and returns what follows it.
 // The payload shares data's memory.
 func UnpackInput(data []byte) (in Input, rest []byte, err error) {
 	r := pack.NewReader(data)
+	kind := r.Byte()
 	in = Input{
-		Kind: InputKind(r.Byte()), Position: r.Uint(), Time: r.Int(), Uptime: r.Int(), Waited: r.Int(), Feed: r.Text(),
+		Kind: InputKind(kind &^ recalledFlag), Position: r.Uint(), Time: r.Int(), Uptime: r.Int(), Waited: r.Int(), Feed: r.Text(),
 	}
 	problem, topic := in.texts()
 	in.Payload.Stream = r.Text()
@@ -140,6 +149,9 @@ func UnpackInput(data []byte) (in Input, rest []byte, err error) {
 		err = json.Unmarshal(body, &in.Marker)
 	case len(body) > 0:
 		in.Payload.Data = body
+	}
+	if err == nil && kind&recalledFlag != 0 {
+		err = json.Unmarshal(r.Bytes(), &in.Recalled)
 	}
 	if err != nil {
 		return Input{}, nil, fmt.Errorf("unreadable journal entry: %w", err)

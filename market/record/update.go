@@ -96,6 +96,9 @@ type Update struct {
 	// Reclassified is the revision at which anything that subscriptions select by
 	// last changed, or 0. A change to it comes as QuoteReplaced.
 	Reclassified uint64
+	// Resettled is set if the update gives, alters or takes back a result, and Opened if it makes
+	// another bet of a market that is open with no result. Neither is packed.
+	Resettled, Opened bool
 }
 
 // Revision returns the position of the input that made the update.

@@ -11,13 +11,21 @@ import (
 
 // Check queues a check behind all that its markets' feeds have sent so far. It does
 // not block, and reply must not: it is called once, when the state that the
-// verdict rests on is durable, and with it the record of a check that has a Ref.
+// verdict rests on is durable. A check that has a Ref also waits until it is on record.
 func (s *Shard) Check(check market.Check, reply func(market.Verdict, error)) {
 	if err := check.Validate(); err != nil {
 		reply(market.Verdict{}, err)
 		return
 	}
-	it := requestFor(func(uptime int64) market.Verdict { return s.judge(&check, uptime) }, reply)
+	var position uint64
+	if check.Ref != "" {
+		reply = s.onceOnRecord(&position, reply)
+	}
+	it := requestFor(func(uptime int64) market.Verdict {
+		verdict := s.judge(&check, uptime)
+		position = s.position
+		return verdict
+	}, reply)
 	feedName, _ := normalizer.SplitMarketID(check.Market)
 	// Only the engine knows which feed a canonical market follows.
 	it.request.route = func() []string { return s.feedsOf(&check) }

@@ -172,7 +172,8 @@ func (s *Shard) step(in *engine.Input) error {
 	for _, r := range out.Requests {
 		b.asks = append(b.asks, feedRequest{in.Feed, r})
 	}
-	if err := s.Maintainer.Index(in, b.inputs[packedFrom:], out); err != nil {
+	b.inputs, err = engine.AppendRecalled(b.inputs, packedFrom, out.Recalled)
+	if err := errors.Join(err, s.Maintainer.Index(in, out), s.keepEvidence(in, out)); err != nil {
 		b.failure = err
 	}
 	if max(len(b.inputs)-b.inputsPut, len(b.updates)-b.updatesPut) >= store.RowBytes && b.failure == nil {
@@ -202,6 +203,8 @@ func (s *Shard) commit() error {
 	}
 	s.outbox.add(s.position, b.updates)
 	s.raiseWatermark(len(b.updates) > 0, s.Control.committed(s.position))
+	s.Results.Committed()
+	s.Checks.Committed()
 	for _, r := range b.asks {
 		if s.cfg.Ask != nil {
 			s.cfg.Ask(r.feed, r.request)

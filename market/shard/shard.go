@@ -22,6 +22,7 @@ import (
 	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/internal/store"
+	"github.com/oddspine/oddspine/market/ledger"
 )
 
 const defaultQueueBytes = 64 << 20
@@ -67,6 +68,9 @@ type Shard struct {
 	Control *Control
 	// Monitor describes the shard to operators.
 	Monitor *Monitor
+	// Results and Checks are the ledgers, which outlast the journal.
+	Results *ledger.Results
+	Checks  *ledger.Checks
 
 	cfg    Config
 	store  *store.Store
@@ -74,6 +78,8 @@ type Shard struct {
 	clock  clock
 	queue  *queue
 
+	// opened is the store's position when it was opened.
+	opened         uint64
 	term, position uint64
 	batch          batch
 	// taken and payload are the writer's buffers for a slice of items and a decompressed payload.
@@ -119,11 +125,11 @@ func newShard(cfg Config, st *store.Store) (*Shard, error) {
 	s := &Shard{
 		cfg: cfg, store: st, engine: engine.New(cfg.Decoders), advanced: make(chan struct{}, 1),
 		clock: clock{now: cfg.Now, opened: cfg.Now()}, metrics: newMetrics(cfg.Logger, cfg.Metrics),
-		position: position, outbox: outboxCache{above: position},
+		opened: position, position: position, outbox: outboxCache{above: position},
 	}
 	s.queue = newQueue(cfg.Feeds, cfg.QueueBytes, s.clock, s.metrics)
 	s.watermark.Store(&Watermark{})
-	s.Archive = archive.NewLive(st, func() uint64 { return s.Watermark().Position })
+	s.Archive = archive.NewLive(st, s.durable)
 	s.History = archive.NewHistoryIndex(s.Archive, cfg.Now, cfg.Logger)
 	s.Control = &Control{store: st, archive: s.Archive, watermark: s.Watermark}
 	s.Monitor = &Monitor{shard: s, surveyor: surveyor{shard: s}}
@@ -136,7 +142,10 @@ func newShard(cfg Config, st *store.Store) (*Shard, error) {
 	if err := st.State(s.engine.Restore); err != nil {
 		return nil, err
 	}
-	return s, s.migrate()
+	if err := s.migrate(); err != nil {
+		return nil, err
+	}
+	return s, s.openLedgers()
 }
 
 // StoreID tells this shard's store from any other.
@@ -155,6 +164,8 @@ type clock struct {
 }
 
 func (c clock) uptime() int64 { return c.now().Sub(c.opened).Milliseconds() }
+
+func (c clock) wall() int64 { return c.now().UnixMilli() }
 
 func (c clock) read() (wallMS, uptimeMS int64) {
 	now := c.now()

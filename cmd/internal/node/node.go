@@ -75,7 +75,7 @@ func Start(ctx context.Context, cfg Config, logger *slog.Logger) (*Node, error) 
 	// The store comes first because its lock guards the whole data folder. Stopping
 	// runs backwards, so each stage has drained into the next before that one stops.
 	for _, start := range []func(context.Context) error{
-		n.openShard, n.listen, n.startBroker, n.startGateway, n.startServers, n.startWriter,
+		n.openShard, n.listen, n.startBroker, n.startGateway, n.startServers, n.startCopier, n.startWriter,
 	} {
 		if err := start(ctx); err != nil {
 			return nil, errors.Join(err, n.Close())

@@ -17,6 +17,7 @@ const (
 	day = 24 * time.Hour
 
 	defaultKeptAge   = Age(7 * day)
+	defaultLedgerAge = Age(400 * day)
 	defaultKeptSize  = Size(20 << 30)
 	defaultFreeBytes = Size(1 << 30)
 	// unlimited is the Age "forever" and the Size "unlimited".
@@ -26,16 +27,27 @@ const (
 // Retention is the section of the configuration with that name. A field that is zero takes
 // its default.
 type Retention struct {
-	Journal Kept `yaml:"journal"`
-	Outbox  Kept `yaml:"outbox"`
-	Log     Kept `yaml:"log"`
-	MinFree Size `yaml:"min_free"`
+	Journal Kept    `yaml:"journal"`
+	Outbox  Kept    `yaml:"outbox"`
+	Log     Kept    `yaml:"log"`
+	Results KeptFor `yaml:"results"`
+	Checks  KeptFor `yaml:"checks"`
+	MinFree Size    `yaml:"min_free"`
 }
 
 // Kept says how much of something is kept.
 type Kept struct {
 	Age  Age  `yaml:"age"`
 	Size Size `yaml:"size"`
+}
+
+// KeptFor says how long a ledger keeps an entry. It has no size, since nothing may cut that short.
+type KeptFor struct {
+	Age Age `yaml:"age"`
+}
+
+func (k KeptFor) duration() time.Duration {
+	return time.Duration(max(cmp.Or(k.Age, defaultLedgerAge), 0))
 }
 
 // Age is a length of time, or "forever".
@@ -96,6 +108,7 @@ func exceeds[T Age | Size](value, limit T) bool {
 
 func (r *Retention) archive() archive.Retention {
 	return archive.Retention{
+		Results: r.Results.duration(), Checks: r.Checks.duration(),
 		Journal: r.journal().limit(), Outbox: r.Outbox.limit(), MinFreeBytes: int64(max(cmp.Or(r.MinFree, defaultFreeBytes), 0)),
 	}
 }

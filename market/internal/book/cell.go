@@ -19,6 +19,8 @@ type Published struct {
 
 	// redescribed is set if the Cell's Record has an older description, or there is none.
 	redescribed bool
+	// result is the quote's ResultDigest.
+	result uint64
 }
 
 // Update returns the log entry that carries the whole quote.
@@ -38,6 +40,8 @@ func (p *Published) Publish(c *Change, stamp market.Stamp, streamID string) reco
 	p.StreamID = streamID
 	p.redescribed = p.redescribed || c.Whole
 	update := p.Update()
+	update.Resettled = p.resettle(c)
+	update.Opened = p.Floor == stamp.Revision && p.result == 0 && p.Quote.Status == market.Open
 	if !c.Whole {
 		update.Kind = record.QuoteChanged
 		update.Changed = c.Selections
@@ -129,6 +133,7 @@ func (k *Packer) Unpack(r record.Record, p *Published) pack.Reader {
 	room = append(room, u.Quote.Selections...)
 	p.Quote.Selections = room
 	ownLadders(p.Quote.Selections)
+	p.result = ResultDigest(p.Quote.Status, &p.Quote.Description, p.Quote.Selections)
 	note := pack.NewReader(r.Note())
 	if len(note.Rest()) > 0 {
 		p.Floor = note.Uint()

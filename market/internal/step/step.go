@@ -13,6 +13,8 @@ type Step struct {
 	Position     uint64
 	Time, Uptime int64
 	Feed         string
+	// Recall returns the last result of a market that is no longer held, or nil.
+	Recall func(marketID string) *market.Result
 	Output
 }
 
@@ -36,6 +38,8 @@ type Output struct {
 	Reorders, Losses int
 	// Trading is empty unless it has been asked for.
 	Trading []Trading
+	// Recalled are the results that it brought back from the results log.
+	Recalled []market.Result
 	// Refusal says why a Start or an Order changed nothing.
 	Refusal error
 }
@@ -44,7 +48,7 @@ type Output struct {
 func (s *Step) Begin(position uint64, time, uptime int64, feedName string) {
 	clear(s.Updates) // They would keep markets alive that have been packed since.
 	*s = Step{
-		Position: position, Time: time, Uptime: uptime, Feed: feedName,
+		Position: position, Time: time, Uptime: uptime, Feed: feedName, Recall: s.Recall,
 		Output: Output{Updates: s.Updates[:0], Released: s.Released[:0], Requests: s.Requests[:0], Notices: s.Notices[:0]},
 	}
 }

@@ -36,7 +36,6 @@ type Copy struct {
 // BeginCheckpoint fixes the state of the last commit, with some rows laid over it. A nil row
 // hides the state's. Only the writer may call it, between commits. It copies nothing yet.
 func (s *Store) BeginCheckpoint(position uint64, overlay map[string][]byte) *Copy {
-	s.era = position
 	return &Copy{
 		position: position, db: s.db, state: s.db.NewSnapshot(), next: []byte{statePrefix},
 		overlay: overlay, overlayKeys: slices.Sorted(maps.Keys(overlay)),

@@ -20,12 +20,6 @@ func (s *Store) PutAudit(position uint64, entry []byte) error {
 	return s.batch.Set(positionedKey(auditPrefix, position), entry, nil)
 }
 
-// PutCheck adds a check to the next commit. Checks are sorted by ref within an era, which
-// no checkpoint falls inside, so that trimming them is one deletion of a range.
-func (s *Store) PutCheck(ref string, position uint64, input []byte) error {
-	return s.batch.Set(binary.BigEndian.AppendUint64(pack.Text(positionedKey(checkPrefix, s.era), ref), position), input, nil)
-}
-
 // PutUnreadable adds to the next commit why a feed's payload could not be read.
 func (s *Store) PutUnreadable(feed string, position uint64, problem string) error {
 	return s.batch.Set(binary.BigEndian.AppendUint64(unreadableOf(feed), position), []byte(problem), nil)
@@ -42,8 +36,8 @@ func (v *View) Audit(below uint64, limit int) ([]Entry, error) {
 	return v.newest([]byte{auditPrefix}, below, limit)
 }
 
-// Checks returns the oldest checks with a ref, oldest first.
-func (v *View) Checks(ref string, durable uint64, limit int) (found []Entry, err error) {
+// Format1Checks returns the oldest checks with a ref in a store that has not been upgraded, oldest first.
+func (v *View) Format1Checks(ref string, durable uint64, limit int) (found []Entry, err error) {
 	eras, err := groups(v.rows, checkPrefix, byPosition)
 	for _, era := range eras {
 		if start := slices.Clip(pack.Text(era, ref)); err == nil && len(found) < limit {

@@ -30,12 +30,16 @@ const (
 	backupKey        = "b"
 	checkpointPrefix = 'c'
 	chunkPrefix      = 'd'
+	entryPrefix      = 'e'
 	floorsKey        = "f"
 	identityKey      = "i"
 	journalPrefix    = 'j'
 	checkPrefix      = 'k'
+	orderPrefix      = 'l'
+	ledgersKey       = "m"
 	outboxPrefix     = 'o'
 	positionKey      = "p"
+	queuePrefix      = 'q'
 	statePrefix      = 's'
 	unreadablePrefix = 'u'
 )
@@ -50,12 +54,10 @@ type identity struct {
 
 // Store is an open store. One goroutine writes to it; any may read.
 type Store struct {
-	db    *pebble.DB
-	lock  *pebble.Lock
-	batch *pebble.Batch
-	id    string
-	// era is the position of the last checkpoint that was begun, or that at opening.
-	era         uint64
+	db          *pebble.DB
+	lock        *pebble.Lock
+	batch       *pebble.Batch
+	id          string
 	outboxFloor atomic.Uint64
 	restored    *Manifest
 	// synced is the syncedFile, and syncedAtOpen what it held at first.
@@ -106,9 +108,6 @@ func (s *Store) load() error {
 	}
 	floors, err := readFloors(s.db)
 	s.outboxFloor.Store(floors.Outbox)
-	if err == nil {
-		s.era, err = s.Position()
-	}
 	return errors.Join(err, s.adopt())
 }
 

@@ -122,7 +122,8 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 		w.Clear(env)
 		s.keyset.Set = false
 	}
-	if unknown && s.DroppedClosed && env.OpenByDefault && !introduces(c) {
+	recalled := unknown && !inSnapshot && s.recall(w, c)
+	if unknown && !recalled && s.DroppedClosed && env.OpenByDefault && !introduces(c) {
 		c.Invalid = "it has no status or name, so it may be a closed market that was dropped"
 	}
 	if inSnapshot {
@@ -138,6 +139,18 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 	if problem != "" {
 		s.step.Notice(feed.NoticeInvalid, fmt.Sprintf("market %q: %s", m.ProviderID(), problem))
 	}
+}
+
+// recall builds a late correction on the market's last result, and reports whether there was one.
+func (s *Stream) recall(w *Working, c *feed.MarketChange) bool {
+	if c.Image || c.Status == feed.Some(feed.Open) || w.Quote.Revision != 0 {
+		return false
+	}
+	result := s.step.Recall(w.Quote.Market)
+	if result != nil {
+		w.Recall(result)
+	}
+	return result != nil
 }
 
 // introduces reports whether c reads as a market's first mention, rather than as
