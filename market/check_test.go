@@ -43,7 +43,7 @@ func TestAMalformedMultipleIsRefused(t *testing.T) {
 		`{"reference":"r",` + leg[1:]:                             `nearest known key is "ref"`,
 		`{"legs":[null]}`:                                         "leg 1: market is missing",
 		`{"legs":[{"legs":[` + leg + `]}]}`:                       "leg 1: a leg has no legs",
-		`{"legs":[{"ref":"x",` + leg[1:] + `]}`:                   "leg 1: a leg has no legs or ref",
+		`{"legs":[{"ref":"x",` + leg[1:] + `]}`:                   "leg 1: a leg has no legs, ref",
 		`{"legs":[` + strings.Repeat(leg+",", 64) + leg + `]}`:    "64 legs",
 		`{"ref":"` + strings.Repeat("x", 129) + `",` + leg[1:]:    "128 bytes",
 	} {

@@ -41,6 +41,8 @@ type History struct {
 	// Opening is the first point with an open price. Closing is the last one before play, once
 	// the market has gone in play or closed, unless it was withdrawn before its start. Neither depends on the range asked for.
 	Opening, Closing *Point
+	// OpeningUnknown is set, and Opening is nil, if the market may have opened before a takeover.
+	OpeningUnknown bool `json:"opening_unknown"`
 	// Previous is the point before the first of Points, or nil.
 	Previous *Point
 	// Points are oldest first. Each holds until the next.
@@ -90,6 +92,7 @@ func (h *History) appendMembers(dst []byte, format odds.Format) []byte {
 	}
 	dst = append(closeList(dst, ']'), ',')
 	dst = h.Opening.appendJSON(dst, `"opening":`, format)
+	dst = appendBoolIfSet(dst, `"opening_unknown":`, h.OpeningUnknown)
 	dst = h.Closing.appendJSON(dst, `"closing":`, format)
 	dst = append(h.Previous.appendJSON(dst, `"previous":`, format), `"points":[`...)
 	for i := range h.Points {

@@ -55,6 +55,11 @@ The exit status is 0 if it is accepted, and 1 if it is rejected or nobody answer
 	flags.Uint64Var(&o.check.Revision, "revision", 0, "the revision `N` that the customer saw (default: the current one)")
 	flags.StringArrayVar(&o.legs, "leg", nil, "one bet of a multiple, as `MARKET,SELECTION[,PRICE]` (repeatable)")
 	flags.StringVar(&o.check.Ref, "ref", "", "a `REF` under which to keep the check on record, for 'oddspine replay --check'")
+	flags.Func("meta", "your own `JSON`, up to 1 KiB, to keep with the check on record", func(text string) error {
+		o.check.Meta = []byte(text)
+		return nil
+	})
+	flags.BoolVar(&o.check.Wait, "wait", false, "judge again after the market's bet delay, and accept only if both pass")
 	flags.BoolVar(&o.json, "json", false, "print the verdict as JSON")
 	// The parser reads -110 as the flag -1 with the value 10, so each digit is a flag.
 	for _, digit := range strings.Split("123456789", "") {
@@ -71,7 +76,7 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 	var err error
 	if len(o.legs) > 0 {
 		legs, legsErr := o.readLegs(args)
-		o.check = market.Check{Ref: o.check.Ref, Legs: legs}
+		o.check = market.Check{Ref: o.check.Ref, Meta: o.check.Meta, Wait: o.check.Wait, Legs: legs}
 		err = legsErr
 	} else {
 		err = o.read(args)

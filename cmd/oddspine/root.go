@@ -17,7 +17,7 @@ done, 1 when the answer is no, and 2 for wrong usage or configuration.`,
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		newDemoCommand(), newServeCommand(), newProbeCommand(), newNormalizeCommand(),
-		newWatchCommand(), newCheckCommand(), newTokenCommand(),
+		newWatchCommand(), newCheckCommand(), newResultsCommand(), newTokenCommand(),
 		newStatusCommand(), newHoldCommand(), newReleaseCommand(), newHoldsCommand(),
 		newResyncCommand(), newReloadCommand(), newAuditCommand(), newHandoffCommand(), newMapCommand(),
 		newReplayCommand(), newReconcileCommand(), newBackupCommand(), newRestoreCommand(),

@@ -162,8 +162,12 @@ func (c *Client) Check(ctx context.Context, check market.Check) (market.Verdict,
 		verdict = v
 		return nil
 	}
+	timeout := checkTimeout
+	if check.Wait {
+		timeout += market.MaxCheckWait
+	}
 	// A check strikes no bet, so it is safe to put to one gateway after another.
-	err = c.call(ctx, request{method: http.MethodPost, path: "/v1/check", body: body, timeout: checkTimeout, read: read})
+	err = c.call(ctx, request{method: http.MethodPost, path: "/v1/check", body: body, timeout: timeout, read: read})
 	return verdict, err
 }
 

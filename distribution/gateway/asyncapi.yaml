@@ -39,7 +39,7 @@ servers:
   nats:
     host: '{nats}'
     protocol: nats
-    description: Holds the stream `ODDSPINE_QUOTES` if the writers run with `--publish-quotes`. The gateway's tokens do not apply
+    description: Holds the stream `ODDSPINE_RESULTS`, and `ODDSPINE_QUOTES` if the writers run with `--publish-quotes`. The gateway's tokens do not apply
     variables:
       nats: {default: '127.0.0.1:4222', description: 'The service''s NATS, such as its `--nats-listen`'}
 
@@ -112,6 +112,15 @@ channels:
       shard: {description: The shard's name, examples: [main]}
     messages:
       beat: {$ref: '#/components/messages/beat'}
+  results:
+    address: oddspine.results.{shard}
+    title: JetStream results
+    servers: [{$ref: '#/servers/nats'}]
+    description: Each shard's results log, in order. A stream that is wiped is refilled with the same entries, so tell them by `id`.
+    parameters:
+      shard: {description: The shard's name, examples: [main]}
+    messages:
+      result: {$ref: '#/components/messages/result'}
 
 operations:
   takeRequests:
@@ -140,6 +149,10 @@ operations:
     action: send
     summary: Beats, twice a second and with each batch of quotes
     channel: {$ref: '#/channels/beats'}
+  publishResults:
+    action: send
+    summary: Every result, correction and rollback
+    channel: {$ref: '#/channels/results'}
 
 components:
   serverVariables:
@@ -266,6 +279,9 @@ components:
     quote:
       summary: A market's whole quote, with decimal odds and every level that the writer serves
       payload: {$ref: './openapi.yaml#/components/schemas/Quote'}
+    result:
+      summary: An entry of the results log, as `GET /v1/results` gives it
+      payload: {$ref: './openapi.yaml#/components/schemas/Result'}
     tombstone:
       summary: Forget the market. It stays in the stream for 15 minutes
       payload:

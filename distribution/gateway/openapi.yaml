@@ -437,6 +437,40 @@ paths:
         '429': {$ref: '#/components/responses/TooManyRequests'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /v1/results:
+    get:
+      operationId: listResults
+      tags: [Bets]
+      summary: Read the results log
+      description: |
+        Results, corrections and rollbacks, oldest first and in each shard's order. Poll with `next`, on any gateway, to see each
+        exactly once. Without `after` it starts at the oldest kept. A page can be short or empty before the end, which you have
+        reached when `next` is the `after` that you sent.
+      parameters:
+        - $ref: '#/components/parameters/After'
+        - $ref: '#/components/parameters/Limit'
+      responses:
+        '200':
+          description: A page of results
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results, next]
+                properties:
+                  results: {type: array, items: {$ref: '#/components/schemas/Result'}}
+                  next: {type: string, description: The cursor from which to go on. It is always set}
+        '400': {$ref: '#/components/responses/BadRequest'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '410':
+          description: Results that follow the cursor are past the retention, and have been deleted
+          content:
+            application/problem+json:
+              schema: {$ref: '#/components/schemas/Problem'}
+        '429': {$ref: '#/components/responses/TooManyRequests'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /v1/cuts/{shard}:
     get:
       operationId: getStanding
@@ -684,57 +718,28 @@ components:
   schemas:
     Quote:
       description: One market at one revision
-      type: object
-      required: [market, revision, generation, status, reasons, in_play, feed, epoch, seq, event_time, ingest_time, expires_at,
-        bet_delay_ms, name, market_type, size_unit, event, selections]
-      properties:
-        market: {$ref: '#/components/schemas/MarketID'}
-        revision: {$ref: '#/components/schemas/Position', description: That of the input that last changed the quote}
-        generation: {type: integer, format: int64, minimum: 0, description: Rises when the market is rebuilt from a snapshot}
-        status: {$ref: '#/components/schemas/Status'}
-        reasons: {$ref: '#/components/schemas/Reasons'}
-        in_play: {type: boolean}
-        feed: {type: string, description: 'Whose prices these are, and which entry of a heartbeat renews them. A canonical market''s can change'}
-        recorded: {$ref: '#/components/schemas/Recorded'}
-        epoch: {type: integer, minimum: 0, description: The run of the provider's numbering that the input was in}
-        seq: {type: integer, minimum: 0, description: The input's number in that run}
-        event_time: {$ref: '#/components/schemas/Time', description: The provider's time for the input}
-        ingest_time: {$ref: '#/components/schemas/Time', description: When the input reached us}
-        expires_at: {$ref: '#/components/schemas/Time', description: 'When the prices run out, on the gateway''s clock. Renewing it makes no revision'}
-        bet_delay_ms: {type: integer, format: int64, description: How long the provider holds a bet before it takes it}
-        source: {type: string, description: 'On a canonical market: the market that it follows, or `FEED:EVENT` where there is one for each team or runner'}
-        canonical: {type: string, description: 'On a provider''s market: the canonical market that it is a source of'}
-        name: {type: string}
-        market_type: {type: string, examples: [moneyline, spread, total]}
-        line: {$ref: '#/components/schemas/Line'}
-        period: {$ref: '#/components/schemas/Period'}
-        canonical_type: {type: string, description: 'Oddspine''s type for the bet, where `market_type` is the provider''s own word for it'}
-        stat: {$ref: '#/components/schemas/Stat'}
-        participant: {$ref: '#/components/schemas/Participant'}
-        main: {$ref: '#/components/schemas/Main'}
-        bookmaker: {$ref: '#/components/schemas/Bookmaker'}
-        bookmaker_name: {type: string, examples: [DraftKings]}
-        updated_at: {$ref: '#/components/schemas/Time', description: When a polled provider last confirmed the prices}
-        link: {type: string, description: The provider's page for the market}
-        fee: {$ref: '#/components/schemas/Fee'}
-        rules: {$ref: '#/components/schemas/Rules'}
-        winners: {type: integer, description: How many selections win}
-        each_way_divisor: {$ref: '#/components/schemas/Amount', description: Divides the odds for the place part of an each-way bet}
-        total_matched: {$ref: '#/components/schemas/Amount', description: How much has been traded on the whole market}
-        result_incomplete: {type: boolean, description: The result lacks a factor that decides what a winner pays}
-        size_unit: {type: string, description: 'Of sizes and volumes, or empty', examples: [GBP]}
-        behind_play: {type: boolean, description: "On a source whose prices are from before the start, although its game is known to be in play. No canonical market follows it, and it gives no best price"}
-        certainty: {type: integer, description: How sure the provider is of a result}
-        cancels:
-          description: Spans of time in which the provider has cancelled bets. One that lacks an end is open on that side
-          type: array
-          items:
-            type: object
-            properties:
-              start: {$ref: '#/components/schemas/Time'}
-              end: {$ref: '#/components/schemas/Time'}
-        event: {$ref: '#/components/schemas/Event'}
-        selections: {type: array, description: In display order, items: {$ref: '#/components/schemas/Selection'}}
+      allOf:
+        - $ref: '#/components/schemas/Description'
+        - type: object
+          required: [market, revision, generation, status, reasons, in_play, feed, epoch, seq, event_time, ingest_time, expires_at,
+            bet_delay_ms, selections]
+          properties:
+            market: {$ref: '#/components/schemas/MarketID'}
+            revision: {$ref: '#/components/schemas/Position', description: That of the input that last changed the quote}
+            generation: {type: integer, format: int64, minimum: 0, description: Rises when the market is rebuilt from a snapshot}
+            status: {$ref: '#/components/schemas/Status'}
+            reasons: {$ref: '#/components/schemas/Reasons'}
+            in_play: {type: boolean}
+            feed: {type: string, description: 'Whose prices these are, and which entry of a heartbeat renews them. A canonical market''s can change'}
+            epoch: {type: integer, minimum: 0, description: The run of the provider's numbering that the input was in}
+            seq: {type: integer, minimum: 0, description: The input's number in that run}
+            event_time: {$ref: '#/components/schemas/Time', description: The provider's time for the input}
+            ingest_time: {$ref: '#/components/schemas/Time', description: When the input reached us}
+            expires_at: {$ref: '#/components/schemas/Time', description: 'When the prices run out, on the gateway''s clock. Renewing it makes no revision'}
+            bet_delay_ms: {type: integer, format: int64, description: How long the provider holds a bet before it takes it}
+            updated_at: {$ref: '#/components/schemas/Time', description: When a polled provider last confirmed the prices}
+            total_matched: {$ref: '#/components/schemas/Amount', description: How much has been traded on the whole market}
+            selections: {type: array, description: In display order, items: {$ref: '#/components/schemas/Selection'}}
       examples:
         - market: 'acme:m1'
           revision: 1798171200009120
@@ -756,6 +761,53 @@ components:
           selections:
             - {id: h, name: Leeds, status: active, back: [['2.5', '100'], ['2.48', '20.5']], lay: [['2.52', '8']], last: '2.5', volume: '310.2'}
             - {id: a, name: Hull, status: active, back: [['2.9', '40']], lay: []}
+    Description:
+      description: What a market is, as its quote and its results both say
+      type: object
+      required: [name, market_type, size_unit, event]
+      properties:
+        recorded: {$ref: '#/components/schemas/Recorded'}
+        source: {type: string, description: 'On a canonical market: the market that it follows, or `FEED:EVENT` where there is one for each team or runner'}
+        canonical: {type: string, description: 'On a provider''s market: the canonical market that it is a source of'}
+        behind_play: {type: boolean, description: "On a source whose prices are from before the start, although its game is known to be in play. No canonical market follows it, and it gives no best price"}
+        name: {type: string}
+        market_type: {type: string, examples: [moneyline, spread, total]}
+        canonical_type: {type: string, description: 'Oddspine''s type for the bet, where `market_type` is the provider''s own word for it'}
+        line: {$ref: '#/components/schemas/Line'}
+        period: {$ref: '#/components/schemas/Period'}
+        stat: {$ref: '#/components/schemas/Stat'}
+        participant: {$ref: '#/components/schemas/Participant'}
+        main: {$ref: '#/components/schemas/Main'}
+        bookmaker: {$ref: '#/components/schemas/Bookmaker'}
+        bookmaker_name: {type: string, examples: [DraftKings]}
+        link: {type: string, description: The provider's page for the market}
+        fee: {$ref: '#/components/schemas/Fee'}
+        rules: {$ref: '#/components/schemas/Rules'}
+        winners: {type: integer, description: How many selections win}
+        each_way_divisor: {$ref: '#/components/schemas/Amount', description: Divides the odds for the place part of an each-way bet}
+        size_unit: {type: string, description: 'Of sizes and volumes, or empty', examples: [GBP]}
+        result_incomplete: {type: boolean, description: The result lacks a factor that decides what a winner pays}
+        certainty: {type: integer, description: How sure the provider is of a result}
+        cancels:
+          description: Spans of time in which the provider has cancelled bets. One that lacks an end is open on that side
+          type: array
+          items:
+            type: object
+            properties:
+              start: {$ref: '#/components/schemas/Time'}
+              end: {$ref: '#/components/schemas/Time'}
+        event: {$ref: '#/components/schemas/Event'}
+    Figures:
+      description: A selection's numbers besides its ladders
+      type: object
+      properties:
+        last: {$ref: '#/components/schemas/Price', description: The last price traded}
+        volume: {$ref: '#/components/schemas/Amount', description: How much has been traded}
+        sp: {$ref: '#/components/schemas/Price', description: The starting price}
+        projected_sp: {$ref: '#/components/schemas/Price', description: The starting price that the provider expects}
+        void_factor: {$ref: '#/components/schemas/Amount', description: The share of a stake that is returned}
+        dead_heat_factor: {$ref: '#/components/schemas/Amount', description: The share of a stake that wins}
+        adjustment_factor: {$ref: '#/components/schemas/Amount', description: The reduction of other prices if this runner is removed}
     Event:
       description: The game or race that a market is about. What the provider does not say is empty or absent
       type: object
@@ -777,22 +829,17 @@ components:
         clock: {type: string}
     Selection:
       description: One outcome of a market. Its figures are present if the provider gives them
-      type: object
-      required: [id, name, status, back, lay]
-      properties:
-        id: {type: string}
-        name: {type: string}
-        key: {type: string, description: The ID of the same selection in the canonical market, examples: [home, over]}
-        status: {$ref: '#/components/schemas/SelectionStatus'}
-        back: {$ref: '#/components/schemas/Ladder', description: 'What a customer can take, highest odds first'}
-        lay: {$ref: '#/components/schemas/Ladder', description: Lowest odds first}
-        last: {$ref: '#/components/schemas/Price', description: The last price traded}
-        volume: {$ref: '#/components/schemas/Amount', description: How much has been traded}
-        sp: {$ref: '#/components/schemas/Price', description: The starting price}
-        projected_sp: {$ref: '#/components/schemas/Price', description: The starting price that the provider expects}
-        void_factor: {$ref: '#/components/schemas/Amount', description: The share of a stake that is returned}
-        dead_heat_factor: {$ref: '#/components/schemas/Amount', description: The share of a stake that wins}
-        adjustment_factor: {$ref: '#/components/schemas/Amount', description: The reduction of other prices if this runner is removed}
+      allOf:
+        - $ref: '#/components/schemas/Figures'
+        - type: object
+          required: [id, name, status, back, lay]
+          properties:
+            id: {type: string}
+            name: {type: string}
+            key: {type: string, description: The ID of the same selection in the canonical market, examples: [home, over]}
+            status: {$ref: '#/components/schemas/SelectionStatus'}
+            back: {$ref: '#/components/schemas/Ladder', description: 'What a customer can take, highest odds first'}
+            lay: {$ref: '#/components/schemas/Ladder', description: Lowest odds first}
     Ladder:
       description: Levels, best first
       type: array
@@ -899,6 +946,7 @@ components:
               id: {type: string}
               name: {type: string}
         opening: {$ref: '#/components/schemas/Point', description: 'The first point with an open price, whatever the range'}
+        opening_unknown: {type: boolean, description: Set in place of `opening` if the market may have opened before a takeover}
         closing: {$ref: '#/components/schemas/Point', description: 'The last such point before play, once the market has gone in play or closed. One that was withdrawn before its start has none'}
         previous: {$ref: '#/components/schemas/Point', description: The point before the first of `points`}
         points: {type: array, description: Oldest first. Each holds until the next, items: {$ref: '#/components/schemas/Point'}}
@@ -1183,6 +1231,8 @@ components:
             - type: object
               properties:
                 ref: {$ref: '#/components/schemas/Ref'}
+                meta: {$ref: '#/components/schemas/Meta'}
+                wait: {$ref: '#/components/schemas/Wait'}
         - type: object
           description: Accepted only if every leg is. No two may be in one market. `side`, `format` and `policy` are the legs' defaults
           required: [legs]
@@ -1192,6 +1242,8 @@ components:
             format: {$ref: '#/components/schemas/Format'}
             policy: {$ref: '#/components/schemas/Policy'}
             ref: {$ref: '#/components/schemas/Ref'}
+            meta: {$ref: '#/components/schemas/Meta'}
+            wait: {$ref: '#/components/schemas/Wait'}
     Bet:
       type: object
       required: [market, selection]
@@ -1210,6 +1262,52 @@ components:
       type: string
       enum: [exact, better, any]
       default: exact
+    Result:
+      description: How a market stood when it was settled, or when that was corrected or rolled back. It has the market's whole description
+      allOf:
+        - $ref: '#/components/schemas/Description'
+        - type: object
+          required: [id, time, market, revision, supersedes, status, feed, selections]
+          properties:
+            id: {type: string, description: Names the entry for good}
+            time: {$ref: '#/components/schemas/Time', description: When the writer learnt of it}
+            market: {$ref: '#/components/schemas/MarketID'}
+            revision: {$ref: '#/components/schemas/Position'}
+            supersedes: {type: [string, 'null'], description: The `id` of the market's entry before this one}
+            status: {$ref: '#/components/schemas/Status'}
+            feed: {type: string}
+            selections:
+              description: All of them. After a rollback, none is settled
+              type: array
+              items:
+                allOf:
+                  - $ref: '#/components/schemas/Figures'
+                  - type: object
+                    required: [id, name, status]
+                    properties:
+                      id: {type: string}
+                      name: {type: string}
+                      key: {type: string, description: The ID of the same selection in the canonical market}
+                      status: {$ref: '#/components/schemas/SelectionStatus'}
+      examples:
+        - id: 'acme:m1@1798171200009120'
+          time: 1798171200004
+          market: 'acme:m1'
+          revision: 1798171200009120
+          supersedes: null
+          status: closed
+          feed: acme
+          name: Winner
+          market_type: moneyline
+          size_unit: GBP
+          event: {id: 'acme:e1', provider_id: e1, sport: soccer, league: EFL, name: Leeds v Hull}
+          selections:
+            - {id: h, name: Leeds, status: won, dead_heat_factor: '0.5'}
+    Meta:
+      description: Up to 1 KiB of your own JSON, kept with a check that has a `ref`
+    Wait:
+      description: Judge now, wait out the market's bet delay, and judge again. The bet is accepted only if both pass
+      type: boolean
     Ref:
       description: Up to 128 bytes of your own, such as a bet's ID. The check and its verdict are then on disk before the reply. It is no lock
       type: string

@@ -1,12 +1,26 @@
 package reconcile_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"strings"
 
 	"github.com/oddspine/oddspine/distribution/reconcile"
 )
+
+func ExampleRun() {
+	writer, err := reconcile.NewRemoteWriter("127.0.0.1:7411")
+	if err != nil {
+		log.Fatal(err)
+	}
+	gateway, err := reconcile.NewGateway("127.0.0.1:7410")
+	if err != nil {
+		log.Fatal(err)
+	}
+	report := reconcile.Run(context.Background(), writer, []*reconcile.Gateway{gateway}, false)
+	fmt.Println(report.Outcome, report.Differences)
+}
 
 func ExampleCompare() {
 	// These come from GET /admin/cuts/912 and GET /v1/cuts/main/912.

@@ -39,15 +39,20 @@ type Gateway struct {
 // NewGateway takes a URL such as http://127.0.0.1:7410, or just its host and port. It must
 // lead to one gateway, not to a load balancer.
 func NewGateway(address string) (*Gateway, error) {
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	base, err := url.Parse(address)
-	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery != "" {
+	base, ok := parseBase(address)
+	if !ok {
 		// The address is not repeated, since it may hold a password.
 		return nil, errors.New("a gateway's URL is written like http://127.0.0.1:7410")
 	}
 	return &Gateway{base: base}, nil
+}
+
+func parseBase(address string) (base *url.URL, ok bool) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	base, err := url.Parse(address)
+	return base, err == nil && base.Hostname() != "" && (base.Scheme == "http" || base.Scheme == "https") && base.RawQuery == ""
 }
 
 // String returns the URL, without any user or password.
@@ -108,13 +113,18 @@ func (g *Gateway) get(ctx context.Context, path ...string) (io.ReadCloser, error
 		return body, nil
 	}
 	defer body.Close()
+	return nil, refusal(response.StatusCode, body, "/v1/cuts", "a gateway's port")
+}
+
+// refusal words a reply that is no success. One that names the route is from a port that lacks it.
+func refusal(status int, body io.Reader, route, port string) error {
 	var problem struct {
 		Detail string `json:"detail"`
 	}
-	if json.NewDecoder(io.LimitReader(body, maxReplyBytes)).Decode(&problem) != nil || problem.Detail == "" || strings.Contains(problem.Detail, "/v1/cuts") {
-		return nil, fmt.Errorf("it answers %d: is that a gateway's port?", response.StatusCode)
+	if json.NewDecoder(io.LimitReader(body, maxReplyBytes)).Decode(&problem) != nil || problem.Detail == "" || strings.Contains(problem.Detail, route) {
+		return fmt.Errorf("it answers %d: is that %s?", status, port)
 	}
-	return nil, errors.New(clip(problem.Detail))
+	return errors.New(clip(problem.Detail))
 }
 
 // watchedBody gives up on a gateway that has fallen silent.

@@ -57,7 +57,7 @@ func TestPositionAtAgreesWithAScan(t *testing.T) {
 	})
 }
 
-func TestIndexesFollowTheJournalAndTheAuditListOutlivesIt(t *testing.T) {
+func TestIndexesFollowTheJournalAndTheAuditListAndChecksOutliveIt(t *testing.T) {
 	r := newRig(t, vfs.NewMem(), keeping(archive.Retention{Journal: archive.Limit{Age: 3 * time.Second}}))
 	r.Must(r.command("", engine.Command{By: "ann", Note: &engine.Note{Action: "first"}}))
 	refusal := r.command("nobody", engine.Command{By: "bob", Resync: &engine.Resync{}})
@@ -88,7 +88,7 @@ func TestIndexesFollowTheJournalAndTheAuditListOutlivesIt(t *testing.T) {
 			t.Errorf("unreadable payloads %v, of which other's are %v", all, other)
 		}
 		checks, err := a.Checks("bet")
-		if err != nil || len(checks) != 3 || checks[0].Record.Check.Price != "9" || checks[2].Record.Check.Ref != "bet" {
+		if err != nil || len(checks) != 10 || checks[0].Record.Check.Price != "2" || checks[9].Record.Check.Ref != "bet" {
 			t.Errorf("checks %+v (%v)", checks, err)
 		}
 		newest, err := a.Audit(0, 1)

@@ -81,7 +81,7 @@ func (x *HistoryIndex) Query(ctx context.Context, q market.HistoryQuery) (h *mar
 		return nil, err
 	}
 	key := history.Key(history.Markets, q.Market)
-	fold := history.Fold{Timeline: r.timeline, Page: history.NewPage(q)}
+	fold := history.Fold{Timeline: r.timeline, Takeovers: r.takeovers, Page: history.NewPage(q)}
 	if err := r.restore(&fold, key); err != nil {
 		return nil, err
 	}
@@ -94,10 +94,11 @@ func (x *HistoryIndex) Query(ctx context.Context, q market.HistoryQuery) (h *mar
 
 // historyReader reads the index as it stood at one moment.
 type historyReader struct {
-	ctx     context.Context
-	view    *store.View
-	eras    []uint64
-	indexed uint64
+	ctx       context.Context
+	view      *store.View
+	eras      []uint64
+	takeovers []uint64
+	indexed   uint64
 	// tail holds rows for what is not indexed yet.
 	tail      map[string][]byte
 	timelines map[string]history.Timeline
@@ -106,10 +107,11 @@ type historyReader struct {
 func newHistoryReader(ctx context.Context, view *store.View) (*historyReader, error) {
 	at, progressErr := view.HistoryProgress()
 	eras, erasErr := view.HistoryEras()
+	takeovers, takeoversErr := view.Takeovers()
 	return &historyReader{
-		ctx: ctx, view: view, eras: eras, indexed: at.Indexed,
+		ctx: ctx, view: view, eras: eras, takeovers: takeovers, indexed: at.Indexed,
 		tail: map[string][]byte{}, timelines: map[string]history.Timeline{},
-	}, errors.Join(progressErr, erasErr)
+	}, errors.Join(progressErr, erasErr, takeoversErr)
 }
 
 func (r *historyReader) readTail(durable uint64, wants func(kind record.Kind, id []byte) bool) error {

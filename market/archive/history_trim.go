@@ -87,7 +87,7 @@ func (r *historyReader) foldMarkets(w *store.HistoryWriter, end uint64) error {
 				return err
 			}
 			key = string(next)
-			fold = history.Fold{Timeline: r.timeline}
+			fold = history.Fold{Timeline: r.timeline, Takeovers: r.takeovers}
 			if err := r.restore(&fold, key); err != nil {
 				return err
 			}

@@ -66,6 +66,9 @@ func (s *Shard) BeginTerm(term uint64, logged ControlState) error {
 	s.position = term - 1
 	s.Control.floor = term
 	err := s.step(&in)
+	if err == nil && (settings.Inherited != nil || logged.Lost) {
+		err = s.store.PutTakeover(term)
+	}
 	switch restored := s.store.Restored(); {
 	case err != nil:
 	case restored != nil:

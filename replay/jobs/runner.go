@@ -116,6 +116,9 @@ func (r *Runner) Start(ctx context.Context, request *Request) (Status, error) {
 	if err := request.Validate(r.now()); err != nil {
 		return Status{}, err
 	}
+	if request.Resync && !r.shard.Begun() {
+		return Status{}, errors.New("a standby has no feeds to ask for snapshots: leave out --resync, or ask the writer")
+	}
 	id := strings.ToLower(rand.Text()[:8])
 	job := &Job{runner: r, done: make(chan struct{}), status: Status{ID: id, Request: *request, State: Running, Started: r.now().UnixMilli()}}
 	var out *io.PipeWriter
@@ -190,7 +193,10 @@ func (r *Runner) run(job *Job, out *io.PipeWriter) (err error) {
 			job.cancel(errors.New("nobody read its results"))
 		}
 	}).Stop()
-	runningAt := r.now().UnixMilli()
+	var runningAt int64
+	if r.shard.Begun() {
+		runningAt = r.now().UnixMilli()
+	}
 	archive, err := r.shard.Archive.OpenSettled(job.ctx)
 	if err != nil {
 		return err

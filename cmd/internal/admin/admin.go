@@ -35,7 +35,9 @@ type Config struct {
 	Name string
 	// Shard is nil while this process is not the writer.
 	Shard *shard.Shard
-	Role  func() string
+	// Stored is the same shard, which a standby has too. It is nil in a gateway.
+	Stored *shard.Shard
+	Role   func() string
 	// NATS leads to the other shards, and is nil if there can be none. Clustered is set unless it is embedded.
 	NATS      *nats.Conn
 	Clustered bool
@@ -82,6 +84,10 @@ func Handler(cfg Config) http.Handler {
 	cfg.routeHolds(r)
 	r.handle("POST /admin/reload", command(cfg.reload))
 	cfg.routeConsole(r)
+	if cfg.Stored != nil {
+		cfg.routeReplays(r)
+		cfg.routeBackups(r)
+	}
 	if cfg.Shard == nil {
 		// This is a gateway, a standby, or a writer that has yet to begin. The route stands in for
 		// some that have parameters, so it takes any.
@@ -101,9 +107,7 @@ func Handler(cfg Config) http.Handler {
 	r.handle("POST /admin/map/forget", command(cfg.forget))
 	r.handle("POST /admin/map/accept-market", command(cfg.acceptMarket))
 	r.handle("GET /admin/map/why", cfg.explain, "source", "target")
-	cfg.routeReplays(r)
 	cfg.routeReconciliation(r)
-	cfg.routeBackups(r)
 	return httpx.WithProblems(mux)
 }
 

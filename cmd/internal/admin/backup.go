@@ -35,11 +35,11 @@ func (c Config) routeBackups(r router) {
 
 // backup is noted first, so that no copy leaves unrecorded.
 func (c Config) backup(w http.ResponseWriter, r *http.Request, by string) {
-	if err := c.Shard.Note(r.Context(), by, "backup", "asked for from "+httpx.HostOf(r.RemoteAddr)); err != nil {
+	if err := c.Stored.Note(r.Context(), by, "backup", "asked for from "+httpx.HostOf(r.RemoteAddr)); err != nil {
 		refuse(w, err)
 		return
 	}
-	archive, err := c.Shard.Archive.Open()
+	archive, err := c.Stored.Archive.Open()
 	if err != nil {
 		refuse(w, err)
 		return
@@ -49,7 +49,7 @@ func (c Config) backup(w http.ResponseWriter, r *http.Request, by string) {
 	w.Header().Set("Content-Type", dumpType)
 	if err := archive.Dump(out, time.Now()); err != nil {
 		// The caller sees that the stream lacks its end, but not why.
-		_ = c.Shard.Note(context.WithoutCancel(r.Context()), by, "backup failed", err.Error())
+		_ = c.Stored.Note(context.WithoutCancel(r.Context()), by, "backup failed", err.Error())
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 	"github.com/oddspine/oddspine/cmd/internal/admin"
 	"github.com/oddspine/oddspine/cmd/internal/node"
 	"github.com/oddspine/oddspine/distribution/auth"
+	"github.com/oddspine/oddspine/distribution/client"
 	"github.com/oddspine/oddspine/distribution/gateway"
 	"github.com/oddspine/oddspine/internal/config"
 )
@@ -75,6 +76,8 @@ type tour struct {
 	node     *node.Node
 	js       jetstream.JetStream
 	exchange *provider
+	// cursor is one that the results log will leave behind.
+	cursor string
 }
 
 func TestRealRepliesAreAsDocumented(t *testing.T) {
@@ -84,6 +87,7 @@ func TestRealRepliesAreAsDocumented(t *testing.T) {
 	for i := range cfg.Feeds {
 		cfg.Feeds[i].TTL, cfg.Feeds[i].DropAfter = config.Duration(2*waitTimeout), config.Duration(time.Millisecond)
 	}
+	cfg.Retention.Results.Age = node.Age(time.Second)
 	recording := filepath.Join(t.TempDir(), "past.jsonl")
 	check(os.WriteFile(recording, []byte(strings.ReplaceAll(prop, "\n", "")), 0o600))
 	cfg.Feeds = append(cfg.Feeds, node.Feed{Name: "past", Kind: "native", Target: recording})
@@ -105,11 +109,13 @@ func TestRealRepliesAreAsDocumented(t *testing.T) {
 	r.props()
 	r.comparisons(other)
 	r.checks()
+	r.results()
 	r.cuts()
 	r.refusals()
 	r.tokens()
 	r.replay()
 	r.changes(all, canonical)
+	r.expiredCursor()
 	r.expectNothingUnseen()
 }
 
@@ -149,8 +155,34 @@ func (r *tour) props() {
 func (r *tour) checks() {
 	revision := decode(r.call("GET /v1/markets/{id}", 200, id)).(object)["revision"]
 	bet := fmt.Sprintf(`"market":%q,"selection":"o","revision":%v`, id, revision)
-	r.call(`POST /v1/check {`+bet+`,"side":"lay","price":"6/5","format":"fractional","policy":"exact","size":2,"ref":"one"}`, 200)
-	r.call(`POST /v1/check {"side":"back","format":"decimal","policy":"better","ref":"two","legs":[{`+bet+`,"price":2},{"market":"no:such","selection":"o","price":"3"}]}`, 200)
+	r.call(`POST /v1/check {`+bet+`,"side":"lay","price":"6/5","format":"fractional","policy":"exact","size":2,"ref":"one","meta":"till 4","wait":true}`, 200)
+	r.call(`POST /v1/check {"side":"back","format":"decimal","policy":"better","ref":"two","meta":4,"wait":false,"legs":[{`+bet+`,"price":2},{"market":"no:such","selection":"o","price":"3"}]}`, 200)
+}
+
+// results relies on the cancels of the exchange's first market, which make a result.
+func (r *tour) results() {
+	eventually(r.T, func() error {
+		page := r.call("GET /v1/results?limit=10", 200)
+		r.cursor = decode(page).(object)["next"].(string)
+		if !strings.Contains(string(page), `"key":"over"`) {
+			return fmt.Errorf("no result of a matched market is in %s", page)
+		}
+		return nil
+	})
+	stream := must(r.js.Stream(r.Context(), "ODDSPINE_RESULTS"))
+	r.validate("asyncapi.yaml#/components/messages/result/payload", must(stream.GetLastMsgForSubject(r.Context(), "oddspine.results.main")).Data)
+}
+
+func (r *tour) expiredCursor() {
+	r.exchange.send("delta", `{"id":"r1","status":"closed","selections":[{"id":"h","status":"won"}]},{"id":"r2","status":"closed","selections":[{"id":"h","status":"won"}]}`)
+	c := must(client.New(client.Config{URLs: []string{r.url}}))
+	eventually(r.T, func() error {
+		if _, err := c.Results(r.Context(), r.cursor); !errors.Is(err, client.ErrCursorExpired) {
+			return fmt.Errorf("the old cursor gives %w", err)
+		}
+		return nil
+	})
+	r.call("GET /v1/results?after="+r.cursor, 410)
 }
 
 func (r *tour) cuts() {
@@ -290,8 +322,8 @@ func (r *tour) published(message, subject, part string) {
 // expectNothingUnseen shows that the tour was whole, and that the documents make nothing up.
 func (r *tour) expectNothingUnseen() {
 	for _, place := range slices.Sorted(maps.Keys(r.unseen)) {
-		// The protocol lets a delta carry in_play, but this gateway sends a whole quote.
-		if !strings.Contains(place, "/bindings/") && !strings.HasSuffix(place, "/DeltaMessage/properties/in_play") {
+		// The protocol lets a delta carry in_play, but this gateway sends a whole quote. An unknown opening takes a takeover.
+		if !strings.Contains(place, "/bindings/") && !strings.HasSuffix(place, "/opening_unknown") && !strings.HasSuffix(place, "/DeltaMessage/properties/in_play") {
 			r.Errorf("no reply had %s", place)
 		}
 	}

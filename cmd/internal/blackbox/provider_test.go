@@ -57,6 +57,8 @@ type provider struct {
 	// sent has the time of each seq.
 	sent  []time.Time
 	conns map[net.Conn]chan string
+	// extra has more markets for the next delta, each after a comma.
+	extra string
 }
 
 func (s *site) startProvider(feed string) *provider {
@@ -87,7 +89,8 @@ func (p *provider) advance() {
 	defer p.mu.Unlock()
 	seq := len(p.sent)
 	p.sent = append(p.sent, time.Now())
-	delta := p.message("delta", fmt.Sprintf(`{"id":"m%d","status":%q,"selections":[{"id":"h","price":%q}]}`, seq%marketCount, statusAt(seq), priceAt(seq)))
+	delta := p.message("delta", fmt.Sprintf(`{"id":"m%d","status":%q,"selections":[{"id":"h","price":%q}]}`, seq%marketCount, statusAt(seq), priceAt(seq))+p.extra)
+	p.extra = ""
 	for conn := range p.conns {
 		p.send(conn, delta)
 	}

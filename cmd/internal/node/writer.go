@@ -40,6 +40,9 @@ func (n *Node) openShard(context.Context) (err error) {
 	if n.shard, err = shard.Open(cfg); err == nil {
 		n.metrics.MustRegister(n.shard.Monitor.Collector())
 		n.stops = append(n.stops, n.shard.Close)
+		n.admin.Stored = n.shard
+		n.admin.Replays = jobs.NewRunner(n.shard, n.cfg.WriterClock, n.logger)
+		n.onClose(n.admin.Replays.Close)
 	}
 	return err
 }
@@ -113,8 +116,7 @@ func (n *Node) lead(ctx context.Context, r *relay.Relay) error {
 	})
 	n.spawn(r.Run)
 	n.spawn(n.shard.Run)
-	n.admin.Replays = jobs.NewRunner(n.shard, n.cfg.WriterClock, n.logger)
-	n.onClose(n.admin.Replays.Close)
+	n.onClose(n.admin.Replays.Close) // Jobs end before the writer does, since they give it orders.
 	if err := n.startReconciler(); err != nil {
 		return err
 	}

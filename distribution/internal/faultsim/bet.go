@@ -55,6 +55,9 @@ func (p *writer) check(b *bet) {
 			w.tracef("%s: answers %s on %s at %s, price %s", p.name, v.Reason, b.Market, w.position(v.Revision), v.Price)
 		}
 		w.checkOneWriter(p, b)
+		if check.Ref != "" {
+			w.checkOnRecord(p, check.Ref)
+		}
 		w.published(p, v.Revision)
 		if !v.Accepted {
 			return

@@ -28,6 +28,9 @@ type sighting struct {
 
 // noteStage takes what a quote shows of the game.
 func (w *world) noteStage(q *market.Quote) {
+	if isSettledMarket(q.Market) {
+		return
+	}
 	shown := preMatch
 	if q.Selections[0].Status == market.SelectionWon {
 		shown = settled

@@ -36,8 +36,10 @@ func (w *world) checkLive() {
 		if w.rescue() {
 			deadline = w.now + recoveryTime
 		}
-		switch wrong := w.whatIsWrong(holds); {
-		case wrong == "":
+		switch wrong, missing := w.whatIsWrong(holds), w.missingResult(); {
+		case wrong == "" && missing != "" && w.now >= deadline:
+			w.fail(ResultsKept, "%v after the last fault, %s", recoveryTime, missing)
+		case wrong == "" && missing == "":
 			w.tracef("all is right")
 			for _, c := range w.clients {
 				w.checkUsable(c)

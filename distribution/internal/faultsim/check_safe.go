@@ -147,6 +147,7 @@ func (w *world) checkQuote(c *client, q *market.Quote) {
 	content := contentOf(q)
 	w.checkContentOfRevision(q.Market, q.Revision, content)
 	w.published(w.writerOf(q.Revision), q.Revision)
+	w.noteResult(q)
 	w.noteStage(q)
 	if q.Status != market.Open {
 		w.countReasons(q.Reasons)

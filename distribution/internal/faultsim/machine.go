@@ -55,6 +55,9 @@ func (m *machine) boot(asStandby bool) {
 	m.writer, w.writers, p.ownTerm = p, append(w.writers, p), p.shard.LastTerm()
 	w.tracef("%s: starts (as a standby: %v)", p.name, asStandby)
 	w.checkSurvival(p)
+	p.shard.Checks.RequireCopies()
+	p.resultsTask = p.startCopier(p.shard.Results.Ledger, &w.nats.results)
+	p.checksTask = p.startCopier(p.shard.Checks.Ledger, &w.nats.checks)
 	p.relayTask = w.spawn(&p.process, p.main)
 }
 

@@ -3,6 +3,7 @@ package faultsim
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
@@ -19,7 +20,8 @@ var (
 // nats is the cluster.
 type nats struct {
 	stream
-	downUntil time.Duration
+	results, checks ledgerStream
+	downUntil       time.Duration
 	// lostAt is when the log last lost what it had acknowledged, or 0.
 	lostAt time.Duration
 }
@@ -41,21 +43,38 @@ func (w *world) loseLog(lose func(*stream)) {
 func (w *world) rewindLog() {
 	back := min(1+w.rand.Uint64N(pick(w, []uint64{3, 10, 60})), w.nats.last)
 	w.loseLog(func(s *stream) { s.rewind(s.last - back) })
+	w.loseLedgers(int(back))
+}
+
+func (w *world) wipeLog() {
+	w.loseLog(func(s *stream) { s.wipe() })
+	w.loseLedgers(math.MaxInt32)
+}
+
+func (w *world) loseLedgers(count int) {
+	w.nats.results.lose(count)
+	w.nats.checks.lose(count)
 }
 
 // natsClient is a writer's connection. It implements relay.Log, for the task that is running.
 type natsClient struct{ *writer }
 
 // call takes a request to NATS and its reply back, unless something befalls either.
-func call[T any](c *natsClient, serve func() (T, error)) (result T, err error) {
-	w, t, h := c.w, c.w.running, &c.machine.host
-	var none T
+func call[T any](c *natsClient, serve func() (T, error)) (T, error) {
+	w := c.w
 	switch {
 	case w.strikes(killInCall, c.exposure(), c.name):
 		w.after(w.hop(), nil, c.cutPower)
 	case w.strikes(pauseInCall, c.exposure(), c.name):
 		w.after(w.hop(), nil, c.pause)
 	}
+	return roundTrip(c, serve)
+}
+
+// roundTrip is call without the faults of the process.
+func roundTrip[T any](c *natsClient, serve func() (T, error)) (result T, err error) {
+	w, t, h := c.w, c.w.running, &c.machine.host
+	var none T
 	switch {
 	case !w.reaches(h):
 		t.sleep(callTimeout)

@@ -104,6 +104,21 @@ var plantedBugs = []struct {
 		"a verdict is sent without a second look at the lease", OneWriter, "distribution/relay/answer.go",
 		"if a.Leads() {", "if a.Leads() || PLANTED {",
 	},
+	{
+		"a result that repeats the last is appended", ResultsKept, "market/ledger/results.go",
+		"case digest(result) == digest(before):", "case digest(result) == digest(before) && !PLANTED:",
+	},
+	{
+		"a wiped stream of results is not refilled", ResultsKept, "distribution/copier/copier.go",
+		"entries, err := c.ledger.After(tail.Number)", `if PLANTED {
+			return context.Canceled
+		}
+		entries, err := c.ledger.After(tail.Number)`,
+	},
+	{
+		"a check is answered before JetStream has it", ResultsKept, "market/ledger/checks.go",
+		"if !c.isCopied ||", "if PLANTED || !c.isCopied ||",
+	},
 }
 
 func TestTheCheckersCatchPlantedBugs(t *testing.T) {

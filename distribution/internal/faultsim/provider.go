@@ -124,7 +124,7 @@ func (p *provider) speak() time.Duration {
 		change = fmt.Sprintf(`{"id":%q,"status":"open","selections":[{"id":"%c","price":"%s"}]}`, m.id, "ha"[side], m.prices[side])
 	}
 	p.view = &next
-	p.broadcast(p.message("delta", p.view, change))
+	p.broadcast(p.message("delta", p.view, change+p.settlement()))
 	if w.chance(25) {
 		return w.between(0, 4*ms)
 	}

@@ -78,6 +78,7 @@ var states = []string{
 	"replica reloads", "replica finds a hole", "log is trimmed past a reader", "log loses a lease",
 	"start is refused", "standby takes over", "fence refuses a message", "writer finds itself fenced", "lease is given up",
 	"commit is torn", "disk hangs for good", "store that had published is opened again", "store is replaced by a backup", "link is dropped after a pause",
+	"job reads a correction", "ledger's stream is refilled", "check on record is answered",
 	"hold is acknowledged", "release is acknowledged", "order is not confirmed", "hold passes to another store",
 }
 

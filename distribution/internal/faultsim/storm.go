@@ -31,7 +31,7 @@ var blows = []blow{
 	{natsOutage, 2, func(w *world) { w.nats.downUntil = w.now + w.lasting() }},
 	{cutWriter, 2, onWriter(func(p *writer) { p.machine.cutUntil = p.w.now + p.w.absence() })},
 	{cutGateway, 2, func(w *world) { pick(w, w.gateways).cutUntil = w.now + w.lasting() }},
-	{wipedLog, 1, func(w *world) { w.loseLog(func(s *stream) { s.wipe() }) }},
+	{wipedLog, 1, (*world).wipeLog},
 	{rewoundLog, 1, (*world).rewindLog},
 	{killedGateway, 1, func(w *world) { pick(w, w.gateways).restart(w.lasting() / 4) }},
 	{droppedClient, 3, func(w *world) { pick(w, w.clients).hangUp() }},

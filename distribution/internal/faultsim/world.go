@@ -35,6 +35,7 @@ const (
 	HoldsKept    Checker = "Holds kept"
 	OneWriter    Checker = "One writer"
 	ForwardOnly  Checker = "Forward only"
+	ResultsKept  Checker = "Results kept"
 	Sound        Checker = "Sound"
 )
 
@@ -76,6 +77,7 @@ type world struct {
 	holds   holdsChecker
 	leases  leaseChecker
 	forward forwardChecker
+	results resultsChecker
 
 	// acceptedAt is when a check was last accepted.
 	acceptedAt time.Duration
@@ -96,6 +98,7 @@ func Run(seed uint64, trace bool) Result {
 	w.startGateways()
 	w.startClients()
 	w.startWatcher(seed)
+	w.startSettlementJob()
 	w.startStorm()
 	w.run()
 	for _, m := range w.machines {

@@ -35,7 +35,8 @@ type writer struct {
 	links   [2]*link
 	spans   [2][]span
 
-	relayTask, shardTask *task
+	relayTask, shardTask    *task
+	resultsTask, checksTask *task
 	// stopping asks it to let go, and drained is set once its shard has stopped.
 	stopping, handoff, drained bool
 	// committing is set while a sync is held up. nextCommit, if set, strikes in the next.
@@ -146,6 +147,7 @@ func (p *writer) runShard(t *task) {
 	w := p.w
 	for tidyAt := w.now + 2*time.Second; !p.stopping; t.wait(idleEvery) {
 		p.step(t)
+		p.wakeCopiers()
 		select {
 		case <-p.shard.Advanced():
 			p.relayTask.nudge(w.between(0, ms))

@@ -24,8 +24,14 @@ export interface Multiple extends Pick<Bet, "format" | "side" | "policy"> {
   readonly legs: readonly Bet[];
 }
 
-/** With a `ref` of up to 128 bytes, the check and its verdict are kept on record. */
-export type Check = (Bet | Multiple) & { readonly ref?: string };
+export type Check = (Bet | Multiple) & {
+  /** With one of up to 128 bytes, the check, its verdict and the quote judged are kept on record. */
+  readonly ref?: string;
+  /** Up to 1 KiB of your own JSON, kept with a check on record. */
+  readonly meta?: unknown;
+  /** Judges now, and again after the market's bet delay. Both must accept. */
+  readonly wait?: boolean;
+};
 
 export type Outcome =
   | "unknown_market" | "unknown_selection" | "closed" | "suspended" | "expired"

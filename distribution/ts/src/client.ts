@@ -9,6 +9,7 @@ import { type Lines, linesQuery, type LinesQuery, readLines } from "./lines.js";
 import { type CompareSettings, comparisonQuery, type Opportunity, type OpportunitySettings, settingsQuery } from "./opportunity.js";
 import { type Options, Settings } from "./options.js";
 import type { FetchedQuote } from "./quote.js";
+import { fetchResults, type FollowOptions, followResults, type ResultsPage } from "./results.js";
 import { Subscription } from "./subscription.js";
 import { Watch } from "./watch.js";
 
@@ -24,6 +25,7 @@ export interface Access {
 }
 
 const CHECK_TIMEOUT_MS = 3000;
+const LONGEST_WAIT_MS = 60_000;
 const PAGE_LIMIT = 500;
 
 /** Calls the gateways of one service. It holds nothing open itself; its subscriptions do. */
@@ -55,7 +57,7 @@ export class Client {
     const body = JSON.stringify({ ...check, format: check.format ?? this.#settings.format });
     const read = (reply: unknown) => readVerdict(reply, "legs" in check ? check.legs.length : 0);
     // A check strikes no bet, so it is safe to put to one gateway after another.
-    return call(this.#settings, { path: "/v1/check", body, timeoutMs: CHECK_TIMEOUT_MS, read, signal });
+    return call(this.#settings, { path: "/v1/check", body, timeoutMs: CHECK_TIMEOUT_MS + (check.wait ? LONGEST_WAIT_MS : 0), read, signal });
   }
 
   /** Fetches one quote, or undefined if there is no such market. */
@@ -124,6 +126,19 @@ export class Client {
   async lines(id: string, query: LinesQuery = {}, { signal }: CallOptions = {}): Promise<Lines | undefined> {
     const path = withQuery(`/v1/events/${encodeURIComponent(id)}/lines`, { format: this.#settings.format, ...linesQuery(query) });
     return id ? unlessMissing(call(this.#settings, { path, read: readLines, signal })) : undefined;
+  }
+
+  /** Fetches the page of the results log that follows a cursor, or else the oldest kept. */
+  results(after = "", options: CallOptions = {}): Promise<ResultsPage> {
+    return fetchResults(this.#settings, after, options);
+  }
+
+  /**
+   * Yields each page of results that moves the cursor on, and waits for more. It rides out failures, and throws only
+   * what trying again cannot mend, such as the Refusal with status 410 of a cursor that is past the retention.
+   */
+  followResults(after = "", options: FollowOptions = {}): AsyncGenerator<ResultsPage, never, undefined> {
+    return followResults(this.#settings, after, options);
   }
 
   /** Says what the token may do. A missing or bad one gives a Refusal with status 401. */

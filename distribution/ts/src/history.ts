@@ -24,6 +24,8 @@ export interface History {
   readonly selections: readonly { readonly id: string; readonly name: string }[];
   /** The first point with an open price, whatever the range. */
   readonly opening?: Point;
+  /** Set in place of `opening` if the market may have opened before a takeover. */
+  readonly opening_unknown?: boolean;
   /** The last one before play, once the market has gone in play or closed. */
   readonly closing?: Point;
   /** The point before the first of `points`. */

@@ -10,6 +10,7 @@ export type { CallOptions } from "./http.js";
 export type { CompareSettings, Leg, Opportunity, OpportunitySettings } from "./opportunity.js";
 export type { Options, Socket, SocketClass } from "./options.js";
 export type * from "./quote.js";
+export type { FollowOptions, Result, ResultsPage } from "./results.js";
 export type { Subscription, Unusable, Update } from "./subscription.js";
 export type { TokenFunction } from "./token.js";
 export type { Change } from "./view.js";

@@ -104,3 +104,20 @@ test("lists follow their pages, and what is missing is undefined", async (t) => 
   await assert.rejects(all(client.events({ search: "leeds" })), /not the next page/);
   await assert.rejects(new Client({ urls: [`${url}/wrong`] }).market("a"), /no such route/);
 });
+
+test("results are followed from the cursor through a failure, until it has expired", async (t) => {
+  const replies: Record<string, Reply[]> = {
+    "": [[200, { results: [{ id: "1" }], next: "a" }]],
+    a: [[200, { results: "damaged" }], [200, { results: [{ id: "2" }], next: "b" }]],
+    b: [[410, { detail: "too old" }]],
+  };
+  const url = await serve(t, (request) => replies[new URL(request.url ?? "", "http://gateway").searchParams.get("after") ?? ""]?.shift());
+  const seen: unknown[] = [];
+  const follow = async () => {
+    for await (const page of new Client({ urls: [url] }).followResults("", { onRetry: () => seen.push("retry") })) {
+      seen.push(page.results[0]?.id, page.next);
+    }
+  };
+  await assert.rejects(follow, { status: 410 });
+  assert.deepEqual(seen, ["1", "a", "retry", "2", "b"]);
+});

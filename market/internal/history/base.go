@@ -20,7 +20,8 @@ func (f *Fold) Base() []byte {
 	for _, p := range f.keptPoints() {
 		dst = pack.Text(dst, p.Sport)
 	}
-	return pack.Text(pack.Int(dst, f.start), f.listing)
+	dst = pack.Text(pack.Int(dst, f.start), f.listing)
+	return pack.Bool(dst, f.openingUnknown)
 }
 
 func (f *Fold) keptPoints() [3]*market.Point {
@@ -64,6 +65,7 @@ func (f *Fold) Restore(base []byte) error {
 		f.start = r.Int()
 		f.listing = r.Text()
 	}
+	f.openingUnknown = len(r.Rest()) > 0 && r.Bool()
 	if r.Err() != nil {
 		return r.Err()
 	}

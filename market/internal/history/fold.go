@@ -15,6 +15,8 @@ type Fold struct {
 	Timeline func(key string) (Timeline, error)
 	// Page, unless nil, is given each point.
 	Page *Page
+	// Takeovers are the terms that carried on from a writer with another store, oldest first.
+	Takeovers []uint64
 
 	// through is the position up to which all is folded.
 	through uint64
@@ -35,6 +37,8 @@ type Fold struct {
 	listing string
 	// watch, unless nil, is told of each point and each description.
 	watch func(revision uint64, time int64)
+	// openingUnknown is set if the market may have opened under a writer with another store.
+	openingUnknown bool
 
 	// A point with no revision is none. closing counts only while off is set.
 	now, opening, closing market.Point
@@ -49,7 +53,11 @@ func (f *Fold) Add(row []byte) error {
 	r := records{Reader: pack.NewReader(row)}
 	for r.next() {
 		f.Advance(r.revision - 1)
+		appears := !f.live && r.kind == record.QuoteReplaced && f.opening.Revision == 0
 		moved, err := f.apply(&r)
+		if err == nil && appears {
+			f.openingUnknown, err = f.predatesTakeover(r.revision, r.time)
+		}
 		if err != nil {
 			return err
 		}

@@ -143,6 +143,10 @@ func (f *Fold) History() (*market.History, error) {
 	if f.off {
 		h.Closing = ifAny(&f.closing)
 	}
+	if f.openingUnknown {
+		h.Opening = nil
+		h.OpeningUnknown = true
+	}
 	if p.full {
 		h.Next = p.points[len(p.points)-1].Revision
 	}

@@ -41,6 +41,7 @@ const (
 	positionKey      = "p"
 	queuePrefix      = 'q'
 	statePrefix      = 's'
+	takeoverPrefix   = 't'
 	unreadablePrefix = 'u'
 )
 

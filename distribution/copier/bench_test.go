@@ -1,0 +1,118 @@
+package copier_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/oddspine/oddspine/distribution/gateway"
+	"github.com/oddspine/oddspine/distribution/internal/ledgerstream"
+	"github.com/oddspine/oddspine/feed/providers"
+	"github.com/oddspine/oddspine/internal/broker"
+	"github.com/oddspine/oddspine/market/ledger"
+	"github.com/oddspine/oddspine/market/record"
+	"github.com/oddspine/oddspine/market/shard"
+)
+
+var kept = flag.Int("kept", 100_000, "how many entries the larger run of each benchmark keeps")
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// refOf spreads the keys as callers' own IDs would be.
+func refOf(n int) string { return fmt.Sprintf("%016x", uint64(n)*0x9e3779b97f4a7c15) }
+
+// fill hands add a ledger's entries, numbered from 1, a batch at a time.
+func fill(count int, data string, add func([]record.LedgerEntry)) {
+	for first := 1; first <= count; first += ledger.MaxBatch {
+		var entries []record.LedgerEntry
+		for n := first; n < first+ledger.MaxBatch && n <= count; n++ {
+			entries = append(entries, record.LedgerEntry{
+				Number: uint64(n), Prev: uint64(n - 1), Key: refOf(n), Revision: uint64(n), Data: []byte(strings.ReplaceAll(data, "KEY", refOf(n))),
+			})
+		}
+		add(entries)
+	}
+}
+
+func bySize(b *testing.B, run func(b *testing.B, count int)) {
+	for _, count := range []int{10_000, *kept} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) { run(b, count) })
+	}
+}
+
+const sampleResult = `{"id":"acme:KEY@1798171200009120","time":1798171200004,"market":"acme:KEY","revision":1798171200009120,"supersedes":null,` +
+	`"status":"closed","feed":"acme","name":"Winner","market_type":"moneyline","size_unit":"GBP","event":{"id":"acme:KEY","provider_id":"KEY",` +
+	`"sport":"soccer","league":"EFL","name":"Leeds v Hull"},"selections":[{"id":"h","name":"Leeds","status":"won"},{"id":"a","name":"Hull","status":"lost"}]}`
+
+// It reads pages of 100 through a gateway: from anywhere in the log, and near its end as a job that keeps up does.
+func BenchmarkResultsPage(b *testing.B) {
+	bySize(b, func(b *testing.B, count int) {
+		server := must(broker.Start(broker.Config{Dir: b.TempDir()}))
+		defer server.Close()
+		conn := must(server.Connect("bench"))
+		defer conn.Close()
+		stream := must(ledgerstream.Open(conn, ledgerstream.Results, 0)).Shard("main")
+		began := time.Now()
+		fill(count, sampleResult, func(entries []record.LedgerEntry) {
+			check(stream.Append(b.Context(), entries, must(stream.Last(b.Context())).Sequence))
+		})
+		refill := float64(count) / time.Since(began).Seconds()
+		first := must(stream.From(b.Context(), 1)).Sequence
+		routes := must(gateway.New(gateway.Config{NATS: conn, Shards: []string{"main"}})).Unguarded()
+		for _, span := range []struct {
+			name    string
+			entries int
+		}{{"anywhere", count}, {"newest", 5000}} {
+			b.Run(span.name, func(b *testing.B) {
+				for b.Loop() {
+					n := uint64(count - 100 - rand.IntN(span.entries-100))
+					cursor := ledgerstream.Cursor{Since: 1, Shards: map[string]ledgerstream.Place{"main": {Number: n, Sequence: first + n - 1}}}
+					reply := httptest.NewRecorder()
+					routes.ServeHTTP(reply, httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/v1/results?after="+cursor.String(), nil))
+					if got := strings.Count(reply.Body.String(), `"supersedes"`); got != 100 {
+						b.Fatalf("%d results in %.200s", got, reply.Body)
+					}
+				}
+				b.ReportMetric(refill, "refilled/s")
+			})
+		}
+	})
+}
+
+const sampleCheck = `{"check":{"market":"acme:m1","selection":"h","price":"2.5","revision":1798171200009120,"ref":"KEY","meta":{"stake":25}},` +
+	`"verdict":{"accepted":true,"reason":"ok","revision":1798171200009120,"price":"2.5","bet_delay_ms":0},"quotes":[` + sampleResult + `]}`
+
+// It does what `replay --check` does in a running service: it opens the store's past, and looks up one ref.
+func BenchmarkCheckByRef(b *testing.B) {
+	bySize(b, func(b *testing.B, count int) {
+		cfg := shard.Config{Dir: filepath.Join(b.TempDir(), "store"), Decoders: providers.NewDecoder}
+		s := must(shard.Open(cfg))
+		must(s.Begin(0))
+		fill(count, sampleCheck, func(entries []record.LedgerEntry) { check(s.Checks.Copy(entries)) })
+		check(s.Close()) // Opening it again moves even the smaller ledger from memory to disk.
+		s = must(shard.Open(cfg))
+		defer s.Close()
+		for b.Loop() {
+			past := must(s.Archive.Open())
+			if found := must(past.Checks(refOf(1 + rand.IntN(count)))); len(found) != 1 {
+				b.Fatalf("%d checks", len(found))
+			}
+			check(past.Close())
+		}
+	})
+}
