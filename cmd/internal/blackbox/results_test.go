@@ -98,7 +98,8 @@ func TestResultsAndChecksOutliveEveryFault(t *testing.T) {
 	s := newShortSite(t)
 	s.startNATSCluster(false)
 	p := s.startProvider("acme")
-	writer := s.serve("writer", p, "--role", "writer", "--or-standby", "--drop-after", "3s")
+	feeds := fmt.Sprintf("feeds: [{name: acme, kind: native, target: 'tcp://%s', ttl: %v, drop_after: 3s}]", p.address, feedTTL)
+	writer := s.serve("writer", nil, "--role", "writer", "--or-standby", "--config", s.file("oddspine.yaml", []byte(feeds)))
 	gateways := []*service{s.serve("gateway0", nil, "--role", "gateway"), s.serve("gateway1", nil, "--role", "gateway")}
 	viewer := s.watch("the client", gateways[0])
 	s.awaitOpen(p, viewer)
