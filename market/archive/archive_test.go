@@ -65,7 +65,7 @@ func TestIndexesFollowTheJournalAndTheAuditListAndChecksOutliveIt(t *testing.T) 
 		r.Now = r.Now.Add(time.Second)
 		r.Send([]string{"acme", "other"}[i%2], fmt.Sprintf("junk %d %s", i, strings.Repeat(" ", 5000)))
 		for _, ref := range []string{"bet", "bet-2"} {
-			r.Check(market.Check{Market: "acme:m1", Selection: "h", Price: fmt.Sprint(i + 2), Ref: ref}, func(_ market.Verdict, err error) { r.Must(err) })
+			r.Check(market.Check{Market: "acme:m1", Selection: "h", Price: fmt.Sprint(i + 2), Ref: ref, Meta: []byte("7")}, func(_ market.Verdict, err error) { r.Must(err) })
 		}
 		r.Drain()
 		r.maintain()
@@ -90,6 +90,9 @@ func TestIndexesFollowTheJournalAndTheAuditListAndChecksOutliveIt(t *testing.T) 
 		checks, err := a.Checks("bet")
 		if err != nil || len(checks) != 10 || checks[0].Record.Check.Price != "2" || checks[9].Record.Check.Ref != "bet" {
 			t.Errorf("checks %+v (%v)", checks, err)
+		}
+		if first := checks[0]; first.Position >= a.Span().First || string(first.Record.Check.Meta) != "7" || len(first.Record.Quotes) != 1 {
+			t.Errorf("the first check is %+v, and the journal starts at %d", first.Record, a.Span().First)
 		}
 		newest, err := a.Audit(0, 1)
 		if err != nil || len(newest) != 1 || newest[0].By != "bob" || newest[0].Feed != "nobody" || newest[0].Refusal != refusal.Error() {

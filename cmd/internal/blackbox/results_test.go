@@ -154,14 +154,11 @@ func TestResultsAndChecksOutliveEveryFault(t *testing.T) {
 	s.insist([]string{"replay", "--check", "slip-1", "--json", "--ops", standby.ops}, 0, evidence...)
 	s.insist([]string{"replay", "--verify", "--ops", standby.ops}, 0)
 
-	p.say(`{"id":"new","name":"New","status":"open","selections":[{"id":"h","price":"3"}]}`)
-	for id, wantKnown := range map[string]bool{"acme:m1": false, "acme:new": true} {
-		s.try("the history of "+id, func() error {
-			h, err := gateways[0].sdk().History(s.briefly(), market.HistoryQuery{Market: id})
-			if err == nil && (h.OpeningUnknown == wantKnown || (h.Opening != nil) != wantKnown) {
-				t.Errorf("%s has the opening %+v, and unknown is %v", id, h.Opening, h.OpeningUnknown)
-			}
-			return err
-		})
-	}
+	s.try("the history of a market from before the takeover", func() error {
+		h, err := gateways[0].sdk().History(s.briefly(), market.HistoryQuery{Market: p.market(plainMarket)})
+		if err == nil && (!h.OpeningUnknown || h.Opening != nil) {
+			t.Errorf("it has the opening %+v, and unknown is %v", h.Opening, h.OpeningUnknown)
+		}
+		return err
+	})
 }

@@ -132,6 +132,7 @@ func (f *fixture) checkService(s *service) {
 			f.same(route, want, got, "sport")
 		}
 	}
+	await(f.t, "the release's result in the results log", func() bool { return strings.Contains(s.get("/v1/results"), `"market":"acme:m4"`) })
 	f.checkControlState(s)
 	f.checkPast("--ops", s.ops)
 	await(f.t, "a checkpoint", func() bool { return !strings.Contains(s.get("/metrics"), "\noddspine_store_checkpoints_total 0") })
