@@ -25,6 +25,8 @@ type Copier struct {
 	now    func() time.Time
 	// hint is the sequence at which the stream last had the ledger's last entry.
 	hint uint64
+	// level is set if the last step found that the ledger and the stream end alike.
+	level bool
 }
 
 // New does no I/O.
@@ -43,7 +45,8 @@ func (c *Copier) Step(ctx context.Context) (worked bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if tail.Number == own.Number {
+	c.level = tail.Number == own.Number
+	if c.level {
 		c.hint = tail.Sequence
 		return c.publish(ctx, tail.Sequence)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/oddspine/oddspine/distribution/internal/ledgerstream"
 	"github.com/oddspine/oddspine/market/shard"
@@ -37,6 +38,8 @@ type Config struct {
 	// Now is the clock. Nil means time.Now.
 	Now    func() time.Time
 	Logger *slog.Logger
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
 }
 
 // Service runs the copiers of a shard's results and checks.
@@ -44,6 +47,7 @@ type Service struct {
 	cfg     Config
 	ledgers []copied
 	opened  time.Time
+	metrics *metrics
 }
 
 // copied is one of the shard's ledgers with its stream.
@@ -67,7 +71,7 @@ func NewService(cfg Config) (*Service, error) {
 		return nil, err
 	}
 	cfg.Shard.Checks.RequireCopies()
-	return &Service{cfg: cfg, opened: cfg.Now(), ledgers: []copied{
+	return &Service{cfg: cfg, opened: cfg.Now(), metrics: newMetrics(cfg.Metrics), ledgers: []copied{
 		{New(cfg.Shard.Results.Ledger, results.Shard(cfg.Name), cfg.Now), "results", results},
 		{New(cfg.Shard.Checks.Ledger, checks.Shard(cfg.Name), cfg.Now), "checks", checks},
 	}}, nil
@@ -88,24 +92,24 @@ func (s *Service) Run(ctx context.Context) error {
 
 func (s *Service) run(ctx context.Context, c copied, logger *slog.Logger) {
 	var trimAt time.Time
+	failed := s.metrics.failures.WithLabelValues(c.name)
+	behind := s.metrics.behind.WithLabelValues(c.name)
+	levelAt := time.Now()
 	timer := time.NewTimer(lookEvery)
 	defer timer.Stop()
 	for failures := 0; ctx.Err() == nil; {
 		worked, err := s.step(ctx, c, &trimAt)
 		written := c.ledger.Written()
 		timer.Reset(lookEvery)
+		failures = report(logger, failures, err)
 		if err != nil {
-			failures++
+			failed.Inc()
 			written = nil
 			timer.Reset(retryAfter)
-		} else if failures >= quietFailures {
-			logger.Info("the ledger is copied to JetStream again")
+		} else if c.level {
+			levelAt = time.Now()
 		}
-		if err == nil {
-			failures = 0
-		} else if failures == quietFailures && ctx.Err() == nil {
-			logger.Warn("cannot copy the ledger to JetStream: new results wait, and checks with a ref fail, until it can", "cause", err)
-		}
+		behind.Set(time.Since(levelAt).Seconds())
 		if worked && err == nil {
 			continue
 		}
@@ -115,6 +119,20 @@ func (s *Service) run(ctx context.Context, c copied, logger *slog.Logger) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// report logs the start and the end of a run of failures, and returns its length.
+func report(logger *slog.Logger, failures int, err error) int {
+	if err == nil {
+		if failures >= quietFailures {
+			logger.Info("the ledger is copied to JetStream again")
+		}
+		return 0
+	}
+	if failures+1 == quietFailures {
+		logger.Warn("cannot copy the ledger to JetStream: new results wait, and checks with a ref fail, until it can", "cause", err)
+	}
+	return failures + 1
 }
 
 // step is Copier.Step, followed by a batch of trimming if that is due.

@@ -139,15 +139,26 @@ func (l *Ledger) After(number uint64) ([]record.LedgerEntry, error) {
 	return b.entries, err
 }
 
-// Copy appends entries that another store has put on the stream.
+// Copy appends entries that the stream has and the store lacks.
 func (l *Ledger) Copy(entries []record.LedgerEntry) (err error) {
 	l.queuedFrom = 0
 	b := l.store.NewLedgerBatch(l.kind)
 	for i := 0; i < len(entries) && err == nil; i++ {
-		err = l.rules.copied(b, &entries[i])
+		err = errors.Join(l.dequeueOwn(b, &entries[i]), l.rules.copied(b, &entries[i]))
 		b.Append(&entries[i])
 	}
 	return b.Commit(err)
+}
+
+// dequeueOwn is for an entry that this store appended without hearing so. Dequeuing every entry would
+// leave a standby's queue full of deleted rows.
+func (l *Ledger) dequeueOwn(b *store.LedgerBatch, e *record.LedgerEntry) error {
+	var own record.LedgerEntry
+	err := l.rows().Of(e.Key, e.Revision, first(&own))
+	if own.Revision == e.Revision {
+		b.Dequeue(e)
+	}
+	return err
 }
 
 // Requeue sends a batch of the last entries above a number back to the queue. It is for those

@@ -101,6 +101,7 @@ func (l *Ledger) Confirm(p *Proposal) error {
 	l.rules.confirmed(p.through)
 	b := l.store.NewLedgerBatch(l.kind)
 	for i := range p.Entries {
+		b.Dequeue(&p.Entries[i])
 		b.Append(&p.Entries[i])
 	}
 	for i := range p.repeated {

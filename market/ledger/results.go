@@ -59,7 +59,8 @@ func (r *Results) Put(q *market.Quote, timeMS int64) error {
 	return r.put(&record.LedgerEntry{Key: q.Market, Revision: q.Revision, Time: timeMS, Data: encode(&result)})
 }
 
-// encode leaves out the selections' names if the entry would not fit a NATS message with them.
+// encode makes an entry fit a NATS message, since one that does not would hold up all after it. It
+// leaves out the selections' names, and if need be the last selections.
 func encode(r *market.Result) []byte {
 	data, _ := r.MarshalJSON() // It never fails.
 	if len(data) <= maxEntryBytes {
@@ -72,6 +73,11 @@ func encode(r *market.Result) []byte {
 		nameless.Selections[i].Key = ""
 	}
 	data, _ = nameless.MarshalJSON()
+	for len(data) > maxEntryBytes && len(nameless.Selections) > 0 {
+		nameless.Selections = nameless.Selections[:len(nameless.Selections)*3/4]
+		nameless.ResultIncomplete = true
+		data, _ = nameless.MarshalJSON()
+	}
 	return data
 }
 

@@ -16,7 +16,7 @@ func (n *Node) startCopier(ctx context.Context) error {
 		return err
 	}
 	service, err := copier.NewService(copier.Config{
-		Shard: n.shard, Name: n.cfg.Shard, NATS: conn, Replicas: int(n.cfg.NATS.Replicas), Now: n.cfg.WriterClock, Logger: n.logger,
+		Shard: n.shard, Name: n.cfg.Shard, NATS: conn, Replicas: int(n.cfg.NATS.Replicas), Now: n.cfg.WriterClock, Logger: n.logger, Metrics: n.metrics,
 		Leads: func() bool {
 			r := n.relay.Load()
 			return r != nil && r.Leads()

@@ -21,7 +21,10 @@ func (f *Fold) Base() []byte {
 		dst = pack.Text(dst, p.Sport)
 	}
 	dst = pack.Text(pack.Int(dst, f.start), f.listing)
-	return pack.Bool(dst, f.openingUnknown)
+	if f.openingUnknown {
+		dst = pack.Bool(dst, true)
+	}
+	return dst
 }
 
 func (f *Fold) keptPoints() [3]*market.Point {

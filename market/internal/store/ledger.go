@@ -142,9 +142,8 @@ func (b *LedgerBatch) Enqueue(e *record.LedgerEntry) {
 // Dequeue takes an entry out of the queue, and keeps it with no number.
 func (b *LedgerBatch) Dequeue(e *record.LedgerEntry) { b.remove(b.kind.queueKey(e.Revision, e.Key)) }
 
-// Append puts a numbered entry in its place.
+// Append puts a numbered entry in its place. One that was queued must be dequeued too.
 func (b *LedgerBatch) Append(e *record.LedgerEntry) {
-	b.Dequeue(e)
 	b.set(b.kind.entryKey(e), e.Pack())
 	b.set(b.kind.orderKey(e.Number), b.kind.entryKey(e))
 }
