@@ -982,6 +982,7 @@ components:
               market: {$ref: '#/components/schemas/MarketID', description: The last market that was the main one}
               selections: {$ref: '#/components/schemas/History/properties/selections'}
               opening: {$ref: '#/components/schemas/Point', description: 'The first line and price, whatever the range'}
+              opening_unknown: {$ref: '#/components/schemas/History/properties/opening_unknown'}
               closing: {$ref: '#/components/schemas/Point', description: 'The last before play, unless it was withdrawn before the start'}
               previous: {$ref: '#/components/schemas/Point', description: The point before the first of `points`}
               points: {type: array, description: Oldest first. Each holds until the next, items: {$ref: '#/components/schemas/Point'}}

@@ -55,7 +55,7 @@ func (r *historyReader) fillReply(reply *history.Reply, durable uint64) error {
 	markets := make([]history.List, len(providerEvents))
 	wanted := history.List{}
 	for i, id := range providerEvents {
-		folds[i] = history.LineFold{ProviderEvent: id, Timeline: r.timeline, NewPage: reply.NewPage}
+		folds[i] = history.LineFold{ProviderEvent: id, Timeline: r.timeline, Takeovers: r.takeovers, NewPage: reply.NewPage}
 		if markets[i], err = r.restoreLines(&folds[i]); err != nil {
 			return err
 		}
@@ -163,7 +163,7 @@ func (r *historyReader) foldLines(w *store.HistoryWriter, end uint64) error {
 
 // foldProviderEvent returns the event that it is a part of, or nothing if its markets are gone.
 func (r *historyReader) foldProviderEvent(w *store.HistoryWriter, id string, end uint64) (event string, err error) {
-	fold := history.LineFold{ProviderEvent: id, Timeline: r.timeline}
+	fold := history.LineFold{ProviderEvent: id, Timeline: r.timeline, Takeovers: r.takeovers}
 	markets, err := r.restoreLines(&fold)
 	if err != nil || fold.Through() >= end {
 		return fold.Event(), err

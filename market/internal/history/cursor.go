@@ -38,8 +38,8 @@ type cursor struct {
 }
 
 // newCursor returns one that ends at a position. It must be stopped.
-func newCursor(m Stored, timeline func(key string) (Timeline, error), end uint64) *cursor {
-	c := &cursor{id: m.ID, fold: Fold{Timeline: timeline}}
+func newCursor(m Stored, timeline func(key string) (Timeline, error), takeovers []uint64, end uint64) *cursor {
+	c := &cursor{id: m.ID, fold: Fold{Timeline: timeline, Takeovers: takeovers}}
 	c.pull, c.stop = iter.Pull(func(yield func(struct{}) bool) {
 		wanted := true
 		c.fold.watch = func(revision uint64, time int64) {

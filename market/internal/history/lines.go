@@ -14,6 +14,8 @@ type LineFold struct {
 	ProviderEvent string
 	// Timeline returns a stream's states, by its key.
 	Timeline func(key string) (Timeline, error)
+	// Takeovers are as in a Fold.
+	Takeovers []uint64
 	// NewPage, unless nil, returns the page for a main line's points, or nil if that line is not wanted.
 	NewPage func(bet market.Bet, sport string) *Page
 
@@ -49,7 +51,7 @@ func (f *LineFold) Merge(markets []Stored, end uint64) (err error) {
 		}
 	}
 	for _, m := range markets {
-		c := newCursor(m, f.Timeline, end)
+		c := newCursor(m, f.Timeline, f.Takeovers, end)
 		defer c.stop()
 		cursors = append(cursors, c)
 		enqueue(c)
@@ -107,6 +109,9 @@ func (f *LineFold) take(c *cursor) {
 	}
 	c.series = f.seriesOf(&l, c.id)
 	c.series.fold.listing = c.now.listing
+	if c.series.fold.opening.Revision == 0 && c.fold.openingUnknown {
+		c.series.fold.openingUnknown = true
+	}
 	c.series.admit(c)
 }
 
@@ -162,7 +167,7 @@ func (f *LineFold) Base() []byte {
 		if s.fold.now.Revision == 0 {
 			continue
 		}
-		dst = pack.Bool(pack.Text(dst, s.fold.listing), s.fold.off)
+		dst = pack.Bool(pack.Bool(pack.Text(dst, s.fold.listing), s.fold.off), s.fold.openingUnknown)
 		for _, p := range s.fold.keptPoints() {
 			dst = pack.Text(packPoint(dst, p), p.Sport)
 		}
@@ -180,7 +185,7 @@ func (f *LineFold) Restore(base []byte, markets List) error {
 	f.event = r.Text()
 	err := markets.Add(r.Bytes())
 	for len(r.Rest()) > 0 && r.Err() == nil {
-		kept := Fold{listing: r.Text(), off: r.Bool()}
+		kept := Fold{listing: r.Text(), off: r.Bool(), openingUnknown: r.Bool()}
 		for _, p := range kept.keptPoints() {
 			*p = readPoint(&r)
 			p.Sport = r.Text()
