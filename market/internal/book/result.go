@@ -76,9 +76,13 @@ func (p *Published) resettle(c *Change) bool {
 	return p.result != was && !leftOut // A snapshot that leaves a result out is no rollback.
 }
 
+// recalledResult is no digest, since those are odd. So whatever a recalled market then shows is put to the results log.
+const recalledResult = 2
+
 // Recall gives a market that has just been cleared all that its last result says, for a correction to build on.
 func (m *Market) Recall(r *market.Result) {
-	m.result = ResultDigest(r.Status, &r.Description, r.Selections)
+	m.result = recalledResult
+	m.cleared = false
 	m.status = feed.Closed
 	if r.Status != market.Closed {
 		m.status = feed.Suspended // It has no prices.
