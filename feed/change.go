@@ -47,7 +47,10 @@ type MarketChange struct {
 // AddSelection appends an empty change, valid until the next call.
 func (m *MarketChange) AddSelection() *SelectionChange {
 	s := extend(&m.Selections)
-	*s = SelectionChange{ID: s.ID[:0], Levels: s.Levels[:0]}
+	id, levels := s.ID[:0], s.Levels[:0]
+	*s = SelectionChange{} // Clearing in place is quicker than copying a literal.
+	s.ID = id
+	s.Levels = levels
 	return s
 }
 

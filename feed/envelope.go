@@ -93,13 +93,18 @@ func (e *Envelope) Reset() {
 	if cap(e.Markets) > maxReusedMarkets {
 		e.Markets = nil
 	}
-	*e = Envelope{Markets: e.Markets[:0]}
+	markets := e.Markets[:0]
+	*e = Envelope{}
+	e.Markets = markets
 }
 
 // AddMarket appends an empty change, valid until the next call.
 func (e *Envelope) AddMarket() *MarketChange {
 	m := extend(&e.Markets)
-	*m = MarketChange{ID: m.ID[:0], Selections: m.Selections[:0]}
+	id, selections := m.ID[:0], m.Selections[:0]
+	*m = MarketChange{} // Clearing in place is quicker than copying a literal.
+	m.ID = id
+	m.Selections = selections
 	return m
 }
 

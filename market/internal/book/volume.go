@@ -38,7 +38,10 @@ func (s *selection) volume() odds.Amount {
 	if s.exchange != nil && s.exchange.volume.Stated() {
 		return s.exchange.volume
 	}
-	return s.heldFigures().Volume
+	if s.figures == nil {
+		return odds.Amount{}
+	}
+	return s.figures.Volume
 }
 
 // TradedLadder returns a copy of the volume matched on a selection at each price, lowest first.

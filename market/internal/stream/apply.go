@@ -34,7 +34,9 @@ func (s *Stream) apply(env *feed.Envelope, restates bool) {
 			s.applyChange(env, &env.Markets[i])
 		}
 	}
-	s.feed.noteReportedTrades(env)
+	if s.feed.set.NotesTrading {
+		s.feed.noteReportedTrades(env)
+	}
 	if env.Keyset.Set && !s.Lost.Has(market.ReasonMismatch) {
 		s.verifyKeyset(env)
 	}
@@ -60,7 +62,9 @@ func (f *Feed) applyAside(env *feed.Envelope) {
 			f.stream(env.Stream).applyChange(env, c)
 		}
 	}
-	f.noteReportedTrades(env)
+	if f.set.NotesTrading {
+		f.noteReportedTrades(env)
+	}
 }
 
 func (s *Stream) applySnapshot(env *feed.Envelope, restates bool) {

@@ -13,9 +13,6 @@ import (
 
 // noteReportedTrades passes on the trades of a message that took effect.
 func (f *Feed) noteReportedTrades(env *feed.Envelope) {
-	if !f.set.NotesTrading {
-		return
-	}
 	for _, trade := range env.Trades {
 		if m := f.set.Markets.find(f, []byte(trade.Market)); m != nil {
 			t := step.Trading{Market: m.ID(), Selection: trade.Selection, EventTime: cmp.Or(env.Time, f.Now), Trades: []feed.Trade{trade}}
