@@ -149,6 +149,9 @@ func (r *rig) compareHistory(id string, served []market.Point, floor uint64) err
 		if p.Status == market.Open && opening == nil {
 			opening = &served[i]
 		}
+		if p.Reasons.Has(market.ReasonAbsent) && !p.InPlay && closing == nil {
+			prePlay = nil // Every game here is still to start, so it was withdrawn.
+		}
 		if p.Status == market.Open && !p.InPlay {
 			prePlay, closing = &served[i], nil
 		} else if p.InPlay || p.Status == market.Closed {
