@@ -87,7 +87,7 @@ func (r *rig) scrapper() (url string) {
 	r.t.Cleanup(st.Close)
 	parser, err := link.NewParser(r.cfg.Gateways)
 	must(r.t, err)
-	handler, err := api.Guard(r.cfg.API, routes.New(st, parser, func(link.Kind) {}, quiet), quiet, nil)
+	handler, err := api.Guard(r.cfg.API, routes.New(st, parser, nil, func(link.Kind) {}, quiet), quiet, nil)
 	must(r.t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if r.scrapperDown.Load() {

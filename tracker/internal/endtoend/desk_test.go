@@ -21,6 +21,7 @@ type desk struct {
 }
 
 func startDesk(t *testing.T) *desk {
+	must(t, build()) // Or it would count against the wait for the service.
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()

@@ -46,6 +46,7 @@ var build = sync.OnceValue(func() (err error) {
 // process is one of the two programs. Its log lasts across restarts.
 type process struct {
 	t       *testing.T
+	program string
 	argv    []string
 	env     []string
 	logPath string
@@ -56,7 +57,7 @@ type process struct {
 
 func newProcess(t *testing.T, env []string, argv ...string) *process {
 	must(t, build())
-	p := &process{t: t, argv: argv, env: env, logPath: filepath.Join(t.TempDir(), "log")}
+	p := &process{t: t, program: filepath.Join(binFolder, argv[0]), argv: argv, env: env, logPath: filepath.Join(t.TempDir(), "log")}
 	t.Cleanup(func() {
 		if p.kill(); t.Failed() {
 			log := p.log()
@@ -70,7 +71,7 @@ func (p *process) start() *process {
 	log, err := os.OpenFile(p.logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	must(p.t, err)
 	defer log.Close()
-	cmd := exec.CommandContext(p.t.Context(), filepath.Join(binFolder, p.argv[0]), p.argv[1:]...)
+	cmd := exec.CommandContext(p.t.Context(), p.program, p.argv[1:]...)
 	// It gets nothing of the user's environment, which could hold a real token.
 	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{"TZ=UTC"}, p.env...), log, log
 	must(p.t, cmd.Start())

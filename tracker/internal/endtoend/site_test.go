@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -12,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/oddspine/oddspine/internal/testenv"
@@ -25,6 +27,7 @@ const (
 	repository = "golang/go"
 	soSite     = "stackoverflow"
 	question   = 231767
+	usualSettings = "testdata/linktracker.yaml"
 	// secret is part of every secret but the bot's token.
 	secret = "hunter2"
 )
@@ -37,6 +40,8 @@ type site struct {
 	stack         *stackexchange.Server
 	desk          *desk
 	bot, scrapper *process
+	migration *process
+	database string
 
 	kafka               *kfake.Cluster
 	kafkaPort, kafkaDir string
@@ -47,13 +52,23 @@ type site struct {
 type layout struct {
 	access, transport string
 	markets           bool
+	// env replaces some of the variables of the settings.
+	env []string
+	// settings, unless empty, is the file to use in place of the usual one.
+	settings string
+	// program, unless empty, is the tracker to run in place of this checkout's.
+	program string
 }
 
 func startSite(t *testing.T, l layout) *site {
 	testenv.SkipUnderRace(t)
 	t.Parallel()
+	return newSite(t, l)
+}
+
+func newSite(t *testing.T, l layout) *site {
 	database, redis := testdb.Postgres(t), testdb.Redis(t)
-	s := &site{t: t, telegram: telegram.Start(t), github: github.New(repository), stack: stackexchange.New()}
+	s := &site{t: t, telegram: telegram.Start(t), github: github.New(repository), stack: stackexchange.New(), database: database}
 	s.stack.Ask(soSite, question, `What does "yield" do?`)
 	s.kafkaPort, s.kafkaDir = testenv.Port(t), t.TempDir()
 	s.startKafka()
@@ -76,9 +91,12 @@ func startSite(t *testing.T, l layout) *site {
 		"GITHUB=" + s.serve(s.github), "STACK=" + s.serve(s.stack), "GATEWAY=" + gateway,
 	}
 	role := func(name string) *process {
-		return newProcess(t, env, "linktracker", name, "--config", "testdata/linktracker.yaml", "--log-level", "debug", "--log-format", "json")
+		p := newProcess(t, append(env, l.env...), "linktracker", name, "--config", cmp.Or(l.settings, usualSettings), "--log-level", "debug", "--log-format", "json")
+		p.program = cmp.Or(l.program, p.program)
+		return p
 	}
-	if status := role("migrate").start().wait(); status != 0 {
+	s.migration = role("migrate")
+	if status := s.migration.start().wait(); status != 0 {
 		t.Fatalf("migrate ended with %d", status)
 	}
 	s.scrapper, s.bot = role("scrapper").start(), role("bot").start()
@@ -163,4 +181,12 @@ func hears(t *testing.T, chat *telegram.Chat, texts ...string) {
 			t.Errorf("want %q in:\n%s", text, m.Text)
 		}
 	}
+}
+
+func (s *site) makeLinksDue() {
+	conn, err := pgx.Connect(s.t.Context(), s.database)
+	must(s.t, err)
+	defer conn.Close(s.t.Context())
+	_, err = conn.Exec(s.t.Context(), "UPDATE links SET due_at = now()")
+	must(s.t, err)
 }

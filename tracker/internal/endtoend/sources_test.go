@@ -17,7 +17,7 @@ func TestFromAMessageToANotificationOfEachSource(t *testing.T) {
 	for _, access := range []string{"SQL", "ORM"} {
 		for _, transport := range []string{"HTTP", "Kafka"} {
 			t.Run(access+"_"+transport, func(t *testing.T) {
-				s := startSite(t, layout{access, transport, true})
+				s := startSite(t, layout{access: access, transport: transport, markets: true})
 				s.tour()
 				if s.scrapper.sum(`transport_sends_total.*result="sent",transport="`+transport) == 0 {
 					t.Errorf("nothing went by %s", transport)

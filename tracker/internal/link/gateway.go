@@ -46,6 +46,10 @@ func (p *Parser) parseMarket(u *url.URL) (Address, error) {
 		}
 		id := marketID(path, u.EscapedFragment())
 		canonical := gateway.String() + boardMarket + strings.NewReplacer("%3A", ":", "+", "%20").Replace(url.QueryEscape(id))
+		if last := len(canonical) - 1; strings.ContainsRune(".:", rune(canonical[last])) {
+			// Unescaped, it would be taken for the end of a sentence.
+			canonical = fmt.Sprintf("%s%%%X", canonical[:last], canonical[last])
+		}
 		if isMarketID(id) && len(canonical) <= maxURLBytes {
 			return Address{Oddspine, canonical}, nil
 		}

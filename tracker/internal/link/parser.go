@@ -35,10 +35,10 @@ func NewParser(gateways []string) (*Parser, error) {
 	return p, nil
 }
 
-// Parse reads a link as someone would paste it, with or without its scheme. A
-// page within a repository stands for the repository.
+// Parse reads a link as someone would paste it, with or without its scheme and the
+// punctuation around it. A page within a repository stands for the repository.
 func (p *Parser) Parse(text string) (Address, error) {
-	address, err := p.parse(strings.Trim(text, "<>\ufeff\u00a0 \t\r\n"))
+	address, err := p.parse(unwrap(text))
 	if err != nil {
 		return Address{}, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
@@ -50,13 +50,16 @@ func (p *Parser) parse(text string) (Address, error) {
 	if len(text) > maxURLBytes {
 		return Address{}, fmt.Errorf("it is longer than %d bytes", maxURLBytes)
 	}
-	u, err := parseURL(text)
+	u, err := parseURL(cloneAddress.ReplaceAllString(text, gitHubPrefix))
 	if err != nil {
 		return Address{}, err
 	}
 	segments := strings.Split(strings.Trim(u.Path, "/"), "/")
 	switch host := strings.TrimPrefix(u.Host, "www."); {
 	case host == "github.com":
+		if len(segments) >= 2 {
+			segments[1] = nameEnding.ReplaceAllString(segments[1], "")
+		}
 		return parseRepository(segments)
 	case stackOverflowHosts[host]:
 		post, err := parsePost(host, segments)
@@ -88,6 +91,8 @@ func parseURL(text string) (*url.URL, error) {
 }
 
 var (
+	// nameEnding is what follows a repository's name in a clone address or a sentence.
+	nameEnding     = regexp.MustCompile(`(?i)(\.git|\.)+$`)
 	repositoryName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,38}/[a-z0-9._-]{1,100}$`)
 	// GitHub's own pages, whose addresses have the shape of a repository's.
 	notOwners = []string{

@@ -62,7 +62,7 @@ func Run(ctx context.Context, cfg Config, parts Parts) error {
 	if err != nil {
 		return err
 	}
-	handler, err := api.Guard(cfg.API, routes.New(st, parts.Parser, polls.Wake, parts.Logger), parts.Logger, parts.Registry)
+	handler, err := api.Guard(cfg.API, routes.New(st, parts.Parser, parts.Sources, polls.Wake, parts.Logger), parts.Logger, parts.Registry)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,16 @@ type Life struct {
 	Began  int64 `json:"began"`
 	Serial int   `json:"serial,omitempty"`
 	Gone   bool  `json:"gone,omitempty"`
+	// Followed is the Unix time at which the link was first followed, or 0. It is kept
+	// for a link whose first poll finds nothing there.
+	Followed int64 `json:"followed,omitempty"`
+}
+
+// Follow notes when a watch began, if it says.
+func (l *Life) Follow(w Watch) {
+	if !w.Since.IsZero() {
+		l.Followed = w.Since.Unix()
+	}
 }
 
 // Seen notes that the link leads somewhere.

@@ -1,6 +1,6 @@
 // Package source says how a service is asked for news of some links.
 //
-// A source keeps nothing about a link between polls. All that it knows is in the
+// All that a source has reported of a link is recorded in the
 // link's cursor, so any instance can take the next poll, and a poll whose result
 // is thrown away loses nothing.
 package source
@@ -20,12 +20,27 @@ type Source interface {
 	Batch() int
 }
 
+// Streamer is a Source that also listens to its service between polls.
+type Streamer interface {
+	// Run listens until ctx ends.
+	Run(ctx context.Context)
+}
+
+// Resolver is a Source at whose service several addresses can lead to one thing.
+type Resolver interface {
+	// Resolve returns the address of that thing for each of those given, in the same order.
+	Resolve(ctx context.Context, addresses []link.Address) ([]link.Address, error)
+}
+
 // Watch is a link with what was last seen of it.
 type Watch struct {
 	Address link.Address
 	// Cursor is that of the last good Result. With none, the poll notes how
-	// things stand, and reports nothing but a link that leads nowhere.
+	// things stand, and reports what was created after Since.
 	Cursor []byte
+	// Since is when the link was first followed. It comes only with no Cursor, and if it is
+	// zero the first poll reports nothing but a link that leads nowhere.
+	Since time.Time
 }
 
 // Result is what one poll found of one link.

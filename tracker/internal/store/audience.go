@@ -87,9 +87,9 @@ func address(claim Claim, events []link.Event, followers []Follower, part int) (
 }
 
 // isNews reports whether an event came after a chat joined. The source's clock is
-// believed only for a chat that joined between the last poll and this one.
+// believed only for a chat that joined since the last good poll, or before the first.
 func isNews(event link.Event, lastPoll, joined time.Time) bool {
-	if lastPoll.IsZero() || !joined.After(lastPoll) || event.Type == link.TypeGone || event.CreatedAt.IsZero() {
+	if !joined.After(lastPoll) || event.Type == link.TypeGone || event.CreatedAt.IsZero() {
 		return true
 	}
 	if event.CreatedAt.Nanosecond() == 0 { // The source counts in whole seconds.

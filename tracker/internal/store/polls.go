@@ -18,6 +18,8 @@ type Claim struct {
 	At time.Time
 	// LastPoll is the At of the last good poll, or zero.
 	LastPoll time.Time
+	// Since is when the first of the link's followers joined. It is set only until a poll is good.
+	Since time.Time
 }
 
 // Outcome is what came of a Claim.

@@ -68,6 +68,7 @@ func TestAnUpdateHoldsItsEventAndGoesToThoseWhoDoNotMuteIt(t *testing.T) {
 			r.is(second(r.Replace(r.Context(), chat, repo(1).URL, nil, r.filters(filters...))), nil)
 		}
 		at := time.Date(2025, 2, 10, 9, 30, 0, 0, time.UTC)
+		r.poll(link.Event{ID: "before they joined", CreatedAt: at})
 		r.poll(link.Event{ID: "a", Type: "issue", Title: "Leak", Author: "ann", Preview: "It grows.", URL: repo(1).URL + "/issues/4", CreatedAt: at})
 		equal(r, r.drain(), []botapi.LinkUpdate{{
 			ID: r.subs(2)[0].LinkID, URL: repo(1).URL, TgChatIds: []int64{-1, 2}, Description: "issue: Leak\nby ann\n2025-02-10 09:30 UTC\nIt grows.",

@@ -43,6 +43,9 @@ type Config struct {
 type KafkaConfig struct {
 	// Brokers are host:port addresses. None leaves Kafka out.
 	Brokers []string `yaml:"brokers"`
+	// TLS and SASL secure the connections to them.
+	TLS  KafkaTLS  `yaml:"tls"`
+	SASL KafkaSASL `yaml:"sasl"`
 	// Topic carries the updates, keyed by link.
 	Topic string `yaml:"topic"`
 	// DeadLetterTopic keeps the messages that the bot cannot read.
@@ -113,5 +116,6 @@ func (c KafkaConfig) Validate() error {
 	case c.Backoff <= 0:
 		return errors.New("backoff: want a time above zero")
 	}
-	return nil
+	_, err := c.security()
+	return err
 }

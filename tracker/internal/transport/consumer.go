@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/oddspine/oddspine/internal/backoff"
@@ -29,53 +33,83 @@ type consumer struct {
 	inbox  Inbox
 	logger *slog.Logger
 	taken  *prometheus.CounterVec
+	// rewind is set from the loss of a topic until a message of its successor is taken.
+	rewind atomic.Bool
 }
 
 // Consume moves updates from the topic to the inbox until ctx ends, and waits
 // out any outage of either. An offset is committed only when its message is in
 // the inbox, or in the dead-letter topic with headers that say why and whence.
 func Consume(ctx context.Context, cfg KafkaConfig, inbox Inbox, logger *slog.Logger, registry prometheus.Registerer) error {
-	client, err := cfg.connect(
-		kgo.ConsumeTopics(cfg.Topic), kgo.ConsumerGroup(cfg.Group), kgo.DisableAutoCommit(),
-		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.FetchMaxBytes(4<<20),
-		// There is one bot. Under a fixed name it takes over from a killed one at
-		// once, and not when that one's session runs out.
-		kgo.InstanceID(cfg.Group),
-		kgo.WithLogger(kafkaLog{logger}),
-	)
-	if err != nil {
-		return fmt.Errorf("kafka: %w", err)
-	}
-	defer client.Close()
-	c := consumer{cfg, client, inbox, logger, promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
+	c := &consumer{cfg: cfg, inbox: inbox, logger: logger}
+	c.taken = promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "linktracker_kafka_messages_total", Help: "Messages read from Kafka, by result: accepted or dead.",
-	}, []string{"result"})}
+	}, []string{"result"})
 	c.taken.WithLabelValues("dead")
 	for ctx.Err() == nil {
-		c.round(ctx)
+		if err := c.follow(ctx); err != nil {
+			return fmt.Errorf("kafka: %w", err)
+		}
 	}
 	return nil
 }
 
-func (c consumer) round(ctx context.Context) {
+// follow reads until ctx ends or the topic is made anew, which one client cannot outlast.
+func (c *consumer) follow(ctx context.Context) (err error) {
+	c.client, err = c.cfg.connect(
+		kgo.ConsumeTopics(c.cfg.Topic), kgo.ConsumerGroup(c.cfg.Group), kgo.DisableAutoCommit(),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.FetchMaxBytes(4<<20),
+		kgo.AdjustFetchOffsetsFn(c.startingOffsets),
+		// There is one bot. Under a fixed name it takes over from a killed one at
+		// once, and not when that one's session runs out.
+		kgo.InstanceID(c.cfg.Group),
+		kgo.WithLogger(kafkaLog{c.logger}),
+	)
+	if err != nil {
+		return err
+	}
+	defer c.client.Close()
+	for ctx.Err() == nil {
+		if recreated := c.round(ctx); recreated {
+			c.logger.Warn("the Kafka topic was deleted, so its successor is read from the start", "topic", c.cfg.Topic)
+			c.rewind.Store(true)
+			break
+		}
+	}
+	return nil
+}
+
+// startingOffsets sets aside those of a former topic, which would skip messages of the new one.
+func (c *consumer) startingOffsets(_ context.Context, committed map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+	if c.rewind.Load() {
+		for partition := range committed[c.cfg.Topic] {
+			committed[c.cfg.Topic][partition] = kgo.NewOffset().AtStart()
+		}
+	}
+	return committed, nil
+}
+
+func (c *consumer) round(ctx context.Context) (recreated bool) {
 	fetches := c.client.PollRecords(ctx, recordsPerCommit)
 	records := fetches.Records()
 	for _, record := range records {
 		for err := c.take(ctx, record); err != nil; err = c.take(ctx, record) {
 			if !c.backOff(ctx, "a Kafka message must wait", err) {
-				return
+				return false
 			}
 		}
 	}
 	if len(records) > 0 {
+		c.rewind.Store(false)
 		c.commit(ctx, records)
 	}
 	if err := fetches.Err(); err != nil {
 		c.backOff(ctx, "cannot read from Kafka", err)
 	}
+	return slices.ContainsFunc(fetches.Errors(), func(e kgo.FetchError) bool { return errors.Is(e.Err, kerr.UnknownTopicID) })
 }
 
-func (c consumer) commit(ctx context.Context, records []*kgo.Record) {
+func (c *consumer) commit(ctx context.Context, records []*kgo.Record) {
 	bounded, cancel := context.WithTimeout(ctx, time.Duration(c.cfg.Timeout))
 	defer cancel()
 	if err := c.client.CommitRecords(bounded, records...); err != nil && ctx.Err() == nil {
@@ -84,14 +118,14 @@ func (c consumer) commit(ctx context.Context, records []*kgo.Record) {
 }
 
 // backOff reports whether to go on.
-func (c consumer) backOff(ctx context.Context, what string, err error) bool {
+func (c *consumer) backOff(ctx context.Context, what string, err error) bool {
 	if ctx.Err() == nil {
 		c.logger.Warn(what, "error", err)
 	}
 	return backoff.Sleep(ctx, time.Duration(c.cfg.Backoff))
 }
 
-func (c consumer) take(ctx context.Context, record *kgo.Record) error {
+func (c *consumer) take(ctx context.Context, record *kgo.Record) error {
 	update, malformed := decode(record)
 	if malformed != nil {
 		return c.deadLetter(ctx, record, fmt.Sprintf("%.300s", malformed))
@@ -120,7 +154,7 @@ func decode(record *kgo.Record) (update botapi.LinkUpdate, err error) {
 
 // deadLetter cuts a letter to what a broker takes, as one that cannot be written
 // would hold up its partition for ever.
-func (c consumer) deadLetter(ctx context.Context, record *kgo.Record, reason string) error {
+func (c *consumer) deadLetter(ctx context.Context, record *kgo.Record, reason string) error {
 	err := write(ctx, c.client, time.Duration(c.cfg.Timeout), kgo.Record{
 		Topic: c.cfg.DeadLetterTopic,
 		Key:   record.Key[:min(len(record.Key), 1024)], Value: record.Value[:min(len(record.Value), maxDeadBytes)],

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,7 +25,11 @@ const (
 const maxMessageBytes = 1_000_000
 
 func (c KafkaConfig) connect(more ...kgo.Opt) (*kgo.Client, error) {
-	return kgo.NewClient(append([]kgo.Opt{
+	security, err := c.security()
+	if err != nil {
+		return nil, err
+	}
+	return kgo.NewClient(slices.Concat([]kgo.Opt{
 		kgo.SeedBrokers(c.Brokers...),
 		kgo.AllowAutoTopicCreation(),
 		kgo.RequiredAcks(kgo.AllISRAcks()),
@@ -34,14 +39,14 @@ func (c KafkaConfig) connect(more ...kgo.Opt) (*kgo.Client, error) {
 		kgo.ProducerLinger(0),
 		kgo.ProducerBatchMaxBytes(maxMessageBytes),
 		kgo.MetadataMinAge(250 * time.Millisecond),
-	}, more...)...)
+	}, security, more)...)
 }
 
 // write returns nil once every replica in sync has the record.
 func write(ctx context.Context, client *kgo.Client, timeout time.Duration, record kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for {
+	for purged := false; ; {
 		attempt := record
 		done := make(chan error, 1)
 		client.Produce(ctx, &attempt, func(_ *kgo.Record, err error) { done <- err })
@@ -53,6 +58,12 @@ func write(ctx context.Context, client *kgo.Client, timeout time.Duration, recor
 		}
 		if err == nil {
 			return nil
+		}
+		if errors.Is(err, kerr.UnknownTopicID) && !purged {
+			// The topic was made anew, and the client must forget the old one.
+			client.PurgeTopicsFromProducing(record.Topic)
+			purged = true
+			continue
 		}
 		// The client fails all that is queued behind a record whose own time ran out.
 		inherited := ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled))

@@ -17,6 +17,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/testenv"
@@ -264,17 +265,22 @@ func TestMalformedMessagesBecomeDeadLetters(t *testing.T) {
 
 func TestValidateNamesTheKey(t *testing.T) {
 	for key, spoil := range map[string]func(*Config){
-		"message-transport:":       func(c *Config) { c.First = "AMQP" },
-		"bot-url:":                 func(c *Config) { c.BotURL = "bot:8080" },
-		"token:":                   func(c *Config) { c.Token = "" },
-		"kafka.brokers:":           func(c *Config) { c.First = Kafka },
-		"kafka.topic:":             func(c *Config) { c.Kafka.Topic = "a b" },
-		"kafka.dead-letter-topic:": func(c *Config) { c.Kafka.DeadLetterTopic = c.Kafka.Topic },
+		"message-transport:":          func(c *Config) { c.First = "AMQP" },
+		"bot-url:":                    func(c *Config) { c.BotURL = "bot:8080" },
+		"token:":                      func(c *Config) { c.Token = "" },
+		"kafka.brokers:":              func(c *Config) { c.First = Kafka },
+		"kafka.tls.ca-file:":          func(c *Config) { c.Kafka.TLS.CAFile = "hunter2" },
+		"kafka.tls.cert-file:":        func(c *Config) { c.Kafka.TLS.KeyFile = "hunter2" },
+		"kafka.sasl.username:":        func(c *Config) { c.Kafka.SASL.Password = "hunter2" },
+		"kafka.sasl.mechanism: want":  func(c *Config) { c.Kafka.SASL = KafkaSASL{"hunter2", "me", "hunter2"} },
+		"kafka.sasl.mechanism: PLAIN": func(c *Config) { c.Kafka.SASL = KafkaSASL{"PLAIN", "me", "hunter2"} },
+		"kafka.topic:":                func(c *Config) { c.Kafka.Topic = "a b" },
+		"kafka.dead-letter-topic:":    func(c *Config) { c.Kafka.DeadLetterTopic = c.Kafka.Topic },
 	} {
 		cfg := Defaults()
 		cfg.BotURL, cfg.Token = "http://127.0.0.1:1", "shared"
 		spoil(&cfg)
-		if err := cfg.Validate(); err == nil || !strings.HasPrefix(err.Error(), key) {
+		if err := cfg.Validate(); err == nil || !strings.HasPrefix(err.Error(), key) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s got %v", key, err)
 		}
 	}
@@ -298,4 +304,27 @@ func TestBothEndsWaitForABrokerThatIsLate(t *testing.T) {
 	t.Cleanup(cluster.Close)
 	send(t, sender, 1)
 	expect(t, r.by[Kafka].accepted, 1)
+}
+
+func TestBothEndsFollowATopicThatIsMadeAnew(t *testing.T) {
+	r := newRig(t, Kafka)
+	r.cfg.BotURL = ""
+	sender := r.sender(t)
+	r.consume(t)
+	send(t, sender, 1)
+	expect(t, r.by[Kafka].accepted, 1)
+
+	admin, err := kgo.NewClient(kgo.SeedBrokers(r.cfg.Kafka.Brokers...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer admin.Close()
+	deletion := kmsg.DeleteTopicsRequest{TimeoutMillis: 10_000, Topics: []kmsg.DeleteTopicsRequestTopic{{Topic: new("news")}}}
+	if _, err := deletion.RequestWith(t.Context(), admin); err != nil {
+		t.Fatal(err)
+	}
+	send(t, r.sender(t), 2)
+	expect(t, r.by[Kafka].accepted, 2)
+	send(t, sender, 3)
+	expect(t, r.by[Kafka].accepted, 3)
 }

@@ -18,6 +18,9 @@ import (
 	"github.com/oddspine/oddspine/tracker/internal/bot/tg"
 )
 
+// shutBackoffs is how many times Backoff a chat waits in which the bot may not write for now.
+const shutBackoffs = 30
+
 // Loop is the delivery loop. Only one may run on a Store's keys.
 type Loop struct {
 	Config        Config
@@ -98,11 +101,18 @@ func (l *Loop) take(ctx context.Context, turn state.Turn) {
 	}
 	if err != nil {
 		l.Logger.Warn("a chat's messages must wait", "chat", turn.Chat, "error", err)
-		next = l.Now().Add(l.Backoff)
+		next = l.Now().Add(l.retryDelay(err))
 	}
 	if err := l.Store.Postpone(ctx, turn, next); err != nil {
 		// The chat is still due, and would be taken up again at once.
 		l.Logger.Error("cannot write to Redis", "error", err)
 		backoff.Sleep(ctx, l.Backoff)
 	}
+}
+
+func (l *Loop) retryDelay(err error) time.Duration {
+	if cause := tg.CauseOf(err); cause == tg.Restricted || cause == tg.TopicClosed {
+		return shutBackoffs * l.Backoff
+	}
+	return l.Backoff
 }

@@ -3,7 +3,6 @@ package delivery
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"time"
 
@@ -25,7 +24,7 @@ func (l *Loop) serve(ctx context.Context, chat int64) (next time.Time, err error
 	case err != nil || backlog.Rest > 0:
 		return l.Now().Add(backlog.Rest), err
 	case backlog.Reply != nil:
-		_, err = l.send(ctx, chat, *backlog.Reply, func(ctx context.Context) error { return l.Store.ReplySent(ctx, chat, backlog, rest) })
+		err = l.reply(ctx, chat, backlog)
 		return l.Now().Add(rest), err
 	case len(backlog.Notices) == 0:
 		return l.Now(), nil
@@ -37,8 +36,19 @@ func (l *Loop) serve(ctx context.Context, chat int64) (next time.Time, err error
 	if due := l.due(backlog.Notices[0], settings); due.After(read) {
 		return due, nil
 	}
-	err = l.notify(ctx, chat, backlog, settings)
+	err = l.notifyFirstOpenTopic(ctx, chat, backlog, settings)
 	return l.Now().Add(rest), err
+}
+
+func (l *Loop) reply(ctx context.Context, chat int64, backlog state.Backlog) error {
+	remove := func(ctx context.Context) error { return l.Store.ReplySent(ctx, chat, backlog, l.Config.interval(chat)) }
+	_, err := l.send(ctx, chat, *backlog.Reply, remove)
+	if tg.CauseOf(err) == tg.TopicClosed {
+		// Kept, it would hold up the topics that are open.
+		l.Logger.Warn("gave up a reply in a closed topic", "chat", chat, "error", err)
+		return l.settle(ctx, remove)
+	}
+	return err
 }
 
 // due follows from when a notice came, so a digest whose time passed while the
@@ -53,16 +63,35 @@ func (l *Loop) due(n notice.Notice, settings subscriptions.Settings) time.Time {
 	return settings.Clock.Next(n.Received, settings.Zone)
 }
 
-func (l *Loop) notify(ctx context.Context, chat int64, backlog state.Backlog, settings subscriptions.Settings) error {
+// notifyFirstOpenTopic writes to the topic of the oldest notice that can be delivered. The others wait.
+func (l *Loop) notifyFirstOpenTopic(ctx context.Context, chat int64, backlog state.Backlog, settings subscriptions.Settings) error {
+	topics, err := l.Store.Topics(ctx, chat)
+	if err != nil {
+		return err
+	}
+	if settings.Digest {
+		now := l.Now()
+		backlog = backlog.Where(func(n notice.Notice) bool { return !l.due(n, settings).After(now) })
+	}
+	for len(backlog.Notices) > 0 {
+		topic := topics[backlog.Notices[0].Link]
+		part := backlog.Where(func(n notice.Notice) bool { return topics[n.Link] == topic })
+		err = l.notify(ctx, chat, topic, part, settings)
+		if tg.CauseOf(err) != tg.TopicClosed {
+			break
+		}
+		backlog = backlog.Where(func(n notice.Notice) bool { return topics[n.Link] != topic })
+	}
+	return err
+}
+
+func (l *Loop) notify(ctx context.Context, chat int64, topic int, backlog state.Backlog, settings subscriptions.Settings) error {
 	reader := notice.Reader{Language: words.LanguageOf(settings.Language), Zone: settings.Zone}
 	notices := backlog.Notices
 	mode := "instant"
 	var heading words.HTML
 	if settings.Digest {
 		mode = "digest"
-		if tomorrow := slices.IndexFunc(notices, func(n notice.Notice) bool { return l.due(n, settings).After(l.Now()) }); tomorrow > 0 {
-			notices = notices[:tomorrow]
-		}
 		if !backlog.Continued {
 			heading = reader.Language.Say(words.Digest)
 		}
@@ -75,7 +104,7 @@ func (l *Loop) notify(ctx context.Context, chat int64, backlog state.Backlog, se
 	}
 	text, taken := reader.Pack(heading, notices)
 	// A run of messages rings once.
-	sent, err := l.send(ctx, chat, tg.Message{Text: text, Silent: backlog.Continued}, func(ctx context.Context) error {
+	sent, err := l.send(ctx, chat, tg.Message{Text: text, Topic: topic, Silent: backlog.Continued}, func(ctx context.Context) error {
 		return l.Store.NoticesSent(ctx, chat, backlog, taken, len(taken) < len(notices), l.Config.interval(chat))
 	})
 	if sent {
@@ -91,9 +120,13 @@ func (l *Loop) notify(ctx context.Context, chat int64, backlog state.Backlog, se
 // message is to leave its queue.
 func (l *Loop) send(ctx context.Context, chat int64, m tg.Message, remove func(context.Context) error) (sent bool, err error) {
 	err = l.Telegram.Send(ctx, chat, m)
+	if tg.CauseOf(err) == tg.TopicClosed && m.Topic != 0 {
+		m = tg.Message{Text: m.Text, Silent: m.Silent} // The general topic stands in.
+		err = l.Telegram.Send(ctx, chat, m)
+	}
 	if tg.CauseOf(err) == tg.Refused {
 		l.Logger.Warn("Telegram refused a message, which goes again as plain text", "chat", chat, "error", err)
-		err = l.Telegram.Send(ctx, chat, tg.Message{Text: words.Escape(m.Text.Plain())})
+		err = l.Telegram.Send(ctx, chat, tg.Message{Text: words.Escape(m.Text.Plain()), Topic: m.Topic})
 	}
 	if failure, ok := errors.AsType[*tg.Error](err); ok {
 		switch failure.Cause {

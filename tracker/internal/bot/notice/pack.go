@@ -81,6 +81,12 @@ func (r Reader) write(n Notice) words.HTML {
 	if utf8.RuneCountInString(n.Preview) >= link.MaxPreview-1 && !strings.HasSuffix(n.Preview, "…") {
 		n.Preview += "…"
 	}
+	switch n.Kind {
+	case link.TypeSuspended:
+		n.Preview = r.Language.Reasons(n.Preview)
+	case link.TypeSettled:
+		n.Preview = r.Language.Results(n.Preview)
+	}
 	if n.Preview != "" {
 		text += "\n<blockquote>" + words.Escape(n.Preview) + "</blockquote>"
 	}

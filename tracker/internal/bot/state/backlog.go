@@ -119,3 +119,17 @@ func (s *Store) Postpone(ctx context.Context, turn Turn, until time.Time) error 
 	// Rounded up, so that the turn does not come a moment too soon.
 	return s.run(ctx, postponeScript, turn.Chat, turn.At.UnixMilli(), until.Add(time.Millisecond-1).UnixMilli()).Err()
 }
+
+// Where returns the backlog with only the notices that keep picks.
+func (b Backlog) Where(keep func(notice.Notice) bool) Backlog {
+	part := b
+	part.Notices = nil
+	part.notices = nil
+	for i, n := range b.Notices {
+		if keep(n) {
+			part.Notices = append(part.Notices, n)
+			part.notices = append(part.notices, b.notices[i])
+		}
+	}
+	return part
+}

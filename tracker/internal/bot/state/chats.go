@@ -33,7 +33,7 @@ func (s *Store) BlockedBefore(ctx context.Context, moment time.Time) (chats []in
 
 // Forget removes the last traces of a blocked chat.
 func (s *Store) Forget(ctx context.Context, chat int64) error {
-	if err := s.redis.Del(ctx, s.key("settings", chat), s.key("links", chat)).Err(); err != nil {
+	if err := s.redis.Del(ctx, s.key("settings", chat), s.key("links", chat), s.key("topics", chat)).Err(); err != nil {
 		return err
 	}
 	return s.Unblock(ctx, chat)

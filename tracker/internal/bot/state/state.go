@@ -16,6 +16,7 @@
 //	handled:CHAT:ID   exists once a Telegram update is dealt with
 //	dialogues:CHAT    hash: each user's place in a dialogue
 //	links:CHAT        its cached list
+//	topics:CHAT       hash: the forum topic of each link that has one
 //	settings:CHAT     the copy of its settings
 //	blocked           sorted set: the chats that shut the bot out, by when
 //	moved:CHAT        a group's new id

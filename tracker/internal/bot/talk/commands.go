@@ -108,7 +108,7 @@ func (x *exchange) text(ctx context.Context, args []string) error {
 		return x.mode(ctx, args)
 	case x.was.Step == stepTime:
 		return x.digestTime(ctx, args)
-	case len(args) > 0 && x.isLink(args[0]):
+	case slices.ContainsFunc(args, x.isLink), len(args) == 1 && x.isShortLink(args[0]):
 		return x.track(ctx, args)
 	}
 	x.say(words.NotUnderstood)

@@ -16,6 +16,7 @@ import (
 type exchange struct {
 	*Loop
 	chat     int64
+	topic    int
 	language words.Language
 	// was is the dialogue that the message found, and next the one that it leaves.
 	was, next state.Dialogue
@@ -62,7 +63,7 @@ func (l *Loop) answer(ctx context.Context, update int64, m *tg.Incoming) error {
 	if err != nil || group && name == "" && (dialogue.Step == "" || len(args) == 0) {
 		return err // The members are talking among themselves.
 	}
-	x := &exchange{Loop: l, chat: m.Chat.ID, was: dialogue, language: l.language(ctx, m)}
+	x := &exchange{Loop: l, chat: m.Chat.ID, topic: m.Topic(), was: dialogue, language: l.language(ctx, m)}
 	label, err := x.dispatch(ctx, name, args)
 	if err != nil {
 		l.Logger.Error("a user's request failed", "chat", x.chat, "command", label, "error", err)
@@ -73,7 +74,7 @@ func (l *Loop) answer(ctx context.Context, update int64, m *tg.Incoming) error {
 	outcome := state.Outcome{Update: update, Chat: x.chat, User: m.From.ID, Dialogue: x.next}
 	parts := x.reply.Split()
 	for i, part := range parts {
-		reply := tg.Message{Text: part}
+		reply := tg.Message{Text: part, Topic: x.topic}
 		if group {
 			reply.ReplyTo = m.ID
 			reply.Asks = x.next.Step != "" && i == len(parts)-1

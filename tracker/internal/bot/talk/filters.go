@@ -34,7 +34,7 @@ func (x *exchange) readFilters(entries []string) ([]string, bool) {
 }
 
 func (x *exchange) filters(ctx context.Context, args []string) error {
-	if len(args) < 2 || !x.isLink(args[0]) {
+	if len(args) < 2 || !x.isShortLink(args[0]) {
 		x.say(words.FiltersUsage)
 		x.reply += "\n"
 		x.filterForms(strings.Join(args, ""))

@@ -48,10 +48,13 @@ func (x *exchange) details(l subscriptions.Link) {
 }
 
 // find returns the index of the link that a word names, or -1. The exact text
-// counts too, so that a market can be removed after its gateway has been.
+// goes first, so that a market can be removed after its gateway has been.
 func (x *exchange) find(links []subscriptions.Link, word string) int {
-	address, _ := x.Parser.Parse(word)
-	return slices.IndexFunc(links, func(l subscriptions.Link) bool { return l.URL == address.URL || l.URL == word })
+	if i := slices.IndexFunc(links, func(l subscriptions.Link) bool { return l.URL == word }); i >= 0 {
+		return i
+	}
+	address, _ := x.Parser.ParseShort(word)
+	return slices.IndexFunc(links, func(l subscriptions.Link) bool { return l.URL == address.URL })
 }
 
 func (x *exchange) untrack(ctx context.Context, args []string) error {
@@ -67,6 +70,7 @@ func (x *exchange) untrack(ctx context.Context, args []string) error {
 		x.offer(links)
 		return nil
 	}
+	args = x.linkFirst(args)
 	i := x.find(links, args[0])
 	// A number means what it did in the question, whatever was removed since.
 	if n, err := strconv.Atoi(strings.TrimSuffix(args[0], ".")); err == nil && len(args) == 1 && n >= 1 && n <= len(x.was.Choices) {
@@ -84,7 +88,8 @@ func (x *exchange) untrack(ctx context.Context, args []string) error {
 		return err
 	}
 	x.say(words.Untracked, links[i].URL)
-	return nil
+	_, err = x.Store.KeepTopic(ctx, x.chat, links[i].URL, 0)
+	return err
 }
 
 func (x *exchange) offer(links []subscriptions.Link) {

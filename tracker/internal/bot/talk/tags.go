@@ -36,7 +36,11 @@ func (x *exchange) tags(ctx context.Context, args []string) error {
 	verb := strings.ToLower(args[0])
 	rest := args[1:]
 	address := ""
-	if i := slices.IndexFunc(rest, x.isLink); i >= 0 {
+	i := slices.IndexFunc(rest, x.isLink)
+	if i < 0 && verb != "rename" && len(rest) > 1 && x.isShortLink(rest[0]) {
+		i = 0
+	}
+	if i >= 0 {
 		address = rest[i]
 		rest = slices.Delete(rest, i, i+1)
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,6 +24,8 @@ import (
 
 // chatsAtOnce bounds the chats whose messages are being handled.
 const chatsAtOnce = 32
+
+const maxMenuBackoff = 10 * time.Minute
 
 // Loop polls Telegram, which allows one poller for a token.
 type Loop struct {
@@ -47,11 +50,21 @@ type Loop struct {
 // Telegram does not know the token.
 func (l *Loop) Run(ctx context.Context, registry prometheus.Registerer) error {
 	l.measure(promauto.With(registry))
+	var menus sync.WaitGroup
+	defer menus.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	setMenus := sync.OnceFunc(func() {
+		menus.Go(func() { l.setMenu(ctx, "", words.English) })
+		menus.Go(func() { l.setMenu(ctx, "ru", words.Russian) })
+	})
 	var offset int64
 	for introduced := false; ctx.Err() == nil; {
 		var err error
 		if introduced {
+			setMenus()
 			offset, err = l.poll(ctx, offset)
+			introduced = tg.CauseOf(err) != tg.Webhook
 		} else {
 			err = l.introduce(ctx)
 			introduced = err == nil
@@ -61,7 +74,7 @@ func (l *Loop) Run(ctx context.Context, registry prometheus.Registerer) error {
 		}
 		if err != nil && ctx.Err() == nil {
 			l.Logger.Warn("users' messages must wait", "error", err)
-			backoff.Sleep(ctx, l.Backoff)
+			backoff.Sleep(ctx, max(l.Backoff, tg.RetryAfter(err)))
 		}
 	}
 	return nil
@@ -93,14 +106,24 @@ func (l *Loop) introduce(ctx context.Context) (err error) {
 	if l.name, err = l.Telegram.Introduce(ctx); err != nil {
 		return err
 	}
-	for tag, language := range map[string]words.Language{"": words.English, "ru": words.Russian} {
-		// Telegram rations this call, and the bot works without a menu.
-		if err := l.Telegram.SetCommands(ctx, tag, menu(language)); err != nil {
-			l.Logger.Warn("the menu of commands was not set", "error", err)
-		}
-	}
 	l.Logger.Info("the bot is listening", "bot", "@"+l.name)
 	return nil
+}
+
+// setMenu tries until Telegram takes or refuses a menu. Telegram rations this call,
+// and the bot works without a menu meanwhile.
+func (l *Loop) setMenu(ctx context.Context, tag string, language words.Language) {
+	for failures := 0; ; failures++ {
+		err := l.Telegram.SetCommands(ctx, tag, menu(language))
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		l.Logger.Warn("the menu of commands was not set", "error", err)
+		wait := max(backoff.Delay(l.Backoff, maxMenuBackoff, failures), tg.RetryAfter(err))
+		if tg.CauseOf(err) == tg.Refused || !backoff.Sleep(ctx, wait) {
+			return
+		}
+	}
 }
 
 // poll handles one batch, each chat's updates in their order, and returns the next offset.

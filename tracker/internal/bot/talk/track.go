@@ -40,13 +40,33 @@ func (x *exchange) isLink(word string) bool {
 	return err == nil || strings.Contains(word, "://")
 }
 
+// isShortLink reports whether a word is a link, or the owner/name of a repository.
+func (x *exchange) isShortLink(word string) bool {
+	_, err := x.Parser.ParseShort(word)
+	return err == nil || x.isLink(word)
+}
+
+// linkFirst returns only the link of a sentence, whose other words are no tags.
+// It keeps words that start with a link, or have none, as they are.
+func (x *exchange) linkFirst(args []string) []string {
+	i := slices.IndexFunc(args, func(word string) bool {
+		_, err := x.Parser.Parse(word)
+		return err == nil
+	})
+	if i > 0 {
+		return args[i : i+1]
+	}
+	return args
+}
+
 // track takes a link, and with it any tags and filters, which save the questions.
 func (x *exchange) track(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		x.ask(state.Dialogue{Step: stepLink})
 		return nil
 	}
-	address, err := x.Parser.Parse(args[0])
+	args = x.linkFirst(args)
+	address, err := x.Parser.ParseShort(args[0])
 	if err != nil {
 		x.say(words.Unsupported)
 		x.ask(state.Dialogue{Step: stepLink})
@@ -57,7 +77,7 @@ func (x *exchange) track(ctx context.Context, args []string) error {
 	case err != nil:
 		return err
 	case slices.ContainsFunc(links, func(l subscriptions.Link) bool { return l.URL == address.URL }):
-		x.say(words.AlreadyTracked)
+		return x.alreadyTracked(ctx, address.URL)
 	case len(args) == 1:
 		x.ask(state.Dialogue{Step: stepTags, Link: address.URL})
 	default:
@@ -110,8 +130,20 @@ func (x *exchange) add(ctx context.Context, wanted subscriptions.Link) error {
 		x.say(words.Tracking, added.URL)
 		x.details(added)
 		x.say(words.FromNowOn)
+		_, err = x.Store.KeepTopic(ctx, x.chat, added.URL, x.topic)
+		return err
 	}
 	return nil
+}
+
+// alreadyTracked also moves a link's alerts to the topic of the message.
+func (x *exchange) alreadyTracked(ctx context.Context, address string) error {
+	x.say(words.AlreadyTracked)
+	moved, err := x.Store.KeepTopic(ctx, x.chat, address, x.topic)
+	if moved {
+		x.say(words.TopicChanged)
+	}
+	return err
 }
 
 // entries splits words at their commas too.

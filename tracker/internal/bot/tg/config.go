@@ -9,12 +9,12 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/oddspine/oddspine/internal/config"
+	"github.com/oddspine/oddspine/tracker/internal/resilient"
 )
 
 // TokenVariable holds the bot's token, unless a file is named. A config file never does.
@@ -26,15 +26,16 @@ type Config struct {
 	URL string `yaml:"url"`
 	// TokenFile holds the token from BotFather. If empty, LINKTRACKER_TELEGRAM_TOKEN does.
 	TokenFile string `yaml:"token-file"`
-	// Timeout bounds a call. A poll for messages gets it on top of its own wait.
-	Timeout config.Duration `yaml:"timeout"`
+	// Config has the timeout, retries and circuit breaker. A poll for messages gets the
+	// timeout on top of its own wait, and a 429 is waited out in place of a retry.
+	resilient.Config `yaml:",inline"`
 	// Rate bounds the messages sent in a second, to all chats together.
 	Rate config.Count `yaml:"rate"`
 }
 
 // Defaults keeps under Telegram's guide of 30 messages a second.
 func Defaults() Config {
-	return Config{URL: "https://api.telegram.org", Timeout: config.Duration(10 * time.Second), Rate: 25}
+	return Config{URL: "https://api.telegram.org", Config: resilient.Defaults(), Rate: 25}
 }
 
 // Validate names the first key that is wrong.
@@ -45,12 +46,10 @@ func (c Config) Validate() error {
 		return errors.New("url: want a URL such as https://api.telegram.org")
 	case tokenForm.MatchString(c.TokenFile):
 		return errors.New("token-file: want the path of a file, not the token itself")
-	case c.Timeout <= 0:
-		return errors.New("timeout: want a time above zero")
 	case c.Rate <= 0:
 		return errors.New("rate: want a number above zero")
 	}
-	return nil
+	return c.Config.Validate()
 }
 
 var tokenForm = regexp.MustCompile(`^[0-9]{1,20}:[\w-]{8,200}$`)

@@ -17,10 +17,16 @@ type Cause string
 const (
 	// Failed may pass by itself.
 	Failed Cause = "failed"
-	// Limited is a 429. The client holds back its messages for as long as was asked.
+	// Limited is a 429. RetryAfter says for how long.
 	Limited Cause = "limited"
-	// Unreachable is a chat that the bot may not write to.
+	// Unreachable is a chat that has blocked or removed the bot, or is gone.
 	Unreachable Cause = "unreachable"
+	// Restricted is a chat in which the bot has lost the right to write, which it may get back.
+	Restricted Cause = "restricted"
+	// TopicClosed is a forum topic that is closed or deleted.
+	TopicClosed Cause = "topic_closed"
+	// Webhook is a poll that a webhook bars.
+	Webhook Cause = "webhook"
 	// Moved is a group that has a new id.
 	Moved Cause = "moved"
 	// Refused is a request that will fail the same way again.
@@ -49,8 +55,20 @@ func CauseOf(err error) Cause {
 	return Failed
 }
 
-// closedChat matches the 400s that are about the chat and not the message.
-var closedChat = regexp.MustCompile(`(?i)chat not found|rights to send|chat_write_forbidden|peer_id_invalid|was deactivated`)
+// RetryAfter returns how long a 429 asked to wait, or 0 for any other error.
+func RetryAfter(err error) time.Duration {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.wait
+	}
+	return 0
+}
+
+// These match the refusals that are about the chat and not the message.
+var (
+	closedChat     = regexp.MustCompile(`(?i)chat not found|peer_id_invalid|was deactivated`)
+	restrictedChat = regexp.MustCompile(`(?i)rights to send|need administrator rights|chat_write_forbidden|chat_restricted|chat_send_\w+_forbidden`)
+	closedTopic    = regexp.MustCompile(`(?i)topic_closed|topic_deleted|message thread not found`)
+)
 
 func (c *Client) explain(err error) *Error {
 	// The secret alone is sought, since a proxy's error page may escape the colon.
@@ -58,6 +76,7 @@ func (c *Client) explain(err error) *Error {
 	e := &Error{Cause: Failed, text: fmt.Sprintf("%.500s", strings.ReplaceAll(err.Error(), secret, "***"))}
 	limited, isLimited := errors.AsType[*bot.TooManyRequestsError](err)
 	moved, isMoved := errors.AsType[*bot.MigrateError](err)
+	refused := errors.Is(err, bot.ErrorForbidden) || errors.Is(err, bot.ErrorBadRequest)
 	switch {
 	case isLimited:
 		e.Cause = Limited
@@ -67,6 +86,12 @@ func (c *Client) explain(err error) *Error {
 		e.MovedTo = int64(moved.MigrateToChatID)
 	case errors.Is(err, bot.ErrorUnauthorized):
 		e.Cause = Unauthorized
+	case errors.Is(err, bot.ErrorConflict) && strings.Contains(strings.ToLower(e.text), "webhook"):
+		e.Cause = Webhook
+	case refused && restrictedChat.MatchString(e.text):
+		e.Cause = Restricted
+	case refused && closedTopic.MatchString(e.text):
+		e.Cause = TopicClosed
 	case errors.Is(err, bot.ErrorForbidden), errors.Is(err, bot.ErrorBadRequest) && closedChat.MatchString(e.text):
 		e.Cause = Unreachable
 	case errors.Is(err, bot.ErrorBadRequest):

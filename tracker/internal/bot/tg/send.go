@@ -14,6 +14,8 @@ import (
 // Message is one message to send. It must fit, as words.HTML.Fits tells.
 type Message struct {
 	Text words.HTML `json:"text"`
+	// Topic is that of a forum, or 0 for the general one.
+	Topic int `json:"topic,omitempty"`
 	// ReplyTo is the id of the message that it answers, or 0.
 	ReplyTo int `json:"replyTo,omitempty"`
 	// Asks opens a reply for the author of that message. In a group, the bot sees
@@ -27,7 +29,7 @@ type Message struct {
 // of ctx does not break it off, so that the caller learns what became of it.
 func (c *Client) Send(ctx context.Context, chat int64, m Message) error {
 	params := &bot.SendMessageParams{
-		ChatID: chat, Text: string(m.Text), ParseMode: models.ParseModeHTML, DisableNotification: m.Silent,
+		ChatID: chat, MessageThreadID: m.Topic, Text: string(m.Text), ParseMode: models.ParseModeHTML, DisableNotification: m.Silent,
 		LinkPreviewOptions: &models.LinkPreviewOptions{IsDisabled: new(true)},
 	}
 	if m.ReplyTo != 0 {
@@ -39,10 +41,14 @@ func (c *Client) Send(ctx context.Context, chat int64, m Message) error {
 	if err := c.awaitTurn(ctx); err != nil {
 		return err
 	}
-	return c.call(context.WithoutCancel(ctx), "sendMessage", c.timeout, func(ctx context.Context) error {
-		_, err := c.api.SendMessage(ctx, params)
+	err := c.call("sendMessage", func() error {
+		_, err := c.api.SendMessage(context.WithoutCancel(ctx), params)
 		return err
 	})
+	if wait := RetryAfter(err); wait > 0 {
+		c.pausedUntil.Store(max(c.pausedUntil.Load(), time.Now().Add(wait).UnixNano()))
+	}
+	return err
 }
 
 // awaitTurn holds every chat back after a 429, which does not say whose limit was met.

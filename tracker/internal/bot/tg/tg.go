@@ -16,16 +16,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
+
+	"github.com/oddspine/oddspine/internal/config"
+	"github.com/oddspine/oddspine/tracker/internal/resilient"
 )
 
-// Client is safe for concurrent use. It never retries: a repeated message
-// shows twice, so that is for the caller to decide.
+// Client is safe for concurrent use. Polls have a circuit breaker of their own.
 type Client struct {
-	api     *bot.Bot
-	http    *http.Client
-	url     string
-	token   string
-	timeout time.Duration
+	api   *bot.Bot
+	http  *http.Client
+	polls *http.Client
+	url   string
+	token string
 
 	limiter     *rate.Limiter
 	pausedUntil atomic.Int64 // in Unix nanoseconds
@@ -40,14 +42,15 @@ func New(cfg Config, logger *slog.Logger, registry prometheus.Registerer) (*Clie
 	if err != nil {
 		return nil, err
 	}
+	policy := cfg.NeverRetrying(http.StatusTooManyRequests)
+	pollPolicy := policy
+	pollPolicy.Timeout += config.Duration(pollSeconds * time.Second)
 	metrics := promauto.With(registry)
 	c := &Client{
-		url: strings.TrimRight(cfg.URL, "/"), token: token, timeout: time.Duration(cfg.Timeout),
+		url: strings.TrimRight(cfg.URL, "/"), token: token,
 		limiter: rate.NewLimiter(rate.Limit(cfg.Rate), 1),
-		http: &http.Client{
-			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute},
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		http:    resilient.NewClient("telegram", policy, logger, registry),
+		polls:   resilient.NewClient("telegram polls", pollPolicy, logger, registry),
 		calls: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "linktracker_telegram_requests_total", Help: "Calls of the Bot API, by method and result.",
 		}, []string{"method", "result"}),
@@ -61,14 +64,15 @@ func New(cfg Config, logger *slog.Logger, registry prometheus.Registerer) (*Clie
 }
 
 // Close ends the idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.http.CloseIdleConnections()
+	c.polls.CloseIdleConnections()
+}
 
-// call bounds and measures one call. Its error is nil or an *Error.
-func (c *Client) call(ctx context.Context, method string, timeout time.Duration, do func(context.Context) error) error {
-	bounded, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+// call measures one call. Its error is nil or an *Error.
+func (c *Client) call(method string, do func() error) error {
 	began := time.Now()
-	err := do(bounded)
+	err := do()
 	c.seconds.WithLabelValues(method).Observe(time.Since(began).Seconds())
 	if err == nil {
 		c.calls.WithLabelValues(method, "ok").Inc()
@@ -76,16 +80,13 @@ func (c *Client) call(ctx context.Context, method string, timeout time.Duration,
 	}
 	failure := c.explain(fmt.Errorf("telegram %s: %w", method, err))
 	c.calls.WithLabelValues(method, string(failure.Cause)).Inc()
-	if failure.Cause == Limited {
-		c.pausedUntil.Store(max(c.pausedUntil.Load(), time.Now().Add(failure.wait).UnixNano()))
-	}
 	return failure
 }
 
 // Introduce checks the token, removes any webhook, which would bar polling, and
 // returns the bot's user name.
 func (c *Client) Introduce(ctx context.Context) (name string, err error) {
-	err = c.call(ctx, "getMe", c.timeout, func(ctx context.Context) error {
+	err = c.call("getMe", func() error {
 		me, err := c.api.GetMe(ctx)
 		if err == nil {
 			name = me.Username
@@ -95,7 +96,7 @@ func (c *Client) Introduce(ctx context.Context) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return name, c.call(ctx, "deleteWebhook", c.timeout, func(ctx context.Context) error {
+	return name, c.call("deleteWebhook", func() error {
 		_, err := c.api.DeleteWebhook(ctx, &bot.DeleteWebhookParams{})
 		return err
 	})
@@ -106,7 +107,7 @@ type Command = models.BotCommand
 
 // SetCommands sets the menu for one language, or for all others if that is "".
 func (c *Client) SetCommands(ctx context.Context, language string, menu []Command) error {
-	return c.call(ctx, "setMyCommands", c.timeout, func(ctx context.Context) error {
+	return c.call("setMyCommands", func() error {
 		_, err := c.api.SetMyCommands(ctx, &bot.SetMyCommandsParams{Commands: menu, LanguageCode: language})
 		return err
 	})

@@ -37,6 +37,7 @@ func TestNoErrorHoldsTheToken(t *testing.T) {
 			defer server.Close()
 			cfg := Defaults()
 			cfg.URL = server.URL
+			cfg.Retry.Attempts = 1
 			client, err := New(cfg, slog.New(slog.DiscardHandler), nil)
 			if err != nil {
 				t.Fatal(err)
@@ -62,6 +63,7 @@ func TestPollingTellsARevokedTokenFromAnOutage(t *testing.T) {
 		t.Cleanup(server.Close)
 		cfg := Defaults()
 		cfg.URL = server.URL
+		cfg.Retry.Attempts = 1
 		client, err := New(cfg, slog.New(slog.DiscardHandler), nil)
 		if err != nil {
 			t.Fatal(err)

@@ -4,20 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-telegram/bot"
 )
 
-const (
-	pollSeconds  = 25
-	maxPollBytes = 32 << 20
-)
+const pollSeconds = 25
 
 // Update is what the bot needs of something that happened in Telegram. At most
 // one of Message and Membership is set.
@@ -38,6 +33,17 @@ type Incoming struct {
 	Text string `json:"text"`
 	// MovedTo is set in a group's last message under its old id.
 	MovedTo int64 `json:"migrate_to_chat_id"`
+	// Thread is also set for a reply outside a forum, which InTopic tells apart.
+	Thread  int  `json:"message_thread_id"`
+	InTopic bool `json:"is_topic_message"`
+}
+
+// Topic returns the message's forum topic, or 0.
+func (m *Incoming) Topic() int {
+	if m.InTopic {
+		return m.Thread
+	}
+	return 0
 }
 
 // Membership tells that the bot was blocked, removed or let back in.
@@ -75,23 +81,31 @@ func (c *Client) Updates(ctx context.Context, offset int64) ([]Update, error) {
 		OK          bool     `json:"ok"`
 		Description string   `json:"description"`
 		Result      []Update `json:"result"`
+		Parameters  struct {
+			RetryAfter int `json:"retry_after"`
+		} `json:"parameters"`
 	}
-	err := c.call(ctx, "getUpdates", pollSeconds*time.Second+c.timeout, func(ctx context.Context) error {
+	err := c.call("getUpdates", func() error {
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/bot"+c.token+"/getUpdates", strings.NewReader(form.Encode()))
 		if err != nil {
 			return err
 		}
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		reply, err := c.http.Do(request)
+		reply, err := c.polls.Do(request)
 		if err != nil {
 			return err
 		}
 		defer reply.Body.Close()
-		if err := json.NewDecoder(io.LimitReader(reply.Body, maxPollBytes)).Decode(&answer); err != nil {
+		if err := json.NewDecoder(reply.Body).Decode(&answer); err != nil {
 			return fmt.Errorf("status %d: %w", reply.StatusCode, err)
 		}
-		if reply.StatusCode == http.StatusUnauthorized {
+		switch reply.StatusCode {
+		case http.StatusUnauthorized:
 			return bot.ErrorUnauthorized // The token was revoked, which no wait will mend.
+		case http.StatusTooManyRequests:
+			return &bot.TooManyRequestsError{Message: answer.Description, RetryAfter: answer.Parameters.RetryAfter}
+		case http.StatusConflict:
+			return fmt.Errorf("%w: %s", bot.ErrorConflict, answer.Description)
 		}
 		if !answer.OK {
 			return fmt.Errorf("status %d: %s", reply.StatusCode, answer.Description)

@@ -10,6 +10,7 @@ var (
 	}
 	SupportedMarkets = Phrase{"• an Oddspine market, by its address on the board", "• рынок Oddspine, по его адресу на табло"}
 	AlreadyTracked   = Phrase{"This link is already being tracked", "Ссылка уже отслеживается"}
+	TopicChanged     = Phrase{"Its updates will come to this topic from now on.", "Теперь обновления по ней будут приходить в эту тему."}
 	AskTags          = Phrase{
 		"Any tags for %s? Separate them with spaces or commas, as in <code>work hobby</code>, or /skip.",
 		"Добавить теги для %s? Перечислите их через пробел или запятую, например <code>работа хобби</code>, или /skip.",

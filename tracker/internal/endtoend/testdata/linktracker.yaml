@@ -26,7 +26,7 @@ scrapper:
   metrics-listen: ${SCRAPPER_METRICS}
   count-every: 100ms
   scheduler:
-    intervals: {github: 100ms, stackoverflow: 100ms, oddspine: 100ms}
+    intervals: {github: 100ms, stackoverflow: 100ms, oddspine: "${MARKET_INTERVAL:-100ms}"}
     lease: 4s
     idle: 50ms
     max-backoff: 200ms

@@ -41,6 +41,9 @@ func (s *server) AddLink(w http.ResponseWriter, r *http.Request, params scrapper
 	if refused(w, scrapperapi.CodeUnsupportedLink, err) {
 		return
 	}
+	if s.failed(w, r, s.checkAliases(r.Context(), params.TgChatID, address)) {
+		return
+	}
 	if sub, err := s.store.Track(r.Context(), params.TgChatID, address, body.Tags, filters); !s.failed(w, r, err) {
 		s.tracked(address.Kind)
 		reply(w, linkResponse(sub))
@@ -52,7 +55,7 @@ func (s *server) ReplaceLink(w http.ResponseWriter, r *http.Request, params scra
 	if !ok {
 		return
 	}
-	if sub, err := s.store.Replace(r.Context(), params.TgChatID, s.canonical(body.Link), body.Tags, filters); !s.failed(w, r, err) {
+	if sub, err := s.store.Replace(r.Context(), params.TgChatID, s.canonical(r.Context(), params.TgChatID, body.Link), body.Tags, filters); !s.failed(w, r, err) {
 		reply(w, linkResponse(sub))
 	}
 }
@@ -62,7 +65,7 @@ func (s *server) RemoveLink(w http.ResponseWriter, r *http.Request, params scrap
 	if !ok || lacksLink(w, body.Link) {
 		return
 	}
-	if sub, err := s.store.Untrack(r.Context(), params.TgChatID, s.canonical(body.Link)); !s.failed(w, r, err) {
+	if sub, err := s.store.Untrack(r.Context(), params.TgChatID, s.canonical(r.Context(), params.TgChatID, body.Link)); !s.failed(w, r, err) {
 		reply(w, linkResponse(sub))
 	}
 }
@@ -82,15 +85,6 @@ func readLink(w http.ResponseWriter, r *http.Request) (body scrapperapi.AddLinkR
 
 func lacksLink(w http.ResponseWriter, text string) bool {
 	return strings.TrimSpace(text) == "" && refused(w, scrapperapi.CodeBadRequest, errNoLink)
-}
-
-// canonical returns the URL under which a tracked link is kept. What the parser refuses is
-// taken as it stands, so that a market can be untracked after its gateway has left the configuration.
-func (s *server) canonical(text string) string {
-	if address, err := s.parser.Parse(text); err == nil {
-		return address.URL
-	}
-	return text
 }
 
 func linkResponse(sub store.Subscription) scrapperapi.LinkResponse {

@@ -1,5 +1,5 @@
 // Package routes serves the scrapper's HTTP contract from the store. Links, tags and
-// filters are put in their canonical spelling on the way in, and nothing is ever fetched.
+// filters are put in their canonical spelling on the way in.
 package routes
 
 import (
@@ -11,19 +11,21 @@ import (
 	"github.com/oddspine/oddspine/tracker/internal/api"
 	"github.com/oddspine/oddspine/tracker/internal/api/scrapperapi"
 	"github.com/oddspine/oddspine/tracker/internal/link"
+	"github.com/oddspine/oddspine/tracker/internal/source"
 	"github.com/oddspine/oddspine/tracker/internal/store"
 )
 
 type server struct {
 	store   *store.Store
 	parser  *link.Parser
+	sources map[link.Kind]source.Source
 	tracked func(link.Kind)
 	logger  *slog.Logger
 }
 
 // New returns the routes, to be put behind api.Guard. They call tracked when a chat has gained a link.
-func New(st *store.Store, parser *link.Parser, tracked func(link.Kind), logger *slog.Logger) *http.ServeMux {
-	return scrapperapi.NewMux(&server{st, parser, tracked, logger}, api.BadParameter)
+func New(st *store.Store, parser *link.Parser, sources map[link.Kind]source.Source, tracked func(link.Kind), logger *slog.Logger) *http.ServeMux {
+	return scrapperapi.NewMux(&server{st, parser, sources, tracked, logger}, api.BadParameter)
 }
 
 var refusals = []struct {

@@ -32,14 +32,14 @@ func (s *server) ListTags(w http.ResponseWriter, r *http.Request, params scrappe
 func (s *server) AddTag(w http.ResponseWriter, r *http.Request, params scrapperapi.AddTagParams) {
 	body, ok := api.Decode[scrapperapi.TagRequest](w, r)
 	if ok && !lacksLink(w, body.Link) && readTag(w, "tag", &body.Tag) {
-		s.failed(w, r, s.store.AddTag(r.Context(), params.TgChatID, s.canonical(body.Link), body.Tag))
+		s.failed(w, r, s.store.AddTag(r.Context(), params.TgChatID, s.canonical(r.Context(), params.TgChatID, body.Link), body.Tag))
 	}
 }
 
 func (s *server) RemoveTag(w http.ResponseWriter, r *http.Request, params scrapperapi.RemoveTagParams) {
 	body, ok := api.Decode[scrapperapi.TagRequest](w, r)
 	if ok && readTag(w, "tag", &body.Tag) {
-		s.failed(w, r, s.store.RemoveTag(r.Context(), params.TgChatID, s.canonical(body.Link), body.Tag))
+		s.failed(w, r, s.store.RemoveTag(r.Context(), params.TgChatID, s.canonical(r.Context(), params.TgChatID, body.Link), body.Tag))
 	}
 }
 

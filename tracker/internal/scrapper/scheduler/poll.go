@@ -30,7 +30,7 @@ func (l *lane) poll(ctx context.Context, deadline time.Time, claims []store.Clai
 	}()
 	watches := make([]source.Watch, len(claims))
 	for i, claim := range claims {
-		watches[i] = source.Watch{Address: claim.Address, Cursor: claim.Cursor}
+		watches[i] = source.Watch{Address: claim.Address, Cursor: claim.Cursor, Since: claim.Since}
 	}
 	began := time.Now()
 	if results = l.source.Poll(ctx, watches); len(results) != len(claims) {
@@ -75,7 +75,9 @@ func (l *lane) nextPoll(now time.Time, wait time.Duration) time.Duration {
 	if l.batch == 1 {
 		return max(l.interval, wait)
 	}
-	return now.Add(max(wait, 0)).Truncate(l.interval).Add(l.interval).Sub(now)
+	// A poll ends a little after its multiple, which must not cost it a whole interval more.
+	slack := min(l.interval, max(wait, 0)) / 10
+	return now.Add(max(wait, 0) - slack).Truncate(l.interval).Add(l.interval).Sub(now)
 }
 
 func isPaused(result source.Result) bool {

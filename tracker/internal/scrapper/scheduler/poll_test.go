@@ -41,3 +41,12 @@ func TestWhenALinkIsDueAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestABatchKeepsThePaceThatItsSourceAsksFor(t *testing.T) {
+	l := lane{interval: 5 * time.Minute, batch: 100}
+	slot := time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)
+	ended := slot.Add(3 * time.Second)
+	if pace := ended.Add(l.nextPoll(ended, 15*time.Minute)).Sub(slot); pace != 15*time.Minute {
+		t.Errorf("the polls are %v apart", pace)
+	}
+}

@@ -67,6 +67,9 @@ func (s *Scheduler) Run(ctx context.Context) {
 	var lanes sync.WaitGroup
 	for _, l := range s.lanes {
 		lanes.Go(func() { l.pool.Run(ctx, func() func() { return l.take(ctx) }) })
+		if streamer, ok := l.source.(source.Streamer); ok {
+			lanes.Go(func() { streamer.Run(ctx) })
+		}
 	}
 	lanes.Wait()
 }

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -79,6 +80,7 @@ func (s *Source) poll(ctx context.Context, w source.Watch) source.Result {
 	if err != nil {
 		return source.Failed(err)
 	}
+	st.Follow(w)
 	fresh, err := s.advance(ctx, name, &st)
 	if errors.Is(err, errGone) {
 		// Another repository may take the name.
@@ -125,7 +127,11 @@ func (s *Source) advance(ctx context.Context, name string, st *state) ([]issue, 
 	st.ETag = first.etag
 	st.Newest = newest(before, first.issues)
 	if before == nil {
-		return nil, nil
+		if st.Followed == 0 {
+			return nil, nil
+		}
+		// No number is known yet, so the time alone decides. GitHub counts in whole seconds.
+		before = &mark{Number: math.MaxInt64, CreatedAt: time.Unix(st.Followed-1, 0)}
 	}
 	return s.gather(ctx, first, backlog{After: *before}, st)
 }

@@ -19,7 +19,7 @@ type Config struct {
 	// move from the one last reported.
 	MovePercent config.Count `yaml:"price-move-percent"`
 	// Debounce is how long a change must last. It is reported by the first poll
-	// that still finds it so long after the poll that first did.
+	// that still finds it so long after the poll that first did, or that follows its end on the stream.
 	Debounce config.Duration `yaml:"debounce"`
 	// Cooldown is the least time between two price alerts for one market.
 	Cooldown config.Duration `yaml:"price-cooldown"`
@@ -41,7 +41,7 @@ type Gateway struct {
 
 // Defaults returns the settings that hold where a file gives none.
 func Defaults() Config {
-	cfg := Config{MovePercent: 10, Debounce: config.Duration(10 * time.Second), Cooldown: config.Duration(5 * time.Minute), HTTP: resilient.Defaults()}
+	cfg := Config{MovePercent: 10, Debounce: config.Duration(time.Second), Cooldown: config.Duration(5 * time.Minute), HTTP: resilient.Defaults()}
 	cfg.HTTP.Timeout = config.Duration(3 * time.Second)
 	return cfg
 }

@@ -3,6 +3,7 @@ package oddspine
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -19,14 +20,18 @@ type gateway struct {
 	client *client.Client
 	pace   *rate.Limiter
 	pause  source.Pause
+	stream *stream
 }
 
-func newGateway(g Gateway, calls *http.Client) (*gateway, error) {
+func newGateway(g Gateway, calls *http.Client, debounce time.Duration, logger *slog.Logger) (*gateway, error) {
 	c, err := client.New(client.Config{
-		URLs: []string{g.APIURL}, Token: g.Token, Depth: 1,
+		URLs: []string{g.APIURL}, Token: g.Token, Depth: 1, EveryRevision: true,
 		HTTPClient: &http.Client{Transport: dated{calls.Transport}},
 	})
-	return &gateway{client: c, pace: rate.NewLimiter(requestsPerSecond, requestsPerSecond)}, err
+	return &gateway{
+		client: c, pace: rate.NewLimiter(requestsPerSecond, requestsPerSecond),
+		stream: &stream{client: c, journal: &journal{shortest: debounce, pages: map[string]*page{}}, logger: logger.With("gateway", g.URL)},
+	}, err
 }
 
 func (g *gateway) fetch(ctx context.Context, id string) (observation, error) {

@@ -24,16 +24,18 @@ const (
 	unsure phase = "unsure"
 )
 
-// observation is what one poll made of a market.
+// observation is what a poll or the stream made of a market.
 type observation struct {
 	phase             phase
 	at                time.Time
+	revision          uint64
 	title, feed, line string
 	// details are the reasons for a suspension, the results, or the prices.
 	details []string
 	// offers is empty unless the market is open.
 	offers []offer
-	quote  *market.Quote
+	// quote is set only by a poll.
+	quote *market.Quote
 }
 
 // offer is a usable best back price.
@@ -42,11 +44,9 @@ type offer struct {
 	price    odds.Price
 }
 
-// observe judges a quote that came with a Date. That is rounded down, so the
-// gateway's clock stood somewhere within the second after it.
-func observe(q *market.Quote, date time.Time) observation {
-	s := observation{phase: suspended, at: time.Now(), title: title(q), feed: q.Feed, line: q.Line, quote: q}
-	latest := date.Add(time.Second)
+// observeStatus judges a quote as if it were in date, and leaves out its prices.
+func observeStatus(q *market.Quote) observation {
+	s := observation{phase: suspended, at: time.Now(), revision: q.Revision, title: title(q), feed: q.Feed, line: q.Line}
 	isActive := func(s market.Selection) bool { return s.Status == market.SelectionActive }
 	switch {
 	case q.Status == market.Closed:
@@ -57,14 +57,28 @@ func observe(q *market.Quote, date time.Time) observation {
 		}
 	case q.Status != market.Open:
 		s.details = []string{strings.ReplaceAll(q.Reasons.String(), ",", ", ")}
-	case q.ExpiresAt <= date.UnixMilli():
-		s.details = []string{"the prices have expired"}
 	case !slices.ContainsFunc(q.Selections, isActive):
 		s.details = []string{"no selection is active"}
+	default:
+		s.phase = open
+	}
+	return s
+}
+
+// observe judges a quote that came with a Date. That is rounded down, so the
+// gateway's clock stood somewhere within the second after it.
+func observe(q *market.Quote, date time.Time) observation {
+	s := observeStatus(q)
+	s.quote = q
+	latest := date.Add(time.Second)
+	switch {
+	case s.phase != open:
+	case q.ExpiresAt <= date.UnixMilli():
+		s.phase = suspended
+		s.details = []string{"the prices have expired"}
 	case q.ExpiresAt <= latest.UnixMilli():
 		s.phase = unsure
 	default:
-		s.phase = open
 		for _, selection := range q.Selections {
 			if q.Usable(selection.ID, latest) && len(selection.Back) > 0 {
 				o := offer{selection.ID, name(selection), selection.Back[0].Price}

@@ -22,6 +22,8 @@ type state struct {
 	source.Life
 	// Revision is the highest that any poll has seen.
 	Revision uint64 `json:"revision,omitempty"`
+	// Adopted is the revision up to which changes of phase have been dealt with.
+	Adopted uint64 `json:"adopted,omitempty"`
 	// Phase is empty before the baseline.
 	Phase phase  `json:"phase,omitempty"`
 	Title string `json:"title,omitempty"`
@@ -81,9 +83,30 @@ func (r rules) advance(st *state, address link.Address, s observation) []link.Ev
 	default:
 		st.adopt(s)
 	}
-	return []link.Event{address.Stamp(link.Event{
-		ID: st.NextID(), Type: due, Title: s.title, Author: s.feed, Preview: preview(details), URL: address.URL, CreatedAt: s.at,
-	})}
+	return []link.Event{st.event(address, due, s, details)}
+}
+
+// replay reports the spells that no poll has. They are over, and have lasted long enough.
+func (r rules) replay(st *state, address link.Address, spells []spell) (events []link.Event) {
+	for _, s := range spells {
+		if st.Phase == "" || s.revision <= st.Adopted {
+			continue
+		}
+		st.Revision = max(st.Revision, s.ended)
+		st.Adopted = s.revision
+		st.Pending = ""
+		if due, details := r.news(st, s.observation); due != "" {
+			st.adopt(s.observation)
+			events = append(events, st.event(address, due, s.observation, details))
+		}
+	}
+	return events
+}
+
+func (st *state) event(address link.Address, eventType string, s observation, details []string) link.Event {
+	return address.Stamp(link.Event{
+		ID: st.NextID(), Type: eventType, Title: s.title, Author: s.feed, Preview: preview(details), URL: address.URL, CreatedAt: s.at,
+	})
 }
 
 // isNewest merges a quote's revision. Behind a load balancer a poll may meet a gateway that lags,
@@ -131,6 +154,7 @@ func exact(p odds.Price) *big.Rat {
 // adopt makes an observation the one that later ones are compared with.
 func (st *state) adopt(s observation) {
 	st.Phase = s.phase
+	st.Adopted = s.revision
 	st.Prices = nil
 	st.Result = ""
 	if s.phase == settled {
@@ -142,7 +166,7 @@ func (st *state) adopt(s observation) {
 // trackOffers gives each offer a price to be measured from. Those for another
 // line are prices of another bet, so they start afresh.
 func (st *state) trackOffers(s observation) {
-	if s.phase != open {
+	if s.phase != open || s.quote == nil {
 		return
 	}
 	if st.Prices == nil || st.Line != s.line {

@@ -4,8 +4,8 @@
 // An alert gives a price only from the quote just read, and only if the market is
 // open, the selection active and the quote in date on the gateway's clock. A market
 // whose prices have expired counts as suspended. A gateway that does not answer is
-// an error, and no news of its markets. What begins and ends between two polls is
-// not seen.
+// an error, and no news of its markets. A change of status that begins and ends
+// between two polls is seen on the gateway's stream, and reported by the next poll.
 package oddspine
 
 import (
@@ -13,6 +13,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -35,11 +36,21 @@ func New(cfg Config, logger *slog.Logger, registry prometheus.Registerer, option
 	for i, g := range cfg.Gateways {
 		g, _ = g.clean()
 		var err error
-		if s.gateways[g.URL], err = newGateway(g, resilient.NewClient("oddspine "+g.URL, cfg.HTTP, logger, registry, options...)); err != nil {
+		calls := resilient.NewClient("oddspine "+g.URL, cfg.HTTP, logger, registry, options...)
+		if s.gateways[g.URL], err = newGateway(g, calls, s.rules.debounce, logger); err != nil {
 			return nil, fmt.Errorf("gateways[%d]: %w", i, err)
 		}
 	}
 	return s, nil
+}
+
+// Run implements source.Streamer.
+func (s *Source) Run(ctx context.Context) {
+	var streams sync.WaitGroup
+	for _, g := range s.gateways {
+		streams.Go(func() { g.stream.run(ctx) })
+	}
+	streams.Wait()
 }
 
 // Batch implements source.Source. Each market takes a request of its own.
@@ -71,7 +82,8 @@ func (s *Source) poll(ctx context.Context, w source.Watch) source.Result {
 	if err != nil {
 		return source.Failed(err)
 	}
-	events := s.rules.advance(&st, w.Address, seen)
+	events := s.rules.replay(&st, w.Address, g.stream.journal.spells(id))
+	events = append(events, s.rules.advance(&st, w.Address, seen)...)
 	result := source.Found(st, events)
 	if seen.phase == missing && (st.Gone || st.Phase == settled) {
 		result.Reminder = st.Reminder(w.Address, cmp.Or(st.Title, seen.title))

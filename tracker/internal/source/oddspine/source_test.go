@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/config"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/tracker/internal/resilient"
@@ -60,6 +61,7 @@ func story(t *testing.T, run func(*testing.T, *world)) {
 		w.price("Leeds", "2")
 		w.price("Hull", "3")
 		cfg := Defaults()
+		cfg.Debounce = config.Duration(debounce)
 		cfg.Gateways = []Gateway{{URL: board, APIURL: "inside.test", Token: "SECRET"}}
 		s, err := New(cfg, slog.New(slog.DiscardHandler), nil, resilient.Through(httpx.Local(w).Transport))
 		if err != nil {
@@ -239,5 +241,34 @@ func TestGatewayTroubleIsNoNewsOfTheMarket(t *testing.T) {
 		w.fault = nil
 		time.Sleep(30 * time.Second)
 		w.quiet()
+	})
+}
+
+func TestWhatTheStreamSawBetweenPollsIsReportedOnce(t *testing.T) {
+	story(t, func(_ *testing.T, w *world) {
+		const suspension = "suspended|Leeds v Hull: Winner|acme|operator"
+		journal := w.Source.(*Source).gateways[board].stream.journal
+		stay := func(status market.Status, reasons market.Reasons, lasting time.Duration) {
+			w.quote.Revision++
+			w.quote.Status, w.quote.Reasons = status, reasons
+			journal.note(w.quote.Clone())
+			time.Sleep(lasting)
+		}
+		stay(market.Suspended, market.ReasonOperator, debounce-time.Second)
+		stay(market.Open, 0, debounce)
+		w.quiet()
+
+		for range 2 {
+			stay(market.Suspended, market.ReasonOperator, debounce)
+			stay(market.Open, 0, debounce)
+		}
+		w.Want(suspension, "reopened|Leeds v Hull: Winner|acme|", suspension)
+		w.alerts("reopened", "Leeds 2; Hull 3")
+
+		// Both the polls and the stream see this one.
+		stay(market.Suspended, market.ReasonOperator, 0)
+		w.alerts("suspended", "operator")
+		stay(market.Open, 0, 0)
+		w.alerts("reopened", "Leeds 2; Hull 3")
 	})
 }

@@ -1,6 +1,7 @@
 package stackoverflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -82,8 +83,8 @@ func (r *round) readQuestions(ctx context.Context, threads []*thread) error {
 		for _, t := range byQuestion[question.QuestionID] {
 			t.exists = true
 			t.Title = link.Line(plain(question.Title), link.MaxTitle)
-			if t.silent {
-				t.From = r.horizon
+			if t.baseline {
+				t.From = cmp.Or(t.Followed, r.horizon)
 			}
 		}
 	}
@@ -95,25 +96,31 @@ func (r *round) readAnswers(ctx context.Context, threads []*thread) error {
 	fresh := index{}
 	known := index{}
 	for _, t := range threads {
-		if t.silent {
+		if t.baseline {
 			fresh.add(t.Question, t)
 		} else {
 			known.add(t.Question, t)
 		}
 	}
-	take := func(x index) func(item) {
-		return func(answer item) {
-			for _, t := range x[answer.QuestionID] {
+	takeOld := func(answer item) {
+		for _, t := range fresh[answer.QuestionID] {
+			if t.Followed == 0 || answer.Created < t.From {
 				t.addAnswer(answer)
+			} else if !slices.Contains(known[t.Question], t) {
+				known.add(t.Question, t) // The answer is news, and must be fetched with its body.
 			}
 		}
 	}
 	for ids := range fresh.chunks(baselineIDs) {
-		if err := r.list(ctx, answersToQuestions, ids, url.Values{}, take(fresh)); err != nil {
+		if err := r.list(ctx, answersToQuestions, ids, url.Values{}, takeOld); err != nil {
 			return err
 		}
 	}
-	return r.listRecent(ctx, answersToQuestions, known, take(known))
+	return r.listRecent(ctx, answersToQuestions, known, func(answer item) {
+		for _, t := range known[answer.QuestionID] {
+			t.addAnswer(answer)
+		}
+	})
 }
 
 func (r *round) readComments(ctx context.Context, threads []*thread) error {

@@ -34,10 +34,10 @@ type thread struct {
 	post    link.Post
 	// exists is set once the API has shown the question.
 	exists bool
-	// silent is set while the baseline is taken.
-	silent bool
-	events []link.Event
-	result *source.Result
+	// baseline is set for the first poll that finds the question.
+	baseline bool
+	events   []link.Event
+	result   *source.Result
 }
 
 func newThread(w source.Watch, result *source.Result) (t *thread, err error) {
@@ -54,7 +54,8 @@ func newThread(w source.Watch, result *source.Result) (t *thread, err error) {
 	if t.Comments == nil {
 		t.Comments = map[int64]int64{}
 	}
-	t.silent = t.From == 0
+	t.Follow(w)
+	t.baseline = t.From == 0
 	return t, nil
 }
 
@@ -73,7 +74,7 @@ func (t *thread) addComment(comment item) {
 }
 
 func (t *thread) report(i item, eventType string, id int64, route string) {
-	if t.silent || i.Created < t.From {
+	if t.baseline && t.Followed == 0 || i.Created < t.From {
 		return
 	}
 	t.events = append(t.events, t.address.Stamp(link.Event{

@@ -12,6 +12,9 @@ type chatState struct {
 	blocked   bool
 	forbidden int
 	movedTo   int64
+	restricted bool
+	// shut has the reason for which a topic takes no message.
+	shut map[int]string
 }
 
 // Chat is one user's view of a chat with the bot. Its methods that wait fail
@@ -22,6 +25,7 @@ type Chat struct {
 	s     *Server
 	from  user
 	state *chatState
+	topic int
 }
 
 // Chat opens a chat, a group if id is negative, as a user whose client has a
@@ -30,7 +34,7 @@ func (s *Server) Chat(id int64, language string) *Chat {
 	c := &Chat{ID: id, s: s, from: user{ID: max(id, -id), Name: "User", Language: language}}
 	s.change(func() {
 		if s.chats[id] == nil {
-			s.chats[id] = &chatState{}
+			s.chats[id] = &chatState{shut: map[int]string{}}
 		}
 		c.state = s.chats[id]
 	})
@@ -51,6 +55,8 @@ func (c *Chat) post(m message) {
 		m.ID = c.s.lastID
 		m.Date = time.Now().Unix()
 		m.From = c.from
+		m.Topic = c.topic
+		m.InTopic = c.topic != 0
 		m.Chat = chatOf(c.ID)
 		c.s.push(update{Message: &m})
 	})
@@ -134,3 +140,22 @@ func (c *Chat) Move(to int64) *Chat {
 
 // AnnounceMove sends the service message that tells of a group's new id.
 func (c *Chat) AnnounceMove(to int64) { c.post(message{MovedTo: to}) }
+
+// Restrict takes away the bot's right to write, or gives it back, with no update to tell of it.
+func (c *Chat) Restrict(restricted bool) { c.s.change(func() { c.state.restricted = restricted }) }
+
+// In returns the same group as someone sees it who writes in a topic. The general topic is 0.
+func (c *Chat) In(topic int) *Chat {
+	within := *c
+	within.topic = topic
+	return &within
+}
+
+// CloseTopic makes the topic refuse messages.
+func (c *Chat) CloseTopic() { c.s.change(func() { c.state.shut[c.topic] = "TOPIC_CLOSED" }) }
+
+// DeleteTopic makes the topic unknown.
+func (c *Chat) DeleteTopic() { c.s.change(func() { c.state.shut[c.topic] = "message thread not found" }) }
+
+// ReopenTopic undoes CloseTopic.
+func (c *Chat) ReopenTopic() { c.s.change(func() { delete(c.state.shut, c.topic) }) }

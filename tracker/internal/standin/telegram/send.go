@@ -26,13 +26,15 @@ type Message struct {
 	Links []string
 	// ForceReply says that the user's client opens a reply to the message.
 	ForceReply bool
+	// Topic is 0 for the general one, and outside a forum.
+	Topic int
 }
 
 func (s *Server) sendMessage(r *http.Request) (result json.RawMessage, refused *refusal) {
 	id, _ := strconv.ParseInt(r.FormValue("chat_id"), 10, 64)
 	sent, malformed := readMessage(r)
 	s.change(func() {
-		if refused = s.refuse(id); refused == nil {
+		if refused = s.refuse(id, sent.Topic); refused == nil {
 			refused = malformed
 		}
 		if refused != nil {
@@ -48,6 +50,7 @@ func (s *Server) sendMessage(r *http.Request) (result json.RawMessage, refused *
 func readMessage(r *http.Request) (Message, *refusal) {
 	raw := r.FormValue("text")
 	m := Message{Text: raw, Raw: raw, ForceReply: strings.Contains(r.FormValue("reply_markup"), `"force_reply":true`)}
+	m.Topic, _ = strconv.Atoi(r.FormValue("message_thread_id"))
 	if !utf8.ValidString(raw) {
 		return m, badRequest("strings must be encoded in UTF-8")
 	}
@@ -80,7 +83,7 @@ func readMessage(r *http.Request) (Message, *refusal) {
 }
 
 // refuse says why no message may go to a chat now. The lock is held.
-func (s *Server) refuse(id int64) *refusal {
+func (s *Server) refuse(id int64, topic int) *refusal {
 	if left := time.Until(s.limited); left > 0 {
 		s.early++
 		return tooManyRequests(int(left/time.Second) + 1)
@@ -99,6 +102,10 @@ func (s *Server) refuse(id int64) *refusal {
 		moved := badRequest("group chat was upgraded to a supergroup chat")
 		moved.Parameters.MovedTo = state.movedTo
 		return moved
+	case state.restricted:
+		return badRequest("not enough rights to send text messages to the chat")
+	case state.shut[topic] != "":
+		return badRequest(state.shut[topic])
 	case state.blocked:
 		state.forbidden++
 		return &refusal{Code: http.StatusForbidden, Description: "Forbidden: bot was blocked by the user"}

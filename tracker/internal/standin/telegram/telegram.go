@@ -44,11 +44,17 @@ type Server struct {
 	script     []*refusal
 	limited    time.Time
 	early      int
+	// faults has the replies, by method, that come before any ordinary one.
+	faults map[string][]*refusal
+	// quietUntil is when each method that was given a 429 may be called again.
+	quietUntil map[string]time.Time
 }
 
 // Start serves the API on a loopback port until the test ends.
 func Start(t testing.TB) *Server {
 	s := &Server{t: t, changed: make(chan struct{}), chats: map[int64]*chatState{}, commands: map[string][]Command{}}
+	s.faults = map[string][]*refusal{}
+	s.quietUntil = map[string]time.Time{}
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))
 	s.URL = listener.URL
 	t.Cleanup(func() {
@@ -90,6 +96,9 @@ func (s *Server) call(r *http.Request) (json.RawMessage, *refusal) {
 	method, known := strings.CutPrefix(r.URL.Path, "/bot"+Token+"/")
 	if !known {
 		return nil, &refusal{Code: http.StatusUnauthorized, Description: "Unauthorized"}
+	}
+	if refused := s.fault(method); refused != nil {
+		return nil, refused
 	}
 	switch strings.ToLower(method) {
 	case "getme":

@@ -36,10 +36,11 @@ func (q queries) DeleteUnfollowed(ctx context.Context, ids []int64) error {
 func (q queries) ClaimLinks(ctx context.Context, kind link.Kind, limit int, lease time.Duration) ([]store.Claim, error) {
 	due := q.db.NewSelect().Model((*linkRow)(nil)).Column("id").Where("kind = ?", kind).Where("due_at <= now()").
 		Order("due_at").Limit(int64(limit)).For("UPDATE SKIP LOCKED")
+	since := q.db.NewSelect().Model((*subscriptionRow)(nil)).ColumnExpr("min(since)").Where("link_id = link.id").Where("link.polled_at IS NULL")
 	var rows []linkRow
 	// As an array, the ids are found once and then looked up by key, whatever the statistics say.
 	err := q.db.NewUpdate().Model((*linkRow)(nil)).Set("lease = lease + 1").Set("due_at = ?", after(lease)).
-		Where("id = ANY(ARRAY(?))", due).Returning("?Columns, now()").Scan(ctx, &rows)
+		Where("id = ANY(ARRAY(?))", due).Returning("?Columns, now()").Returning("(?) AS since", since).Scan(ctx, &rows)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (q queries) ClaimLinks(ctx context.Context, kind link.Kind, limit int, leas
 	for i, row := range rows {
 		claims[i] = store.Claim{
 			LinkID: row.ID, Lease: row.Lease, Address: link.Address{Kind: row.Kind, URL: row.URL},
-			Cursor: row.Cursor, Failures: row.Failures, At: row.Now, LastPoll: row.PolledAt,
+			Cursor: row.Cursor, Failures: row.Failures, At: row.Now, LastPoll: row.PolledAt, Since: row.Since,
 		}
 	}
 	return claims, nil

@@ -30,7 +30,8 @@ type linkRow struct {
 	Lease    int64
 	Failures int
 
-	Now time.Time `bun:",scanonly"`
+	Now   time.Time `bun:",scanonly"`
+	Since time.Time `bun:",scanonly"`
 }
 
 type subscriptionRow struct {

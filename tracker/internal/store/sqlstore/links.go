@@ -40,9 +40,11 @@ func (q queries) ClaimLinks(ctx context.Context, kind link.Kind, limit int, leas
 		WHERE id = ANY(ARRAY(
 			SELECT id FROM links WHERE kind = $1 AND due_at <= now()
 			ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED))
-		RETURNING id, lease, kind, url, cursor, failures, now(), polled_at`, kind, limit, lease)
+		RETURNING id, lease, kind, url, cursor, failures, now(), polled_at,
+			(SELECT min(since) FROM subscriptions WHERE link_id = links.id AND links.polled_at IS NULL)`, kind, limit, lease)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (c store.Claim, err error) {
-		err = row.Scan(&c.LinkID, &c.Lease, &c.Address.Kind, &c.Address.URL, &c.Cursor, &c.Failures, &c.At, (*zeronull.Timestamptz)(&c.LastPoll))
+		err = row.Scan(&c.LinkID, &c.Lease, &c.Address.Kind, &c.Address.URL, &c.Cursor, &c.Failures, &c.At,
+			(*zeronull.Timestamptz)(&c.LastPoll), (*zeronull.Timestamptz)(&c.Since))
 		return c, err
 	})
 }
