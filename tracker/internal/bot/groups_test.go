@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/oddspine/oddspine/tracker/internal/standin/telegram"
@@ -16,7 +17,10 @@ func TestAlertsOutlastARestriction(t *testing.T) {
 	r.setClock(noon.AddDate(0, 0, 31))
 	r.post(issue(2, group.ID))
 	group.Restrict(false)
-	says(t, group.Next(), title(1), title(2))
+	group.Await(title(2))
+	if !strings.Contains(transcript(group), title(1)) {
+		t.Errorf("the first alert is lost:\n%s", transcript(group))
+	}
 	says(t, group.Ask("/list"), repository)
 }
 

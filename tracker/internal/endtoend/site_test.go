@@ -24,9 +24,9 @@ import (
 )
 
 const (
-	repository = "golang/go"
-	soSite     = "stackoverflow"
-	question   = 231767
+	repository    = "golang/go"
+	soSite        = "stackoverflow"
+	question      = 231767
 	usualSettings = "testdata/linktracker.yaml"
 	// secret is part of every secret but the bot's token.
 	secret = "hunter2"
@@ -40,8 +40,8 @@ type site struct {
 	stack         *stackexchange.Server
 	desk          *desk
 	bot, scrapper *process
-	migration *process
-	database string
+	migration     *process
+	database      string
 
 	kafka               *kfake.Cluster
 	kafkaPort, kafkaDir string

@@ -7,11 +7,11 @@ import (
 )
 
 type chatState struct {
-	messages  []Message
-	read      int
-	blocked   bool
-	forbidden int
-	movedTo   int64
+	messages   []Message
+	read       int
+	blocked    bool
+	forbidden  int
+	movedTo    int64
 	restricted bool
 	// shut has the reason for which a topic takes no message.
 	shut map[int]string
@@ -155,7 +155,9 @@ func (c *Chat) In(topic int) *Chat {
 func (c *Chat) CloseTopic() { c.s.change(func() { c.state.shut[c.topic] = "TOPIC_CLOSED" }) }
 
 // DeleteTopic makes the topic unknown.
-func (c *Chat) DeleteTopic() { c.s.change(func() { c.state.shut[c.topic] = "message thread not found" }) }
+func (c *Chat) DeleteTopic() {
+	c.s.change(func() { c.state.shut[c.topic] = "message thread not found" })
+}
 
 // ReopenTopic undoes CloseTopic.
 func (c *Chat) ReopenTopic() { c.s.change(func() { delete(c.state.shut, c.topic) }) }

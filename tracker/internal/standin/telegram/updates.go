@@ -21,8 +21,8 @@ type message struct {
 	Chat    chat   `json:"chat"`
 	Text    string `json:"text,omitempty"`
 	MovedTo int64  `json:"migrate_to_chat_id,omitempty"`
-	Topic int `json:"message_thread_id,omitempty"`
-	InTopic bool `json:"is_topic_message,omitempty"`
+	Topic   int    `json:"message_thread_id,omitempty"`
+	InTopic bool   `json:"is_topic_message,omitempty"`
 }
 
 type user struct {
