@@ -1,13 +1,18 @@
 package copier_test
 
 import (
+	"bytes"
+	"context"
 	"flag"
 	"fmt"
+	"io"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,6 +23,7 @@ import (
 	"github.com/oddspine/oddspine/market/ledger"
 	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/market/shard"
+	"github.com/oddspine/oddspine/replay/jobs"
 )
 
 var kept = flag.Int("kept", 100_000, "how many entries the larger run of each benchmark keeps")
@@ -97,7 +103,7 @@ func BenchmarkResultsPage(b *testing.B) {
 const sampleCheck = `{"check":{"market":"acme:m1","selection":"h","price":"2.5","revision":1798171200009120,"ref":"KEY","meta":{"stake":25}},` +
 	`"verdict":{"accepted":true,"reason":"ok","revision":1798171200009120,"price":"2.5","bet_delay_ms":0},"quotes":[` + sampleResult + `]}`
 
-// It does what `replay --check` does in a running service: it opens the store's past, and looks up one ref.
+// The job is all that a running service does for `replay --check`. The lookup is only its read of the store.
 func BenchmarkCheckByRef(b *testing.B) {
 	bySize(b, func(b *testing.B, count int) {
 		cfg := shard.Config{Dir: filepath.Join(b.TempDir(), "store"), Decoders: providers.NewDecoder}
@@ -107,12 +113,31 @@ func BenchmarkCheckByRef(b *testing.B) {
 		check(s.Close()) // Opening it again moves even the smaller ledger from memory to disk.
 		s = must(shard.Open(cfg))
 		defer s.Close()
-		for b.Loop() {
-			past := must(s.Archive.Open())
-			if found := must(past.Checks(refOf(1 + rand.IntN(count)))); len(found) != 1 {
-				b.Fatalf("%d checks", len(found))
+		must(s.Begin(0))
+		ctx, stop := context.WithCancel(b.Context())
+		var running sync.WaitGroup
+		running.Go(func() { check(s.Run(ctx)) })
+		defer running.Wait()
+		defer stop()
+		runner := jobs.NewRunner(s, nil, slog.New(slog.DiscardHandler))
+		defer runner.Close()
+		b.Run("job", func(b *testing.B) {
+			for b.Loop() {
+				ref := refOf(1 + rand.IntN(count))
+				job := runner.Find(must(runner.Start(ctx, &jobs.Request{Kind: jobs.Check, Ref: ref})).ID)
+				if found := must(io.ReadAll(job.Results())); !bytes.Contains(found, []byte(ref)) {
+					b.Fatalf("the job found %s", found)
+				}
 			}
-			check(past.Close())
-		}
+		})
+		past := must(s.Archive.Open())
+		defer past.Close()
+		b.Run("lookup", func(b *testing.B) {
+			for b.Loop() {
+				if found := must(past.Checks(refOf(1 + rand.IntN(count)))); len(found) != 1 {
+					b.Fatalf("%d checks", len(found))
+				}
+			}
+		})
 	})
 }

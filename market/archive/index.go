@@ -77,15 +77,7 @@ func actionOf(in *engine.Input, refusal error) Action {
 }
 
 // Checks returns the first 1,000 checks on record with a ref, oldest first.
-func (a *Archive) Checks(ref string) ([]engine.Input, error) {
-	entries, err := a.view.Format1Checks(ref, a.span.Last, maxListed)
-	checks := make([]engine.Input, len(entries))
-	for i := 0; i < len(entries) && err == nil; i++ {
-		checks[i], _, err = engine.UnpackInput(entries[i].Value)
-	}
-	if err != nil || len(checks) > 0 {
-		return checks, err
-	}
+func (a *Archive) Checks(ref string) (checks []engine.Input, err error) {
 	err = a.view.Ledger(store.ChecksLedger).Of(ref, 0, func(e record.LedgerEntry) error {
 		if len(checks) == maxListed {
 			return store.ErrStop
@@ -93,6 +85,14 @@ func (a *Archive) Checks(ref string) ([]engine.Input, error) {
 		checks = append(checks, engine.Input{Kind: engine.Checked, Position: e.Revision, Time: e.Time})
 		return json.Unmarshal(e.Data, &checks[len(checks)-1].Record)
 	})
+	if err != nil || len(checks) > 0 {
+		return checks, err
+	}
+	entries, err := a.view.Format1Checks(ref, a.span.Last, maxListed)
+	checks = make([]engine.Input, len(entries))
+	for i := 0; i < len(entries) && err == nil; i++ {
+		checks[i], _, err = engine.UnpackInput(entries[i].Value)
+	}
 	return checks, err
 }
 
