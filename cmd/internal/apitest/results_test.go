@@ -37,15 +37,16 @@ func startBook(t *testing.T, retention node.Retention) *book {
 	b.cfg.Retention = retention
 	b.node = start(t, b.cfg)
 	b.provider = &provider{Conn: must(listener.Accept())}
-	t.Cleanup(func() { b.provider.Close() })
+	t.Cleanup(func() { b.Close() })
 	b.caller = caller{documents: load(t, b.node.URL()), url: b.node.URL(), answered: map[string]bool{}}
 	b.client = must(client.New(client.Config{URLs: []string{b.node.URL()}}))
 	return b
 }
 
-// awaitResults returns the first pages after a cursor that hold so many results.
-func awaitResults(t *testing.T, c *client.Client, cursor string, count int) (results []market.Result, next string) {
+// awaitResults returns the first pages that hold so many results.
+func awaitResults(t *testing.T, c *client.Client, count int) (results []market.Result) {
 	t.Helper()
+	var cursor string
 	eventually(t, func() error {
 		page, err := c.Results(t.Context(), cursor)
 		if err != nil {
@@ -58,7 +59,7 @@ func awaitResults(t *testing.T, c *client.Client, cursor string, count int) (res
 		}
 		return nil
 	})
-	return results, cursor
+	return results
 }
 
 func (b *book) awaitQuote(id string, status market.Status) (q *market.Quote) {
@@ -90,7 +91,7 @@ func TestResultsAreCorrectedAndRolledBack(t *testing.T) {
 	} {
 		b.send("delta", `{"id":"m",`+change+`}`)
 	}
-	results, _ := awaitResults(t, b.client, "", 7)
+	results := awaitResults(t, b.client, 7)
 	var own, canonical []string
 	for _, r := range results {
 		text := fmt.Sprint(r.Selections[0].Status, r.Selections[0].VoidFactor, len(r.Cancels), r.Supersedes != "")
@@ -111,10 +112,10 @@ func TestOldResultsAreTrimmedAndATokenLimitsThePage(t *testing.T) {
 		return fmt.Sprintf(`{"id":%q,"status":"closed","event":{"id":%[1]q,"sport":%q},"selections":[{"id":"h","status":"won"}]}`, id, sport)
 	}
 	b.send("snapshot", settle("first", "soccer"))
-	awaitResults(t, b.client, "", 1)
+	awaitResults(t, b.client, 1)
 	b.send("delta", settle("second", "soccer")+","+settle("third", "tennis"))
 	eventually(t, func() error {
-		if kept, _ := awaitResults(t, b.client, "", 1); kept[0].Market != "exchange:third" {
+		if kept := awaitResults(t, b.client, 1); kept[0].Market != "exchange:third" {
 			return fmt.Errorf("the oldest kept is %s", kept[0].Market)
 		}
 		return nil
