@@ -167,6 +167,7 @@ func TestMatching(t *testing.T) {
 		{"esports|Vortex|Nimbus||CS2 - Harbour Masters", "esports|Vortex|Nimbus||Valorant", "apart"},
 		{"esports|Vortex|Nimbus||CS2 - Harbour Masters", "esports|Vortex Esports|Nimbus||Counter-Strike", "same"},
 		{"esports|Vortex|Nimbus||CS2", "esports|Vortex|Nimbus", "review"},
+		{"esports|Vortex|Nimbus||LCK", "esports|Vortex|Nimbus||LCK CL", "apart"},
 		{"esports|Vortex|Nimbus", "esports|Vortex|Nimbus", "review"},
 		{"Counter-Strike|Vortex|Nimbus", "Dota 2|Vortex|Nimbus", "apart"},
 		{"tennis|Ana Ito|Bea Roth||WTA Rome", "tennis|Ito A.|Roth B.||Rome Open", "same"},

@@ -9,6 +9,8 @@ import (
 	"github.com/oddspine/oddspine/normalizer/internal/slug"
 )
 
+const unnamedRunners = "its runners have no names"
+
 // IsList reports whether markets of a type list runners, and so may leave some out.
 func IsList(marketType string) bool {
 	kind, _ := TypeOf(marketType)
@@ -70,7 +72,7 @@ func (b *builder) outright() (doubt string) {
 		b.Selections = append(b.Selections, Entrant{key, s.Name})
 	}
 	if len(b.Selections) == 0 {
-		return "its runners have no names"
+		return unnamedRunners
 	}
 	return ""
 }

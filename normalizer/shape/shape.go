@@ -117,10 +117,14 @@ func Of(e *Event, l *Listing) Shape {
 	b.Period, _ = catalog.Periods().Find(cmp.Or(period, l.Period))
 	b.Stat, _ = catalog.Stats().Find(cmp.Or(l.Stat, e.Source.Stat))
 	b.Stat = statIn(e.Source.Sport, b.Stat)
-	if doubt := b.build(); doubt != "" {
+	switch doubt := b.build(); {
+	case doubt == "":
+		return b.Shape
+	case doubt == unnamedRunners && l.Type == raceWin:
+		return Shape{} // Betfair's stream names none, so this is usual and no doubt.
+	default:
 		return b.Alone(e.ID, l, doubt)
 	}
-	return b.Shape
 }
 
 // statIn gives one ID to what a sport has two names for.
