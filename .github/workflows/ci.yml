@@ -102,6 +102,8 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v6
         with: {go-version: "1.26", cache: false}
+      - uses: actions/setup-node@v5
+        with: {node-version: 22}
       - run: .ci/release "$GITHUB_REF_NAME" "$RUNNER_TEMP/release"
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$RUNNER_TEMP"/release/*
         env:

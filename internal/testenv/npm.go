@@ -20,6 +20,13 @@ func Workspace(t testing.TB, folders ...string) string {
 	if !exists(root, "node_modules/typescript") {
 		unavailable(t, "run 'npm ci' in "+root)
 	}
+	dependOn(t, root, folders...)
+	return root
+}
+
+// dependOn makes go test run a test again when a file in some folders changes.
+func dependOn(t testing.TB, root string, folders ...string) {
+	t.Helper()
 	for _, folder := range folders {
 		err := filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, err error) error {
 			if err == nil {
@@ -31,7 +38,6 @@ func Workspace(t testing.TB, folders ...string) string {
 			t.Fatal(err)
 		}
 	}
-	return root
 }
 
 // checkout returns the root of the checkout.
