@@ -142,10 +142,11 @@ func TestOpportunities(t *testing.T) {
 			values + "reference=r", winner, []string{"r:1|home=1.6 away=2.4|bookmaker=one", "r:2|home=2.4 away=1.6|bookmaker=two", a},
 			"0.44000000, back r:1 away at 2.4 net 2.4; 0.05000000, back a:1 home at 2.1 net 2.1; 0.44000000, back r:2 home at 2.4 net 2.4",
 		},
-		"no usable reference":      {values + "reference=q", winner, append(even, a), ""},
-		"an exchange's middle":     {values, winner, []string{"x:1|home=1.6/2 away=2/4", "a:1|home=1.75"}, "0.05000000, back a:1 home at 1.75 net 1.75"},
-		"an outlier":               {"", winner, append(even, "a:1|home=3 away=1.4"), ""},
-		"an outlier, if asked for": {values + "outliers=true", winner, append(even, "a:1|home=3 away=1.4"), "0.50000000, back a:1 home at 3 net 3, outlier"},
+		"a bookmaker alone as the reference": {values + "reference=one", winner, []string{even[0] + "|bookmaker=one", a}, "0.05000000, back a:1 home at 2.1 net 2.1"},
+		"no usable reference":                {values + "reference=q", winner, append(even, a), ""},
+		"an exchange's middle":               {values, winner, []string{"x:1|home=1.6/2 away=2/4", "a:1|home=1.75"}, "0.05000000, back a:1 home at 1.75 net 1.75"},
+		"an outlier":                         {"", winner, append(even, "a:1|home=3 away=1.4"), ""},
+		"an outlier, if asked for":           {values + "outliers=true", winner, append(even, "a:1|home=3 away=1.4"), "0.50000000, back a:1 home at 3 net 3, outlier"},
 	} {
 		if got := found(c.query, c.market, c.sources); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)

@@ -90,10 +90,10 @@ func (c *Comparer) sourcesOf(quotes []*market.Quote, now time.Time) []*source {
 	return sources
 }
 
-// isNamed takes FEED or FEED/BOOKMAKER.
+// isNamed takes FEED, FEED/BOOKMAKER or a bookmaker alone.
 func (s *source) isNamed(name string) bool {
 	feed, bookmaker, narrowed := strings.Cut(name, "/")
-	return feed == s.Feed && (!narrowed || bookmaker == s.Bookmaker)
+	return feed == s.Feed && (!narrowed || bookmaker == s.Bookmaker) || name == s.Bookmaker
 }
 
 // sharesVenue reports whether two sources are one bookmaker's or exchange's.
