@@ -18,7 +18,7 @@ import pytest
 from oddspine import Client, OddspineError
 
 SECRET = "a secret that is long enough for HS256"
-TIMEOUT_S = 60  # It only ends a test that has already failed.
+TIMEOUT_S = 30  # It only ends a test that has already failed.
 
 
 def eventually(holds):
@@ -51,9 +51,10 @@ class Provider:
 
     def __init__(self):
         self.listener = socket.create_server(("127.0.0.1", 0))
-        self.markets = {"m1": moneyline("m1", "21/11", "1.9"), "m2": moneyline("m2", "1.8", "2")}
+        self.markets = {"m1": moneyline("m1", "1.9", "1.9"), "m2": moneyline("m2", "1.8", "2")}
         self.changes = queue.Queue()
         self.seq = 0
+        self.format = "decimal"
         self.stopped = False
         self.thread = threading.Thread(target=self.serve)
         self.thread.start()
@@ -77,7 +78,7 @@ class Provider:
         return self.send(link, "delta", [market])
 
     def send(self, link, kind, markets):
-        link.sendall(json.dumps({"type": kind, "seq": self.seq, "markets": markets}).encode() + b"\n")
+        link.sendall(json.dumps({"type": kind, "seq": self.seq, "format": self.format, "markets": markets}).encode() + b"\n")
 
     def stop(self):
         self.stopped = True
@@ -88,6 +89,7 @@ class Provider:
 class Service:
     def __init__(self, program, folder):
         self.provider = Provider()
+        self.process = None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.url = f"127.0.0.1:{os.environ.get('ODDSPINE_TEST_PORT') or free.getsockname()[1]}"
         feed = {"name": "acme", "kind": "native", "target": f"tcp://127.0.0.1:{self.provider.listener.getsockname()[1]}"}
@@ -107,8 +109,9 @@ class Service:
             eventually(lambda: client.market("acme:m2").status == "open")
 
     def stop(self):
-        self.process.kill()
-        self.process.wait()
+        if self.process:
+            self.process.kill()
+            self.process.wait()
 
     @contextlib.contextmanager
     def frozen(self):

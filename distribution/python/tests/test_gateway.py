@@ -16,20 +16,23 @@ def home_price(sub):
     return quote and quote.selection("h").back[0].price
 
 
-def test_a_price_that_is_shown_passes_a_check_in_every_format(service):
+def test_a_price_that_is_shown_passes_a_check_in_every_format(service, client):
     prices = {
         "decimal": Decimal("1.909091"),
         "american": Decimal(-110),
         "fractional": Fraction(10, 11),
         "probability": Decimal("0.52381"),
     }
+    service.provider.format = "fractional"
+    service.provider.changes.put(moneyline("m1", "10/11", "9/10"))
+    eventually(lambda: client.market(M1).selection("h").back[0].price == prices["decimal"])
     for format, want in prices.items():
-        with Client(["127.0.0.1:1", service.url], token=mint(), format=format) as client, client.subscribe(markets=M1) as sub:
+        with Client(["127.0.0.1:1", service.url], token=mint(), format=format) as reader, reader.subscribe(markets=M1) as sub:
             price = eventually(lambda: home_price(sub))
             assert (price, type(price)) == (want, type(want))
             bet = {"market": M1, "selection": "h", "price": price, "revision": sub.quotes[M1].revision}
-            assert client.check(**bet, ref=format, meta={"stake": 25}, wait=True).accepted
-            refused = client.check(legs=[bet, bet | {"market": "acme:none"}])
+            assert reader.check(**bet, ref=format, meta={"stake": 25}, wait=True).accepted
+            refused = reader.check(legs=[bet, bet | {"market": "acme:none"}])
             assert not refused
             assert [leg.reason for leg in refused.legs] == ["ok", "unknown_market"]
 
