@@ -38,7 +38,9 @@ q quits`
 	if got := window(8); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	table.press("G")
+	if table.press("G") || !table.press("q") {
+		t.Error("q, and no other key, must end the table")
+	}
 	if got := window(5); strings.Contains(got, "ARB") || !strings.Contains(got, "lay") || !strings.Contains(got, "3 above, 0 below") {
 		t.Errorf("at the end it shows\n%s", got)
 	}
