@@ -56,6 +56,10 @@ func printHold(out io.Writer, r admin.HoldReceipt) error {
 		}
 		fmt.Fprintf(out, "Hold %s is on %s. %s\nTo lift it: oddspine release %s\n", h.ID, printable(h.String()), effect, h.ID)
 	}
+	if len(r.StillOpen) > 0 {
+		fmt.Fprintf(out, "The same bets are still open at %s. To cover those too, hold %s.\n",
+			printable(strings.Join(r.StillOpen, ", ")), printable(r.Wider.String()))
+	}
 	return nil
 }
 
@@ -65,7 +69,7 @@ func newReleaseCommand() *cobra.Command {
 		Use:   "release [HOLD]",
 		Short: "Lift a hold",
 		Long: `Release lifts the hold with an ID, or the one on a scope. If several are on that
-scope it refuses, unless reported --all. A market's scope takes in its selections.
+scope it refuses, unless given --all. A market's scope takes in its selections.
 --all alone lifts the holds on everything, and leaves narrower ones in force.`,
 		Example: `  oddspine release h-hpg1l3kx0w
   oddspine release --market acme:m1 --all`,
@@ -74,6 +78,7 @@ scope it refuses, unless reported --all. A market's scope takes in its selection
 	scopeFlags(cmd, &order.Scope)
 	cmd.Flags().StringVar(&order.ID, "id", "", "the hold's `ID`")
 	cmd.Flags().BoolVar(&order.All, "all", false, "lift every hold on the scope")
+	cmd.Flags().StringVar(&order.Reason, "reason", "", "`text` that says why, for the audit list")
 	byFlag(cmd, &order.By)
 	return opsCommand(cmd, func(c *admin.Client) (admin.HoldReceipt, error) {
 		if cmd.Flags().NArg() > 0 {

@@ -5,8 +5,10 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -46,6 +48,16 @@ type Reconciler struct {
 
 	mu     sync.Mutex
 	recent []Reconciliation
+	// unmended is by the gateway's URL.
+	unmended map[string]Unmended
+}
+
+// Unmended is a gateway that differed from the writer, and has not agreed with it since.
+type Unmended struct {
+	URL string `json:"url"`
+	// Time is that of the last run that found differences, in Unix milliseconds.
+	Time        int64 `json:"time"`
+	Differences int   `json:"differences"`
 }
 
 // Request is the body of POST /admin/reconciliations.
@@ -63,7 +75,7 @@ type Reconciliation struct {
 // New registers the metrics, and starts nothing.
 func New(cfg Config) *Reconciler {
 	r := &Reconciler{
-		cfg: cfg, running: make(chan struct{}, 1), recent: []Reconciliation{},
+		cfg: cfg, running: make(chan struct{}, 1), recent: []Reconciliation{}, unmended: map[string]Unmended{},
 		Cuts: Cuts{name: cfg.Name, shard: cfg.Shard, cutting: make(chan struct{}, maxCutting)},
 		runs: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "oddspine_reconcile_runs_total", Help: "Reconciliations that the service ran, by outcome.",
@@ -109,6 +121,13 @@ func (r *Reconciler) Recent() []Reconciliation {
 	return r.recent
 }
 
+// Unmended lists the gateways that may still serve a wrong price. A run that fails clears none.
+func (r *Reconciler) Unmended() []Unmended {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.SortedFunc(maps.Values(r.unmended), func(a, b Unmended) int { return cmp.Compare(a.URL, b.URL) })
+}
+
 // RunEvery runs on a timer until ctx is done. A gateway that is still on its first load is not
 // a failed run: /readyz tells of that.
 func (r *Reconciler) RunEvery(ctx context.Context, every time.Duration, fix bool, ready func() bool) {
@@ -130,6 +149,14 @@ func (r *Reconciler) record(run *Reconciliation) {
 	r.runs.WithLabelValues(string(run.Outcome)).Inc()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	for _, g := range run.Gateways {
+		switch {
+		case cmp.Or(g.AfterFix, &g).Outcome == reconcile.Agreed:
+			delete(r.unmended, g.URL)
+		case g.Outcome == reconcile.Differed:
+			r.unmended[g.URL] = Unmended{g.URL, run.Time, g.Comparison.Total}
+		}
+	}
 	// A new list each time lets a reply be encoded outside the lock.
 	r.recent = slices.Concat([]Reconciliation{*run}, r.recent[:min(len(r.recent), maxReconciliations-1)])
 }

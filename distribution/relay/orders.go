@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 )
@@ -19,12 +20,14 @@ const orderTimeout = 3 * time.Second
 // ErrUnknownShard means that no writer has ever run a shard of that name on this NATS.
 var ErrUnknownShard = errors.New("no such shard")
 
-// order is an operator's, to the writer of another process. It has a Command or a Term.
+// order is an operator's, to the writer of another process. It has a Command, a Term or ListStops.
 type order struct {
 	Command *engine.Command `json:"command,omitempty"`
 	// Term is that of the writer that is to hand off.
 	Term      uint64 `json:"term,omitempty"`
 	HandoffBy string `json:"handoff_by,omitempty"`
+	// ListStops asks for the holds on everything, and changes nothing.
+	ListStops bool `json:"list_stops,omitempty"`
 }
 
 // Shards lists those that have a log on a NATS, in order.
@@ -38,6 +41,16 @@ func OrderHold(ctx context.Context, conn *nats.Conn, name string, command engine
 		return shard.HoldReceipt{}, err
 	}
 	return send(ctx, stream, order{Command: &command})
+}
+
+// Stops is Shard.Stops for the writer of a shard, wherever it runs.
+func Stops(ctx context.Context, conn *nats.Conn, name string) ([]market.Hold, error) {
+	stream, err := log.Open(conn, name)
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := send(ctx, stream, order{ListStops: true})
+	return receipt.Holds, err
 }
 
 func send(ctx context.Context, to *log.Shard, o order) (receipt shard.HoldReceipt, err error) {
@@ -69,17 +82,20 @@ func (a answerer) Order(request []byte, reply func([]byte, error)) {
 			return
 		}
 		reply(json.Marshal(receipt))
-		if o.Command == nil {
+		if o.Command == nil && !o.ListStops {
 			a.cfg.OnHandoff(o.HandoffBy) // Only now, since stopping closes the connection that the reply needs.
 		}
 	}()
 }
 
-// execute carries out a command, or checks and notes a handoff.
+// execute carries out a command, lists the stops, or checks and notes a handoff.
 func (a answerer) execute(ctx context.Context, o order) (none shard.HoldReceipt, err error) {
 	switch {
 	case o.Command != nil:
 		return a.cfg.Shard.OrderHold(ctx, *o.Command)
+	case o.ListStops:
+		holds, err := a.cfg.Shard.Stops(ctx)
+		return shard.HoldReceipt{HoldOutcome: engine.HoldOutcome{Holds: holds}}, err
 	case o.Term != a.lease.Term:
 		return none, errors.New("another writer has the shard by now: look at it, and hand off again if need be")
 	case a.cfg.OnHandoff == nil:

@@ -77,7 +77,7 @@ func (r *Relay) holdIfOverridden(ctx context.Context) error {
 	known.Term, known.Position = found.Term, found.Position
 	r.cfg.Logger.Error("holding everything: " + overriddenReason)
 	hold := engine.Hold{Scope: market.Scope{Everything: true}, Reason: overriddenReason}
-	r.cfg.Shard.Submit("", engine.Command{By: "oddspine", Hold: &hold}, func(_ uint64, err error) {
+	r.cfg.Shard.Submit("", engine.Command{By: engine.SelfOperator, Hold: &hold}, func(_ uint64, err error) {
 		if err != nil {
 			r.cfg.Logger.Error("could not hold everything", "cause", err)
 		}

@@ -31,6 +31,8 @@ type Action struct {
 	// Command is nil for a reload, and Feeds then names the feeds that it asked for.
 	Command *engine.Command `json:"command,omitempty"`
 	Feeds   []string        `json:"feeds,omitempty"`
+	// Subjects are what the command was about, with the names that they had then.
+	Subjects []engine.Subject `json:"subjects,omitempty"`
 	// Refusal says why it changed nothing.
 	Refusal string `json:"refusal,omitempty"`
 }
@@ -42,10 +44,10 @@ type Unreadable struct {
 }
 
 // Index adds an input to the indexes that it belongs in, within its own commit. Only the writer may call it.
-func (m *Maintainer) Index(in *engine.Input, out *engine.Output) error {
+func (m *Maintainer) Index(in *engine.Input, out *engine.Output, subjects []engine.Subject) error {
 	st := m.live.store
 	if in.Kind == engine.Order || in.Kind == engine.Reload {
-		entry, err := json.Marshal(actionOf(in, out.Refusal))
+		entry, err := json.Marshal(actionOf(in, subjects, out.Refusal))
 		if err != nil {
 			return err
 		}
@@ -60,8 +62,8 @@ func (m *Maintainer) Index(in *engine.Input, out *engine.Output) error {
 	return nil
 }
 
-func actionOf(in *engine.Input, refusal error) Action {
-	action := Action{Position: in.Position, Time: in.Time, By: in.By, Feed: in.Feed, Command: in.Command}
+func actionOf(in *engine.Input, subjects []engine.Subject, refusal error) Action {
+	action := Action{Position: in.Position, Time: in.Time, By: in.By, Feed: in.Feed, Command: in.Command, Subjects: subjects}
 	if in.Command != nil {
 		action.By = in.Command.By
 	}

@@ -6,9 +6,6 @@ import (
 	"github.com/oddspine/oddspine/market/engine"
 )
 
-// SelfOperator is the author of the commands that no operator gave.
-const SelfOperator = "oddspine"
-
 // lossReason is also how a replay knows the hold again, so journals rely on its wording.
 const lossReason = "the store had committed up to position %d and came back at %d, so it lacks the checks, holds and mappings between: " +
 	"check the disk, make the holds and mappings again, then lift this hold with 'oddspine release'"
@@ -25,7 +22,7 @@ func (l Loss) HoldReason() string { return fmt.Sprintf(lossReason, l.Committed, 
 // LossIn returns the loss that an input of the journal records, if it records one.
 func LossIn(in *engine.Input) (loss Loss, found bool) {
 	c := in.Command
-	if c == nil || c.By != SelfOperator || c.Hold == nil {
+	if c == nil || c.By != engine.SelfOperator || c.Hold == nil {
 		return Loss{}, false
 	}
 	_, err := fmt.Sscanf(c.Hold.Reason, lossReason, &loss.Committed, &loss.Kept)

@@ -48,9 +48,16 @@ type (
 	Hold         = hold.Order             // Places a hold.
 	Release      = hold.Release           // Lifts holds.
 	HoldOutcome  = hold.Outcome           // What a Hold or a Release did.
+	Subject      = hold.Subject           // A scope with its name.
+	Coverage     = hold.Coverage          // What a hold covers, or would.
+	Search       = hold.Search            // Finds scopes by name.
+	Found        = hold.Found             // What a Search has found.
 	Output       = step.Output            // What one input brought about.
 	Rows         = rows.Put               // Takes the rows of the state.
 )
+
+// SelfOperator is the name under which the service places holds of its own.
+const SelfOperator = hold.SelfOperator
 
 var (
 	// ErrUnknownFeed refuses an input for a feed that the settings do not list.

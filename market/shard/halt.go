@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 )
 
@@ -21,7 +20,7 @@ func (s *Shard) setHalt(cause error) {
 // diskHold returns the ID of the hold that stands for a halt, or "". Only the writer may call it.
 func (s *Shard) diskHold() string {
 	holds := s.engine.Holds()
-	if i := slices.IndexFunc(holds, func(h market.Hold) bool { return h.By == archive.SelfOperator && h.Reason == diskReason }); i >= 0 {
+	if i := slices.IndexFunc(holds, func(h market.Hold) bool { return h.By == engine.SelfOperator && h.Reason == diskReason }); i >= 0 {
 		return holds[i].ID
 	}
 	return ""
@@ -50,7 +49,7 @@ func (s *Shard) holdEverything(reason string) error {
 }
 
 func (s *Shard) orderAsSelf(command engine.Command) error {
-	command.By = archive.SelfOperator
+	command.By = engine.SelfOperator
 	in := engine.Input{Kind: engine.Order, Command: &command}
 	in.Time, in.Uptime = s.clock.read()
 	return s.step(&in)

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"context"
+	"slices"
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
@@ -28,4 +29,32 @@ func (s *Shard) Holds(ctx context.Context, marketID string) ([]market.Hold, erro
 		}
 		return s.engine.HoldsOver(marketID)
 	})
+}
+
+// Stops waits its turn, and lists the holds on everything.
+func (s *Shard) Stops(ctx context.Context) ([]market.Hold, error) {
+	holds, err := s.Holds(ctx, "")
+	return slices.DeleteFunc(holds, func(h market.Hold) bool { return !h.Everything }), err
+}
+
+// Coverage waits its turn, and says what a hold on a market, a selection or an event covers, or would.
+func (s *Shard) Coverage(ctx context.Context, scope market.Scope) (engine.Coverage, error) {
+	return readInTurn(ctx, s, func(int64) engine.Coverage { return s.engine.Coverage(scope) })
+}
+
+// searchTurn is how many markets the writer looks at between two commits.
+const searchTurn = 512
+
+// Find returns the first events, markets and selections whose names have the words of a text.
+func (s *Shard) Find(ctx context.Context, text string) ([]engine.Found, error) {
+	search := engine.NewSearch(text)
+	for {
+		complete, err := readInTurn(ctx, s, func(int64) bool { return s.engine.Search(search, searchTurn) })
+		if err != nil {
+			return nil, err
+		}
+		if complete {
+			return search.Found, nil
+		}
+	}
 }

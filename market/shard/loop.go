@@ -173,7 +173,7 @@ func (s *Shard) step(in *engine.Input) error {
 		b.asks = append(b.asks, feedRequest{in.Feed, r})
 	}
 	b.inputs, err = engine.AppendRecalled(b.inputs, packedFrom, out.Recalled)
-	if err := errors.Join(err, s.Maintainer.Index(in, out), s.keepEvidence(in, out)); err != nil {
+	if err := errors.Join(err, s.Maintainer.Index(in, out, s.engine.Subjects(in.Command)), s.keepEvidence(in, out)); err != nil {
 		b.failure = err
 	}
 	if max(len(b.inputs)-b.inputsPut, len(b.updates)-b.updatesPut) >= store.RowBytes && b.failure == nil {

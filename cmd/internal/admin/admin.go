@@ -98,6 +98,7 @@ func Handler(cfg Config) http.Handler {
 	r.handle("GET /admin/audit", cfg.audit, "below", "limit")
 	r.handle("GET /admin/map", cfg.mappings)
 	r.handle("GET /admin/map/suggestions", cfg.suggestions)
+	r.handle("GET /admin/map/review", cfg.reviewState)
 	r.handle("GET /admin/map/export", cfg.exportRulings)
 	r.handle("POST /admin/map/import", cfg.importRulings, "by")
 	r.handle("POST /admin/map/accept", cfg.review(true))

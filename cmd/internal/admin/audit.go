@@ -38,6 +38,8 @@ type Action struct {
 	archive.Action
 	Name   string `json:"action"`
 	Detail string `json:"detail"`
+	// Sentence says who did what.
+	Sentence string `json:"sentence"`
 }
 
 func (c Config) audit(w http.ResponseWriter, r *http.Request) {
@@ -61,12 +63,15 @@ func ReadAudit(archive *archive.Archive, below uint64, limit int) (Audit, error)
 	actions, err := archive.Audit(below, limit)
 	page := Audit{Actions: make([]Action, len(actions))}
 	for i, a := range actions {
-		name, detail := describe(&a)
-		page.Actions[i] = Action{a, name, detail}
-		if name == ActionRefusedReload {
-			a.Refusal = detail
-			page.Actions[i] = Action{a, "reload", "the configuration file"}
+		entry := &page.Actions[i]
+		entry.Action = a
+		entry.Name, entry.Detail = describe(&a)
+		if entry.Name == ActionRefusedReload {
+			entry.Refusal = entry.Detail
+			entry.Name = "reload"
+			entry.Detail = "the configuration file"
 		}
+		entry.Sentence = sentence(entry)
 	}
 	if len(actions) == limit {
 		page.Next = actions[limit-1].Position
@@ -80,10 +85,8 @@ func describe(a *archive.Action) (name, detail string) {
 		return "reload", "feeds " + strings.Join(a.Feeds, ", ")
 	case c.Hold != nil:
 		return "hold", c.Hold.String() + ": " + c.Hold.Reason
-	case c.Release != nil && c.Release.Scope == (market.Scope{}):
-		return "release", c.Release.ID
 	case c.Release != nil:
-		return "release", c.Release.String()
+		return "release", describeRelease(c.Release, a.Subjects)
 	case c.Resync != nil:
 		return "resync", phrase("feed", a.Feed, "stream", c.Resync.Stream)
 	case c.Handoff != nil && c.Handoff.Epoch != nil:
@@ -116,6 +119,20 @@ func phrase(pairs ...string) string {
 func (c *Client) Audit(ctx context.Context, below uint64, limit int) (Audit, error) {
 	parameters := url.Values{"below": {strconv.FormatUint(below, 10)}, "limit": {strconv.Itoa(limit)}}
 	return call[Audit](ctx, c, query{method: http.MethodGet, route: "audit", parameters: parameters})
+}
+
+func describeRelease(order *engine.Release, lifted []engine.Subject) string {
+	detail := order.ID
+	switch {
+	case order.Scope != (market.Scope{}):
+		detail = order.String()
+	case len(lifted) > 0:
+		detail += " on " + lifted[0].String()
+	}
+	if order.Reason != "" {
+		detail += ": " + order.Reason
+	}
+	return detail
 }
 
 func describeMap(order *engine.Map) string {

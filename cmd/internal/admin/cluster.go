@@ -43,8 +43,9 @@ func (r HoldReceipt) Failure() (err error) {
 
 var errNoWriter = errors.New("this process is not a shard's writer now: 'oddspine status' says where each runs, and --ops reaches another")
 
-// orderEverywhere gives a command to every shard at once. Our own gets it first, and without NATS.
-func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command engine.Command) {
+// orderEverywhere gives a command to every shard at once, or only to those named. Our own gets it
+// first, and without NATS.
+func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command engine.Command, only []string) {
 	ctx, cancel := context.WithTimeout(r.Context(), shardTimeout)
 	defer cancel()
 	var (
@@ -65,12 +66,17 @@ func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command 
 			}
 		})
 	}
-	if c.Shard != nil {
+	if c.Shard != nil && (len(only) == 0 || slices.Contains(only, c.Name)) {
 		give(c.Name, func() (shard.HoldReceipt, error) { return c.Shard.OrderHold(ctx, command) })
 	}
 	names, err := c.shards(ctx)
+	for _, name := range only {
+		if err == nil && name != c.Name && !slices.Contains(names, name) {
+			give(name, func() (shard.HoldReceipt, error) { return shard.HoldReceipt{}, relay.ErrUnknownShard })
+		}
+	}
 	for _, name := range names {
-		if c.Shard == nil || name != c.Name {
+		if (c.Shard == nil || name != c.Name) && (len(only) == 0 || slices.Contains(only, name)) {
 			give(name, func() (shard.HoldReceipt, error) { return relay.OrderHold(ctx, c.NATS, name, command) })
 		}
 	}

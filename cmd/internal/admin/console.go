@@ -47,6 +47,8 @@ type lastComparison struct {
 	Differences int               `json:"differences"`
 	// Mended is set if every gateway that did not agree did so after a fix.
 	Mended bool `json:"mended,omitempty"`
+	// Unmended are the gateways that differed when they were last compared, however long ago.
+	Unmended []reconciler.Unmended `json:"unmended,omitempty"`
 }
 
 // recentEvents is the reply of GET /admin/events.
@@ -114,7 +116,7 @@ func summarize(r *reconciler.Reconciler) *lastComparison {
 	unmended := slices.ContainsFunc(run.Gateways, func(g reconcile.Result) bool {
 		return cmp.Or(g.AfterFix, &g).Outcome != reconcile.Agreed
 	})
-	return &lastComparison{run.Outcome, run.Time, run.Differences, run.Outcome == reconcile.Differed && !unmended}
+	return &lastComparison{run.Outcome, run.Time, run.Differences, run.Outcome == reconcile.Differed && !unmended, r.Unmended()}
 }
 
 func (c Config) events(w http.ResponseWriter, r *http.Request) {

@@ -2,9 +2,9 @@ package admin
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/oddspine/oddspine/internal/badinput"
-
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/review"
 	"github.com/oddspine/oddspine/normalizer"
@@ -36,6 +36,20 @@ func (c Config) mappings(w http.ResponseWriter, r *http.Request) {
 func (c Config) suggestions(w http.ResponseWriter, r *http.Request) {
 	m, err := c.Shard.Mappings(r.Context())
 	reply(w, Queue{m.Suggestions}, err)
+}
+
+// reviewState is the reply of GET /admin/map/review. Its sources are those that the decisions name.
+type reviewState engine.Mappings
+
+func (c Config) reviewState(w http.ResponseWriter, r *http.Request) {
+	m, err := c.Shard.Mappings(r.Context())
+	decided := map[string]bool{}
+	for _, d := range m.Decisions {
+		decided[d.Source] = true
+		decided[d.Target] = true
+	}
+	m.Sources = slices.DeleteFunc(m.Sources, func(s normalizer.Source) bool { return !decided[s.Key] })
+	reply(w, reviewState(m), err)
 }
 
 // Queue is the reply of GET /admin/map/suggestions.

@@ -47,6 +47,11 @@ func TestBoardAsksForATokenAndFillsUp(t *testing.T) {
 	p.keepPlace(func() { north.add(deskMatch("early", -1, "Ely", "Rye", "2", "3", "4")) })
 	p.inspect("board-signed-in")
 
+	p.click("#sign-out")
+	p.click("#token")
+	p.press(key + kb.Enter)
+	p.waitText(".slip", "Nothing on the slip")
+
 	p.do(chromedp.Reload())
 	p.has(".market-row")
 	for _, address := range append(p.requested(), eval[string](p, "location.href")) {

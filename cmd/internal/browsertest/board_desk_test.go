@@ -21,11 +21,13 @@ type deskEvent struct {
 }
 
 type deskSelection struct {
-	ID    string      `json:"id"`
-	Name  string      `json:"name"`
-	Price string      `json:"price,omitempty"`
-	Back  [][2]string `json:"back,omitempty"`
-	Lay   [][2]string `json:"lay,omitempty"`
+	ID     string      `json:"id"`
+	Name   string      `json:"name"`
+	Price  string      `json:"price,omitempty"`
+	Status string      `json:"status,omitempty"`
+	SP     string      `json:"sp,omitempty"`
+	Back   [][2]string `json:"back,omitempty"`
+	Lay    [][2]string `json:"lay,omitempty"`
 }
 
 type deskMarket struct {
@@ -33,6 +35,13 @@ type deskMarket struct {
 	Name       string          `json:"name"`
 	Type       string          `json:"market_type"`
 	InPlay     bool            `json:"in_play"`
+	Status     string          `json:"status,omitempty"`
+	Line       string          `json:"line,omitempty"`
+	Main       bool            `json:"main"`
+	Stat       string          `json:"stat,omitempty"`
+	Player     string          `json:"participant,omitempty"`
+	Bookmaker  string          `json:"bookmaker,omitempty"`
+	Seller     string          `json:"bookmaker_name,omitempty"`
 	Event      deskEvent       `json:"event,omitzero"`
 	Selections []deskSelection `json:"selections"`
 }

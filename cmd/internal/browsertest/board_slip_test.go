@@ -1,6 +1,10 @@
 package browsertest
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/chromedp/chromedp/kb"
+)
 
 func (b board) checksSent() (n int) {
 	for _, address := range b.requested() {
@@ -22,8 +26,8 @@ func (b board) checkSingles() {
 
 	b.north.priceYork("2.3")
 	b.waitText(".leg[data-changed]", "2.402.30")
-	b.lacks("#check")
-	b.click("#accept")
+	b.has(`#check[aria-disabled="true"]`)
+	b.accept()
 	b.lacks(".leg[data-verdict]")
 	b.click("#check")
 	b.has(`.leg[data-verdict="ok"]`)
@@ -37,7 +41,7 @@ func (b board) checkSingles() {
 	b.has(yorkRow + `[data-state="open"]`)
 	b.click("#check")
 	b.has(`.leg[data-verdict="stale_revision"]`)
-	b.click("#accept")
+	b.accept()
 	b.click("#check")
 	b.has(`.leg[data-verdict="ok"]`)
 }
@@ -67,4 +71,42 @@ func (b board) checkMultiple() {
 	b.waitText(".totals", "one selection from each event")
 	b.click(".totals .button-plain")
 	b.lacks(".leg")
+
+	// The first runner has 40 on offer at its best price.
+	b.click(malmoHome)
+	b.click(raceRow + " .price")
+	b.click("#stake")
+	b.press(kb.End + "0")
+	b.click("#check")
+	b.has(`.leg[data-verdict="ok"] + .leg[data-verdict="no_size"]`)
+	b.waitText("#verdict", "Would have been refused")
+	b.click("#stake")
+	b.press(kb.End + strings.Repeat(kb.Backspace, len("100")))
+	b.click(".totals .button-plain")
+}
+
+// changeUnderAPress moves York's price between the press of the mouse and its release.
+func (b board) changeUnderAPress() {
+	b.pressWhile(yorkHome, func() {
+		b.north.priceYork("2.35")
+		b.waitText(yorkHome, "2.35")
+	})
+	b.waitText(".leg[data-changed]", "2.302.35")
+	b.accept()
+
+	before := b.checksSent()
+	for _, press := range [][2]string{{"#check", "1.95"}, {`#accept[aria-disabled="false"]`, "1.90"}} {
+		b.pressWhile(press[0], func() {
+			b.north.priceYork(press[1])
+			b.waitText(".leg[data-changed]", "2.35"+press[1])
+			b.has(`#accept[aria-disabled="false"]`)
+		})
+		b.settle()
+		b.waitText(".leg[data-changed]", "2.35"+press[1])
+	}
+	if sent := b.checksSent() - before; sent != 0 {
+		b.t.Errorf("%d checks were sent for a price that nobody accepted", sent)
+	}
+	b.click(".totals .button-plain")
+	b.north.priceYork("2.4")
 }

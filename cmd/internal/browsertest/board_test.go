@@ -74,6 +74,9 @@ func deskQuestion() deskMarket {
 func (p *page) has(selector string)   { p.t.Helper(); p.wait(fmt.Sprintf("$(%q)", selector)) }
 func (p *page) lacks(selector string) { p.t.Helper(); p.wait(fmt.Sprintf("!$(%q)", selector)) }
 
+// accept waits until the slip's changes have been on show for long enough.
+func (p *page) accept() { p.t.Helper(); p.click(`#accept[aria-disabled="false"]`) }
+
 func (p *page) focused(selector string) {
 	p.t.Helper()
 	p.wait(fmt.Sprintf("document.activeElement.matches(%q)", selector))
@@ -102,6 +105,7 @@ func TestBoard(t *testing.T) {
 	b.step(t, "a gap greys a market until it recovers", board.loseAndMend)
 	b.step(t, "the slip checks singles", board.checkSingles)
 	b.step(t, "the slip checks a multiple", board.checkMultiple)
+	b.step(t, "a price changes under a press", board.changeUnderAPress)
 	b.step(t, "markup stays text", board.showMarkup)
 	b.step(t, "search and filters", board.narrow)
 	b.step(t, "keyboard", board.useKeys)
@@ -117,7 +121,7 @@ func (b board) compareSources() {
 	b.lacks(northHome + "[data-best]")
 	// North's book is whole at 1/2. South's sums to 1.0795, which leaves 0.4211; their mean is 1/2.171.
 	b.waitText(fairHome, "2.17")
-	b.waitText("#sources tfoot", "0.0%8.0%")
+	b.waitText("#sources tfoot", "-4.5%0.0%8.0%")
 	b.waitText(`[data-milestone="Opening"]`, "Draw")
 }
 
@@ -186,7 +190,7 @@ func (b board) narrow() {
 		b.wait(fmt.Sprintf("$$('.market-row').length === %d && $(%q)", markets, one))
 	}
 	b.click("#search")
-	b.press("LUN malmo")
+	b.press("football LUN vs malmo")
 	shows(1, malmoRow)
 	b.press("x")
 	b.waitText(".list", "Nothing matches")
@@ -236,6 +240,7 @@ func (b board) showRace() {
 	b.inspect("board-race")
 	b.click("#ladders .runner")
 	b.wait(`$$(".depth-side tbody tr").length === 16`)
+	b.waitText("dialog", "The service has 8 levels here")
 	b.screenshot("board-depth")
 	b.press(kb.Escape)
 	b.focused(".runner")
@@ -251,6 +256,14 @@ func (b board) usePhone() {
 	b.click("dialog #check")
 	b.waitText("#verdict", "Would have been accepted")
 	b.inspect("board-slip-dialog")
+
+	b.phone()
+	b.click("#stake")
+	b.press("12,50")
+	b.waitText(".totals", "Would return30.00")
+	eval[bool](b.page, "(history.back(), true)")
+	b.wait(`!$("dialog") && $(".market-row")`)
+	b.desktop()
 }
 
 func (b board) followPreferences() {

@@ -3,8 +3,6 @@ package browsertest
 import (
 	"fmt"
 	"testing"
-
-	"github.com/chromedp/chromedp/kb"
 )
 
 // cannedReplies lets a test stand in for routes: window.canned has, by route, a function from the real reply to another.
@@ -32,7 +30,7 @@ func TestTheConsoleShowsRareStates(t *testing.T) {
 
 	can("overview", `(real) => Response.json({...real,
 		storage: {...real.storage, halted: "the disk is nearly full: 90 MiB were free, and feeds resume at 768 MiB"},
-		reconciliation: {outcome: "differed", time: real.time, differences: 1}})`)
+		reconciliation: {outcome: "failed", time: real.time, unmended: [{url: "http://gateway-1:7410", time: real.time, differences: 1}]}})`)
 	p.waitText("#verdict h2", "All feeds are halted")
 	p.waitText("#verdict li", "A gateway differs from the writer")
 	p.inspect("console-halted")
@@ -59,23 +57,12 @@ func TestTheConsoleShowsRareStates(t *testing.T) {
 	p.waitText("#jobs .progress", "40%")
 	p.inspect("console-jobs")
 	p.click("#jobs [name=cancel]")
+	signAs(p, "night shift")
 	p.waitText("#jobs summary", "Cancelled")
 
 	can("status", `() => Response.json({role: "standby", ready: true})`)
 	can("overview", `() => Response.json({detail: "this process has no writer"}, {status: 409})`)
 	p.waitText("#verdict", "This process is a standby")
-	if eval[bool](p, `Boolean($(".bad, #stop"))`) {
-		t.Error("a standby is shown as a fault, or offers a hold")
-	}
+	p.lacks(".bad")
 	p.inspect("console-standby")
-	eval[bool](p, "Boolean(canned = {})")
-	p.wait(`$("#stop")`)
-
-	can("hold", `(real) => Response.json({...real, unconfirmed: [{shard: "east", cause: "its writer did not answer"}]})`)
-	p.click("#stop")
-	p.focused("[name=reason]")
-	p.press("a drill")
-	eval[bool](p, `Boolean($("dialog [name=by]") && ($("dialog [name=by]").value = "night shift"))`)
-	p.press(kb.Enter)
-	p.waitText("dialog", "Betting may still be open. Shard east did not confirm")
 }

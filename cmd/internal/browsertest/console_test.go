@@ -22,6 +22,21 @@ func pushButton(p *page, selector string) {
 	p.press(kb.Enter)
 }
 
+// signAs answers the question that comes with a browser's first command.
+func signAs(p *page, name string) {
+	p.t.Helper()
+	p.focused("dialog [name=by]")
+	p.press(name + kb.Enter)
+	p.lacks("dialog")
+}
+
+// fill types into a field of the open dialog, in place of what it has.
+func fill(p *page, field, text string) {
+	p.t.Helper()
+	p.wait(fmt.Sprintf(`((e) => e && (e.focus(), e.select(), true))($("[name=%s]"))`, field))
+	p.press(text)
+}
+
 // oneMatch runs a provider with a single match, and returns the value for --feed.
 func oneMatch(t *testing.T, name, home, away string) string {
 	t.Helper()
@@ -34,6 +49,7 @@ func TestTheConsoleRunsTheDemo(t *testing.T) {
 	p.waitText("#verdict", "All is well")
 
 	pushButton(p, `.feed[data-feed=zenith] [name=drop]`)
+	signAs(p, "night shift")
 	p.waitText(`#events [data-kind=gap][data-feed=zenith]`, "came after")
 	pushButton(p, `.feed[data-feed=acme] [name=kill]`)
 	p.waitText("#verdict", "Feed acme is disconnected")
@@ -50,18 +66,18 @@ func TestTheConsoleRunsTheDemo(t *testing.T) {
 
 	showView(p, "reconciliation")
 	p.click("#reconcile")
-	p.wait(`$$("#runs summary").some((run) => /Agreed.*console/.test(run.textContent))`)
+	p.wait(`$$("#runs summary").some((run) => /Agreed.*night shift/.test(run.textContent))`)
 	p.inspect("console-reconciliation")
 
 	showView(p, "overview")
 	p.waitText(`.feed[data-feed=acme] h3`, "In sync")
 	pushButton(p, `.feed[data-feed=zenith] [name=resync]`)
 	p.focused("[name=by]")
-	p.press("night shift" + kb.Enter)
+	p.press(kb.Enter)
 	p.waitText("#toast", "asked for a snapshot")
 
 	showView(p, "audit")
-	for _, action := range []string{"Resyncnight shiftfeed zenith", "kill feed acme"} {
+	for _, action := range []string{"night shift resynced feed zenith.", "kill feed acme"} {
 		p.waitText("#audit tr", action)
 	}
 	p.inspect("console-audit")
@@ -84,7 +100,7 @@ func TestTheConsoleAsksForTheTokenAndKeepsTextAsText(t *testing.T) {
 	service := startProgram(t, "serve",
 		"--feed", oneMatch(t, "acme", "Watford", markup), "--feed", oneMatch(t, "zenith", "The Hornets", markup))
 	p := openPage(t, service.ops+"/#matching")
-	p.tolerate("status of 401", "status of 400")
+	p.tolerate("status of 401")
 	p.focused("#token")
 	p.press("wrong" + kb.Enter)
 	p.waitText(".token", "did not accept")
@@ -100,22 +116,36 @@ func TestTheConsoleAsksForTheTokenAndKeepsTextAsText(t *testing.T) {
 	wantNoMarkup()
 	p.inspect("console-matching")
 	p.waitText(".pair", "In favour: ")
+	p.waitText(".pair .side-prices", "The Hornets 2.00Draw 4.00")
 	p.click(".pair [name=remember]")
 	p.click(".pair [name=accept]")
+	signAs(p, "night shift")
 	p.waitText(".pair", "Accepted")
-	p.wait(fmt.Sprintf(`await fetch("admin/map", {headers: {Authorization: "Bearer %s"}}).then((r) => r.json()).then((m) => /hornets/i.test(JSON.stringify(m.spellings)))`, secret))
+	p.waitText("#spellings", "Hornets")
+	p.waitText("#decisions tr", "The Hornets v "+markup)
+	p.inspect("console-decisions")
+
+	// A decision that is taken back elsewhere goes without a reload.
+	service.operate("map", "undo", "zenith:york")
+	p.wait(`!$("#spellings") && !$("#decisions tr")`)
+	p.click(".pair [name=reject]")
+	p.click("#decisions [name=undo]")
+	p.focused("dialog [name=by]")
+	p.press(kb.Enter)
+	p.has(".pair [name=accept]")
 	showView(p, "audit")
-	p.waitText("#audit tr", ": same")
+	p.waitText("#audit tr", "are different games.")
+	p.waitText("#audit tr", "night shift took back the decisions on ")
 
 	showView(p, "holds")
 	p.click("#place")
-	p.focused("[name=Scope]")
-	p.press(kb.Tab + "m9" + kb.Tab + kb.Tab + "a typing mistake" + kb.Tab + "night shift" + kb.Enter)
-	p.waitText("dialog [role=alert]", "no whole ID")
-	p.inspect("console-place")
-	eval[string](p, `$("dialog [name=market]").value = "acme:m9"`)
-	p.press(kb.Enter)
+	fill(p, "find", "acme:m9")
+	p.click(".found [data-kind=market]")
+	p.waitText("#preview", "It covers nothing now")
+	fill(p, "reason", "a typing mistake"+kb.Enter)
 	p.waitText("#toast", "covers no market")
+	p.waitText("#holds tr", "Covers nothing")
+	p.waitText("#verdict", "A hold on market acme:m9 covers nothing")
 
 	p.click("#stop")
 	p.focused("[name=reason]")
@@ -154,16 +184,82 @@ func TestTheConsoleHoldsAMarketOnTheBoardAndReleasesIt(t *testing.T) {
 	board.has(yorkHome + `[data-usable="true"]`)
 
 	console.click("#place")
-	console.focused("dialog [name=Scope]")
-	console.press(kb.Tab + "north:york" + kb.Tab + kb.Tab + "late team news" + kb.Tab + "night shift" + kb.Enter)
-	console.waitText("#holds tr", "Market north:yorklate team newsnight shift")
+	fill(console, "find", "bath vs york")
+	console.click(".found [data-kind=event]")
+	console.waitText("#preview", "It covers 1 market of north.")
+	console.choose("[name=part]", eval[string](console, `$("[name=part]").options[1].value`))
+	console.waitText("#preview", "The marketMoneyline, York v Bath")
+	fill(console, "reason", "late team news"+kb.Tab+"night shift")
+	console.inspect("console-place")
+	console.press(kb.Enter)
+	console.waitText("#holds tr strong", "Moneyline, York v Bath")
 	board.has(yorkHome + `:not([data-usable="true"])`)
 	board.has(yorkRow + `[data-reasons="operator"]`)
 	board.has(malmoHome + `[data-usable="true"]`)
 
 	console.click("#holds [name=release]")
 	console.waitText("dialog", "late team news")
-	console.press(kb.Enter)
+	fill(console, "reason", "the teams are in"+kb.Enter)
 	console.waitText("#holds", "No hold is in force")
 	board.has(yorkHome + `[data-usable="true"]`)
+	showView(console, "audit")
+	console.waitText("#audit tr", "night shift released the hold on Moneyline, York v Bath, with the reason “the teams are in”.")
+}
+
+func TestTheConsoleSaysWhatAHoldLeavesOpenAndHidesNoFailureBehindOne(t *testing.T) {
+	north := startDesk(t, "north", deskMatch("york", 0, "York", "Bath", "2", "4", "4"))
+	service := startProgram(t, "serve", "--feed", north.feed, "--feed", oneMatch(t, "south", "York", "Bath"), "--ttl", "1m")
+	p := openPage(t, service.ops+"/#holds")
+	p.waitText("#verdict", "All is well")
+	p.click("#place")
+	fill(p, "find", "north:york")
+	p.click(".found [data-kind=event]")
+	p.waitText("#preview", "The same bets stay open at south.")
+	p.inspect("console-leaves-open")
+	fill(p, "reason", "odd bets"+kb.Tab+"night shift"+kb.Enter)
+	p.waitText("#toast", "still open at south")
+	p.waitText("#holds tr", "Still open at south")
+	p.waitText("#verdict", "A hold is in force on York v Bath")
+
+	p.click("#place")
+	fill(p, "find", "north:york")
+	p.click(".found [data-kind=market]")
+	p.click("[name=widen]")
+	p.waitText("#preview", "It covers 2 markets of north, south.")
+	p.press(kb.Escape)
+
+	north.loseMessage()
+	p.waitText("#verdict strong", "Feed north has lost messages")
+}
+
+func TestTheConsoleAnswersADispute(t *testing.T) {
+	north := startDesk(t, "north", deskMatch("york", 0, "York", "Bath", "2", "4", "4"))
+	service := startProgram(t, "serve", "--feed", north.feed, "--ttl", "1m")
+	p := openPage(t, service.ops+"/#disputes")
+	p.waitText("#verdict", "with 1 of the providers’ markets open")
+	service.operate("check", "north:york", "h", "2", "--ref", "slip-7", "--meta", `{"stake":"25"}`)
+	checked := eval[string](p, `new Date(Date.now() - new Date().getTimezoneOffset() * 60000).toISOString().slice(0, 23)`)
+	fill(p, "ref", "slip-7"+kb.Enter)
+	signAs(p, "night shift")
+	north.priceYork("2.75")
+	for _, text := range []string{"Accepted", "Back York", "Match odds, York v Bath", `{"stake":"25"}`} {
+		p.waitText("#evidence", text)
+	}
+	p.click("[name=payloads]")
+	p.waitText("#evidence pre", `"type":"snapshot"`)
+	p.inspect("console-dispute")
+
+	p.click(`#dispute [value=time]`)
+	fill(p, "find", "york match")
+	p.click(".found [data-kind=market]")
+	eval[string](p, fmt.Sprintf(`$("[name=at]").value = %q`, checked))
+	p.click("#look-up")
+	p.waitText("#evidence", "It could be bet on")
+	p.waitText("#evidence tr", "YorkActive2–")
+	p.inspect("console-dispute-time")
+
+	p.tolerate("status of 404")
+	p.click(`#dispute [value=ref]`)
+	fill(p, "ref", "slip-8"+kb.Enter)
+	p.waitText("#evidence", "slip-8")
 }

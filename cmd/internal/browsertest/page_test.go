@@ -150,15 +150,30 @@ func (p *page) waitText(selector, text string) {
 // click waits until an element is there and uncovered, and clicks its middle with the mouse.
 func (p *page) click(selector string) {
 	p.t.Helper()
+	at := p.middleOf(selector)
+	p.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// pressWhile holds the mouse down on an element, above its text, while something else happens.
+func (p *page) pressWhile(selector string, meanwhile func()) {
+	p.t.Helper()
+	at := p.middleOf(selector)
+	at[1] -= 12
+	p.do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	meanwhile()
+	p.do(chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+}
+
+func (p *page) middleOf(selector string) [2]float64 {
+	p.t.Helper()
 	p.wait(`((e) => {
 		if (!e) return false;
-		e.scrollIntoView({block: "nearest", inline: "nearest"});
+		e.scrollIntoView({block: "nearest", inline: "end"});
 		const box = e.getBoundingClientRect();
 		window.clickAt = [box.x + box.width / 2, box.y + box.height / 2];
 		return e.contains(document.elementFromPoint(...clickAt));
 	})($(` + strconv.Quote(selector) + `))`)
-	at := eval[[2]float64](p, "clickAt")
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	return eval[[2]float64](p, "clickAt")
 }
 
 // press types text, or the keys of chromedp's package kb.

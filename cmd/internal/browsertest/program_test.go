@@ -88,8 +88,8 @@ func (p *program) start() {
 		announce := sync.OnceFunc(func() { close(serving) })
 		for lines := bufio.NewScanner(stderr); lines.Scan(); {
 			fmt.Fprintln(p.t.Output(), lines.Text())
-			var line struct{ URL string }
-			if json.Unmarshal(lines.Bytes(), &line) == nil && line.URL != "" {
+			var line struct{ Ops string }
+			if json.Unmarshal(lines.Bytes(), &line) == nil && line.Ops != "" {
 				announce()
 			}
 		}
@@ -105,10 +105,14 @@ func (p *program) start() {
 	}
 }
 
-// operate runs one of the operators' commands, such as hold, against the program.
+// operate runs one of the operators' commands, such as hold, or a check against the program.
 func (p *program) operate(args ...string) {
 	p.t.Helper()
-	if out, err := p.command(append(args, "--ops", p.ops)...).CombinedOutput(); err != nil {
+	port := []string{"--ops", p.ops}
+	if args[0] == "check" {
+		port = []string{"--url", p.url}
+	}
+	if out, err := p.command(append(args, port...)...).CombinedOutput(); err != nil {
 		p.t.Fatalf("oddspine %v: %v\n%s", args, err, out)
 	}
 }

@@ -19,6 +19,9 @@ import (
 
 const maxReasonBytes = 500
 
+// SelfOperator is the name under which the service places holds of its own.
+const SelfOperator = "oddspine"
+
 // Order places a market.Hold.
 type Order struct {
 	market.Scope
@@ -32,6 +35,8 @@ type Release struct {
 	market.Scope
 	// All lifts every hold on the scope. Without it, several are a refusal.
 	All bool `json:"all,omitempty"`
+	// Reason is for the audit list.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Outcome is what an Order or a Release did.
@@ -42,6 +47,8 @@ type Outcome struct {
 	Markets int `json:"markets"`
 	// Remaining are the holds that still bear on those markets after a release.
 	Remaining []market.Hold `json:"remaining,omitempty"`
+	// Elsewhere is set after a hold that leaves the same bets open at another provider.
+	Elsewhere
 }
 
 // Validate says what is wrong with a hold, whatever the engine holds.
@@ -64,6 +71,9 @@ func (h *Order) Validate() error {
 
 // Validate is like Order's.
 func (r *Release) Validate() error {
+	if len(r.Reason) > maxReasonBytes {
+		return fmt.Errorf("a reason may have %d bytes", maxReasonBytes)
+	}
 	if r.ID == "" {
 		return r.Scope.Validate()
 	}
@@ -73,7 +83,8 @@ func (r *Release) Validate() error {
 	return nil
 }
 
-// Place puts a hold in force. Its ID is made from the step's position, which never repeats.
+// Place puts a hold in force. Its ID is made from the step's position, which never repeats. An
+// operator who repeats a stop, as after a shard did not confirm it, gets the hold that they have.
 func (k *Keeper) Place(by string, order *Order) error {
 	if err := order.Validate(); err != nil {
 		return err
@@ -82,6 +93,13 @@ func (k *Keeper) Place(by string, order *Order) error {
 	feedName := cmp.Or(order.Feed, prefix)
 	if !order.Everything && k.Feeds.Get(feedName) == nil && !ours(order.Scope) {
 		return fmt.Errorf("%w: %.80q", stream.ErrUnknownFeed, feedName)
+	}
+	for _, h := range k.placed[market.Scope{Everything: true}] {
+		// The service has several causes, and lifts each by itself.
+		if order.Everything && h.By == by && (by != SelfOperator || h.Reason == order.Reason) {
+			k.changed = append(k.changed, h.Hold)
+			return nil
+		}
 	}
 	id := "h-" + strconv.FormatUint(k.Step.Position, 36)
 	if err := k.add(market.Hold{ID: id, Scope: k.resolveScope(order.Scope), By: by, Reason: order.Reason, Time: k.Step.Time}); err != nil {
@@ -161,6 +179,7 @@ func (k *Keeper) Outcome() Outcome {
 	placed := k.byID[k.changed[0].ID]
 	if placed != nil {
 		outcome.Holds = []market.Hold{placed.Hold}
+		outcome.Elsewhere = k.elsewhere(placed.Scope)
 	}
 	scope := k.changed[0].Scope
 	oneSelection := len(outcome.Holds) == 1 && scope.Selection != ""

@@ -1,6 +1,5 @@
 import "./app.css";
 import { Refusal } from "@oddspine/client";
-import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Badge, Button, Segmented, Select } from "../shared/controls.js";
 import { Dialog } from "../shared/dialog.js";
@@ -8,15 +7,17 @@ import { Icon } from "../shared/icon.js";
 import { Failure, Notice } from "../shared/panels.js";
 import { Shell } from "../shared/shell.js";
 import { token, TokenPrompt } from "../shared/token.js";
-import { changeSlip, slip } from "./bets.js";
+import { slip } from "./bets.js";
 import { focusList, List } from "./list.js";
 import { Market } from "./market.js";
 import { chosenFormat, format, FORMATS } from "./odds.js";
-import { onePane, shownMarket, slipDocked } from "./route.js";
+import { Opportunities } from "./opportunities.js";
+import { closeSlip, linkTo, narrow, onePane, openSlip, shownMarket, slipDocked, slipOpen, view, VIEWS } from "./route.js";
+import { Screen } from "./screen.js";
 import { replay, session, startOver } from "./session.js";
 import { Slip } from "./slip.js";
 
-const slipOpen = signal(false);
+const PANES = { markets: List, odds: Screen, opportunities: Opportunities };
 
 export function App() {
   const ended = session.value.live.state.value === "closed";
@@ -24,10 +25,9 @@ export function App() {
 }
 
 function Tools({ ended }: { readonly ended: boolean }) {
-  const Formats = onePane.value ? Select : Segmented;
+  const Formats = narrow.value ? Select : Segmented;
   const signOut = () => {
     token.value = "";
-    changeSlip({ legs: [] });
     startOver();
   };
   return (
@@ -35,7 +35,7 @@ function Tools({ ended }: { readonly ended: boolean }) {
       <Connection />
       {!ended && <Formats id="format" label="Price format" value={format.value} options={FORMATS} onChange={(name) => (chosenFormat.value = name)} />}
       {!ended && !slipDocked.value && (
-        <Button id="open-slip" aria-haspopup="dialog" onClick={() => (slipOpen.value = true)}>Slip<LegCount /></Button>
+        <Button id="open-slip" aria-haspopup="dialog" onClick={openSlip}>Slip<LegCount /></Button>
       )}
       {!ended && token.value && <Button kind="icon" id="sign-out" aria-label="Sign out" title="Sign out" onClick={signOut}><Icon name="leave" /></Button>}
     </>
@@ -101,13 +101,17 @@ function Refused() {
 function Panes() {
   const market = shownMarket();
   useShortcuts(onePane.value && market !== "");
+  const Pane = PANES[view.value];
   return (
-    <div class="panes" data-pane={market ? "market" : "list"}>
-      <List />
+    <div class={onePane.value ? "panes one-pane" : "panes"} data-pane={market ? "market" : "list"}>
+      <nav class="views" aria-label="Views">
+        {VIEWS.map(([name, label]) => <a key={name} id={`view-${name}`} href={linkTo("", name)} aria-current={name === view.value ? "page" : undefined}>{label}</a>)}
+      </nav>
+      <Pane />
       <Market key={market} id={market} />
       {slipDocked.value
         ? <aside class="dock" aria-label="Bet slip"><h2>Bet slip<LegCount /></h2><Slip /></aside>
-        : slipOpen.value && <Dialog title="Bet slip" onClose={() => (slipOpen.value = false)}><Slip /></Dialog>}
+        : slipOpen.value && <Dialog title="Bet slip" onClose={closeSlip}><Slip /></Dialog>}
     </div>
   );
 }
@@ -124,7 +128,7 @@ function useShortcuts(listCovered: boolean): void {
       if (event.key !== "Escape" && (event.key !== "/" || typing)) return;
       event.preventDefault();
       onceUncovered.current = event.key === "/" ? focusSearch : focusList;
-      if (listCovered) location.hash = "";
+      if (listCovered) location.hash = linkTo("");
       else onceUncovered.current();
     };
     addEventListener("keydown", onKeyDown);

@@ -1,6 +1,9 @@
-import { type Bet, type Quote, Refusal, type Selection, type Verdict } from "@oddspine/client";
-import { signal } from "@preact/signals";
-import { eventName, marketName, selectionName } from "./names.js";
+import { type Bet, type Quote, Refusal, type Verdict } from "@oddspine/client";
+import { effect, signal } from "@preact/signals";
+import { token } from "../shared/token.js";
+import type { Offer } from "./live.js";
+import { eventName, marketName, selectionLabel, sellerName } from "./names.js";
+import { oddsOf } from "./odds.js";
 import { session } from "./session.js";
 import { objection } from "./standing.js";
 
@@ -13,7 +16,17 @@ export interface Leg {
   /** The names are kept, as the market may go. */
   readonly name: string;
   readonly context: string;
+  readonly seller: string;
   readonly event: string;
+  /** The canonical market, or else its own. */
+  readonly family: string;
+  /** Its market's sizes count contracts that each pay 1, and not stakes. */
+  readonly inContracts: boolean;
+}
+
+/** A price as it was on show. */
+export interface Pick extends Offer {
+  readonly side: Side;
 }
 
 /** The writer's answers to the slip as it stood. */
@@ -35,6 +48,13 @@ interface Slip {
 
 export const slip = signal<Slip>({ legs: [], kind: "singles", stake: "" });
 
+// A slip belongs to whoever made it.
+let owner = token.peek();
+effect(() => {
+  if (token.value !== owner) slip.value = { legs: [], kind: "singles", stake: "" };
+  owner = token.value;
+});
+
 /** Any change drops the answer, which was for another slip. */
 export function changeSlip(some: Partial<Slip>): void {
   slip.value = { ...slip.value, answer: undefined, ...some };
@@ -52,18 +72,28 @@ export function removeLeg(key: string): void {
   changeSlip({ legs: slip.value.legs.filter((leg) => leg.key !== key) });
 }
 
-/** The quote is the one that was on show. */
-export function togglePick(quote: Quote, selection: Selection, side: Side): void {
+function legOf({ seen: { quote }, selection, side }: Pick): Leg | undefined {
   const { market, revision } = quote;
-  const key = keyOf(market, selection.id, side);
   const price = selection[side][0]?.[0];
-  const { legs } = slip.value;
-  if (isPicked(market, selection.id, side)) {
-    removeLeg(key);
-  } else if (price && legs.length < MOST_LEGS && session.value.live.subscription.usable(market, selection.id)) {
-    const names = { name: selectionName(selection), context: `${marketName(quote)} · ${eventName(quote)}`, event: quote.event.id || market };
-    changeSlip({ legs: [...legs, { key, bet: { market, selection: selection.id, side, price, revision }, ...names }] });
-  }
+  if (!price || !session.value.live.subscription.usable(market, selection.id)) return undefined;
+  return {
+    key: keyOf(market, selection.id, side), bet: { market, selection: selection.id, side, price, revision },
+    name: selectionLabel(quote, selection), context: `${marketName(quote)} · ${eventName(quote)}`, seller: sellerName(quote),
+    event: quote.event.id || market, family: quote.canonical ?? market, inContracts: ["contracts", "shares"].includes(quote.size_unit),
+  };
+}
+
+/** Adds all of the picks or none, so that the slip never has a part of an arbitrage. */
+export function pickAll(picks: readonly Pick[]): void {
+  const added = picks.flatMap((pick) => legOf(pick) ?? []);
+  const legs = [...slip.value.legs.filter(({ key }) => !added.some((leg) => leg.key === key)), ...added];
+  if (added.length === picks.length && legs.length <= MOST_LEGS) changeSlip({ legs });
+}
+
+export function togglePick(pick: Pick): void {
+  const { seen: { quote: { market } }, selection, side } = pick;
+  if (isPicked(market, selection.id, side)) removeLeg(keyOf(market, selection.id, side));
+  else pickAll([pick]);
 }
 
 /** A leg beside its market as that is now. */
@@ -73,6 +103,7 @@ export interface Review {
   readonly barred: string;
   /** What there is to accept, if the price has moved or the writer found the leg out of date. */
   readonly fresh?: Leg["bet"];
+  readonly quote?: Quote;
   readonly verdict?: Verdict;
 }
 
@@ -87,21 +118,33 @@ export function review(leg: Leg): Review {
   const price = selection[bet.side][0]?.[0];
   if (barred || !price) return { leg, verdict, barred: barred || "No price on offer" };
   const outdated = price !== bet.price || verdict?.reason === "stale_revision";
-  return { leg, verdict, barred, fresh: outdated ? { ...bet, price, revision: seen.quote.revision } : undefined };
+  return { leg, verdict, barred, quote: seen.quote, fresh: outdated ? { ...bet, price, revision: seen.quote.revision } : undefined };
 }
 
 export function accept(reviews: readonly Review[]): void {
-  changeSlip({ legs: reviews.map(({ leg, fresh }) => ({ ...leg, bet: fresh ?? leg.bet })) });
+  changeSlip({ legs: reviews.map(({ leg, fresh, quote }) => (fresh && quote ? { ...leg, bet: fresh, seller: sellerName(quote) } : leg)) });
 }
 
 export function isMultiple(): boolean {
   return slip.value.kind === "multiple" && slip.value.legs.length > 1;
 }
 
+/** The stake as a number, or undefined. A comma before one or two digits is a decimal mark, and "1,250" could mean either. */
+export function stakeAmount(): number | undefined {
+  const text = slip.value.stake.replace(/,(?=\d{0,2}$)/, ".");
+  return /^\d{0,9}(\.\d{0,6})?$/.test(text) && Number(text) > 0 ? Number(text) : undefined;
+}
+
+/** A leg with the size that the stake takes. */
+function sized({ bet, inContracts }: Leg): Bet {
+  const stake = stakeAmount();
+  return { ...bet, size: stake === undefined ? undefined : (inContracts ? stake * oddsOf(bet.price) : stake).toFixed(6) };
+}
+
 /** Why the slip cannot be checked as it is, or "". */
 export function flaw(): string {
   const { legs, stake } = slip.value;
-  if (stake && !(/^\d{0,9}(\.\d{0,6})?$/.test(stake) && Number(stake) > 0)) return "Write the stake as a number above zero, such as 12.50.";
+  if (stake && stakeAmount() === undefined) return "Write the stake as a number above zero, such as 12.50.";
   if (!isMultiple()) return "";
   if (legs.some((leg) => leg.bet.side === "lay")) return "A multiple takes only back prices.";
   const repeats = (ids: readonly string[]) => new Set(ids).size < ids.length;
@@ -110,15 +153,15 @@ export function flaw(): string {
   return repeats(legs.map((leg) => leg.bet.market)) ? "A multiple takes one selection from each market." : "";
 }
 
-/** Puts the slip to the writer: a multiple as one check, and singles each as their own, with the stake as the size. */
+/** Puts the slip to the writer: a multiple as one check, and singles each as their own. Every leg must have room for the stake. */
 export async function check(): Promise<void> {
   changeSlip({ answer: "awaited" });
   const asked = slip.value;
   const { client } = session.value;
   const verdicts = new Map<string, Verdict>();
   const checks = isMultiple()
-    ? [client.check({ legs: asked.legs.map((leg) => leg.bet) }).then(({ legs }) => legs?.forEach((verdict, i) => verdicts.set(asked.legs[i]?.key ?? "", verdict)))]
-    : asked.legs.map(async ({ key, bet }) => void verdicts.set(key, await client.check({ ...bet, size: asked.stake ? String(Number(asked.stake)) : undefined })));
+    ? [client.check({ legs: asked.legs.map(sized) }).then(({ legs }) => legs?.forEach((verdict, i) => verdicts.set(asked.legs[i]?.key ?? "", verdict)))]
+    : asked.legs.map(async (leg) => void verdicts.set(leg.key, await client.check(sized(leg))));
   const failed = (await Promise.allSettled(checks)).find((result) => result.status === "rejected");
   const failure = failed && (failed.reason instanceof Refusal ? failed.reason.detail : "the gateway did not answer");
   if (slip.value === asked) changeSlip({ answer: { time: new Date(), verdicts, failure } });

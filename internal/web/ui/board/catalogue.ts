@@ -1,6 +1,8 @@
 import type { Change, Quote, Subscription } from "@oddspine/client";
 import { signal } from "@preact/signals";
+import { isAiming } from "./aim.js";
 import { eventName, isCanonical, marketName } from "./names.js";
+import { isDead } from "./standing.js";
 
 /** An event and its markets. Its quotes are as old as its last change of shape, so their prices are not for show. */
 export interface Group {
@@ -23,6 +25,8 @@ export interface Shelf {
 /** The list changes its shape no more often than this. */
 const RESHELVE_MS = 500;
 const NO_START = Number.MAX_SAFE_INTEGER;
+/** These come before all other markets, the last of them first. */
+const FIRST_TYPES = ["total", "spread", "moneyline"];
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 /** Keeps markets grouped by event and in order. A change of price leaves it alone. */
@@ -42,7 +46,7 @@ export class Catalogue {
         this.#reshelve();
       } else if (this.#touched.size > 0 && !this.#due) {
         this.#due = true;
-        setTimeout(() => this.#reshelve(), RESHELVE_MS);
+        this.#reshelveSoon();
       }
     });
   }
@@ -63,6 +67,10 @@ export class Catalogue {
       this.#members.set(key, (this.#members.get(key) ?? new Set<string>()).add(market));
       this.#touched.add(key);
     }
+  }
+
+  #reshelveSoon(): void {
+    setTimeout(() => (isAiming() ? this.#reshelveSoon() : this.#reshelve()), RESHELVE_MS);
   }
 
   #reshelve(): void {
@@ -104,14 +112,14 @@ function changesShape({ quote: now, previous: was }: Change): boolean {
   const [a, b] = [now.event, was.event];
   return (
     now.canonical !== was.canonical || now.in_play !== was.in_play || now.name !== was.name || now.line !== was.line ||
-    now.recorded !== was.recorded || now.participant !== was.participant ||
+    now.recorded !== was.recorded || now.participant !== was.participant || now.main !== was.main || isDead(now) !== isDead(was) ||
     (now.status === "closed") !== (was.status === "closed") || now.selections.length !== was.selections.length ||
     a.id !== b.id || a.name !== b.name || a.start !== b.start || a.sport !== b.sport || a.league !== b.league
   );
 }
 
 function groupOf(key: string, quotes: Quote[]): Group | undefined {
-  const rank = (quote: Quote) => (isCanonical(quote) ? 0 : 2) + (quote.market_type === "moneyline" ? 0 : 1);
+  const rank = (quote: Quote) => (isCanonical(quote) ? 0 : 4) - FIRST_TYPES.indexOf(quote.market_type);
   quotes.sort((a, b) => rank(a) - rank(b) || collator.compare(marketName(a), marketName(b)) || byText(a.market, b.market));
   const [lead] = quotes;
   return lead && { key, quotes, name: eventName(lead), start: lead.event.start ?? NO_START, finished: quotes.every((q) => q.status === "closed") };

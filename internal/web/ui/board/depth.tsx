@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Dialog } from "../shared/dialog.js";
 import { Empty, Notice } from "../shared/panels.js";
 import { Live } from "./live.js";
-import { selectionName } from "./names.js";
+import { count, selectionLabel } from "./names.js";
 import { showPrice, showSize } from "./odds.js";
 import { newClient } from "./session.js";
 import { objection } from "./standing.js";
@@ -16,7 +16,7 @@ interface DepthProps {
   readonly onClose: () => void;
 }
 
-/** One selection's whole ladder. It has a stream of its own, so that the board's stays shallow. */
+/** All that is served of one selection's ladder. It has a stream of its own, so that the board's stays shallow. */
 export function Depth({ market, selection: id, onClose }: DepthProps) {
   const [live] = useState(() => new Live(newClient(MOST_LEVELS).subscribe({ markets: [market] })));
   useLayoutEffect(() => () => live.subscription.close(), []);
@@ -42,9 +42,13 @@ export function Depth({ market, selection: id, onClose }: DepthProps) {
     </table>
   );
   return (
-    <Dialog title={selectionName(selection)} onClose={onClose}>
+    <Dialog title={selectionLabel(seen.quote, selection)} onClose={onClose}>
       {barred && <Notice tone="warn" icon="lock">{barred}</Notice>}
       <div class="depth" tabIndex={0} role="group" aria-label="Depth">{side("Back", selection.back)}{side("Lay", selection.lay)}</div>
+      <p class="hint">
+        The service has {count(Math.max(selection.back.length, selection.lay.length), "level")} here. It keeps only as many as its <code>depth</code> setting
+        allows, so the venue may offer more.
+      </p>
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { Button } from "../shared/controls.js";
 import { Card } from "../shared/panels.js";
 import { Depth } from "./depth.js";
 import type { Seen } from "./live.js";
-import { count, selectionName } from "./names.js";
+import { count, selectionLabel } from "./names.js";
 import { showPrice, showSize } from "./odds.js";
 import { Price } from "./price.js";
 import { DEPTH } from "./session.js";
@@ -19,7 +19,7 @@ export function Ladders({ seen }: { readonly seen: Seen }) {
   const [limit, setLimit] = useState(ROWS_AT_ONCE);
   const [opened, setOpened] = useState<string | undefined>(undefined);
   const exchange = selections.some(({ back, lay }) => lay.length > 0 || back[0]?.[1]);
-  const hint = exchange && <span class="hint">{size_unit && `Sizes in ${size_unit}. `}Choose a name for its full depth</span>;
+  const hint = exchange && <span class="hint">{size_unit && `Sizes in ${size_unit}. `}Choose a name for every level that is kept</span>;
   return (
     <Card title={exchange ? "Ladders" : "Prices"} id="ladders" tools={hint}>
       <div class="table-scroll">
@@ -55,14 +55,16 @@ interface LadderProps {
 }
 
 function Ladder({ seen, selection, exchange, onOpen }: LadderProps) {
-  const { back, lay, last, volume } = selection;
+  const { back, lay, last, volume, sp, projected_sp: projected } = selection;
+  const label = selectionLabel(seen.quote, selection);
   const barred = objection(seen.standing, selection) !== "";
   const deeper = (levels: readonly Level[]) => Array.from({ length: DEPTH - 1 }, (_, i) => <Deeper level={levels[i + 1]} barred={barred} />);
-  const figures = [last && `Last ${showPrice(last)}`, volume && `${showSize(volume)} traded`].filter(Boolean).join(" · ");
+  const start = sp ? `SP ${showPrice(sp)}` : projected && `Projected SP ${showPrice(projected)}`;
+  const figures = [start, last && `Last ${showPrice(last)}`, volume && `${showSize(volume)} traded`].filter(Boolean).join(" · ");
   return (
     <tr>
       <th scope="row">
-        {exchange ? <button type="button" class="runner" aria-haspopup="dialog" onClick={onOpen}>{selectionName(selection)}</button> : selectionName(selection)}
+        {exchange ? <button type="button" class="runner" aria-haspopup="dialog" onClick={onOpen}>{label}</button> : label}
         {figures && <small class="muted figure">{figures}</small>}
       </th>
       {exchange && deeper(back).reverse()}

@@ -32,7 +32,7 @@ function NoRows() {
   if (shelf.groups.length === 0) return <Empty icon="chart" title="No markets yet">They appear here as soon as a feed sends them.</Empty>;
   return (
     <Empty icon="search" title="Nothing matches" action={<Button onClick={() => (filters.value = NO_FILTERS)}>Clear the filters</Button>}>
-      Try a team, a runner, a league or a market.
+      Try a team, a runner, a player, a league, a market or a bookmaker.
     </Empty>
   );
 }
@@ -77,7 +77,7 @@ function Grid({ rows }: { readonly rows: readonly Row[] }) {
 
   const shown = shownMarket();
   return (
-    <div class="rows" ref={scroller} role="grid" aria-label="Markets" aria-rowcount={rows.length} onKeyDown={onKeyDown} onFocusIn={onFocusIn}>
+    <div class="rows" ref={scroller} role="grid" aria-label="Markets" aria-rowcount={rows.length} data-steady onKeyDown={onKeyDown} onFocusIn={onFocusIn}>
       <div role="rowgroup" style={{ height: `${virtualizer.getTotalSize()}px` }}>
         {virtualizer.getVirtualItems().map(({ index, start, size }) => {
           const row = rows[index];

@@ -1,4 +1,4 @@
-import type { Quote, State, Subscription, Update } from "@oddspine/client";
+import type { Quote, Selection, State, Subscription, Update } from "@oddspine/client";
 import { batch, type Signal, signal } from "@preact/signals";
 import { type Standing, standingOf } from "./standing.js";
 
@@ -6,6 +6,18 @@ import { type Standing, standingOf } from "./standing.js";
 export interface Seen {
   readonly quote: Quote;
   readonly standing: Standing;
+}
+
+/** A selection in its market. */
+export interface Offer {
+  readonly seen: Seen;
+  readonly selection: Selection;
+}
+
+/** Finds a canonical market's selection among one seller's markets. An open one comes first. */
+export function offerOf(markets: readonly Seen[], key: string): Offer | undefined {
+  const offers = markets.flatMap((seen) => seen.quote.selections.filter((selection) => selection.key === key).map((selection) => ({ seen, selection })));
+  return offers.find(({ seen }) => seen.standing.state === "open") ?? offers[0];
 }
 
 /** A hidden tab gets no animation frames, and what waits for one must not pile up. */

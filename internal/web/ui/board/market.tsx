@@ -3,11 +3,13 @@ import type { Quote } from "@oddspine/client";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../shared/icon.js";
 import { Empty } from "../shared/panels.js";
+import { Age } from "./age.js";
 import { Ladders } from "./ladders.js";
 import type { Seen } from "./live.js";
+import { MainLineChart } from "./mainline.js";
 import { Movement } from "./movement.js";
-import { eventName, isCanonical, marketName, originName, words } from "./names.js";
-import { onePane } from "./route.js";
+import { eventName, isCanonical, marketName, originName, typeOf, words } from "./names.js";
+import { linkTo, onePane, view, VIEWS } from "./route.js";
 import { When } from "./row.js";
 import { session } from "./session.js";
 import { Sources } from "./sources.js";
@@ -23,7 +25,7 @@ export function Market({ id }: { readonly id: string }) {
   }, []);
   return (
     <section class="market" ref={pane} tabIndex={-1} aria-label="The selected market" data-shown={id} data-state={seen?.standing.state}>
-      <a class="market-back" href="#"><Icon name="back" />All markets</a>
+      <a class="market-back" href={linkTo("")}><Icon name="back" />{VIEWS.find(([name]) => name === view.value)?.[1]}</a>
       {!id && <Empty icon="chart" title="No market selected">Its sources, line movement and ladders appear here.</Empty>}
       {seen ? <Details seen={seen} /> : id && catalogue.shelf.value && (
         <Empty icon="search" title="This market is not on the board">It may have ended, or be outside what you may see. <code>{id}</code></Empty>
@@ -39,6 +41,7 @@ function Details({ seen }: { readonly seen: Seen }) {
   const sources = canonical ? catalogue.sourcesOf(canonical.quote).flatMap((id) => live.read(id) ?? []) : [];
   const comparison = canonical && sources.length > 0 && <Sources canonical={canonical.quote} markets={sources} />;
   const ladders = <Ladders seen={seen} />;
+  const type = typeOf(quote);
   const compareFirst = sources.length > 1;
   return (
     <>
@@ -46,6 +49,7 @@ function Details({ seen }: { readonly seen: Seen }) {
       <Status seen={seen} />
       {compareFirst ? comparison : ladders}
       <Movement market={quote.market} />
+      {(type === "spread" || type === "total") && <MainLineChart quote={quote} type={type} />}
       {compareFirst ? ladders : comparison}
       <p class="market-id muted">{quote.market} · revision <span class="figure">{quote.revision}</span></p>
     </>
@@ -71,7 +75,7 @@ function Status({ seen: { quote, standing } }: { readonly seen: Seen }) {
       <Icon name={icon} />
       <p role="status"><b>{label}</b>{standing.reason && `: ${standing.reason}`}</p>
       <span class="clip">
-        {isCanonical(quote) ? "Following" : "From"} {originName(quote)}
+        {isCanonical(quote) ? "Following" : "From"} {originName(quote)} · <Age quote={quote} />
         {quote.bet_delay_ms > 0 && ` · ${quote.bet_delay_ms / 1000} s bet delay`}
       </span>
     </div>

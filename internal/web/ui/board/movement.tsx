@@ -1,11 +1,11 @@
-import type { History, Point, Selection } from "@oddspine/client";
+import type { History, Point, Quote, Selection } from "@oddspine/client";
 import { signal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Chart } from "../shared/chart.js";
 import { Button, Segmented } from "../shared/controls.js";
 import { Card, Empty } from "../shared/panels.js";
 import { SERIES_COLOURS, seriesColour } from "../shared/plot.js";
-import { selectionName, showTime } from "./names.js";
+import { selectionLabel, sellerName, showTime } from "./names.js";
 import { format, oddsOf, showOdds, showPrice } from "./odds.js";
 import { replay, session } from "./session.js";
 import { extend, layOut, loadHistory, type Step, stepOfPoint, stepOfQuote } from "./trail.js";
@@ -27,47 +27,69 @@ export function Movement({ market }: { readonly market: string }) {
   const end = closed || replay.value ? (steps.at(-1)?.time ?? 0) : now;
 
   const selections = seen?.quote.selections ?? [];
-  const latest = steps.findLast((step) => step.prices?.size);
-  const lines = useMemo(() => shortest(selections, latest), [selections.length, history, latest === undefined]);
+  // Prices in the last moments of a race say who was winning, not who was fancied.
+  const ranking = history?.closing ? stepOfPoint(history.closing) : steps.findLast((step) => step.prices?.size);
+  const winners = selections.filter(({ status }) => status === "won").length;
+  const ids = useMemo(() => favourites(selections, ranking), [selections.length, winners, history, ranking === undefined]);
+  const lines = seen ? selections.filter(({ id }) => ids.includes(id)).map((selection) => ({ id: selection.id, name: selectionLabel(seen.quote, selection) })) : [];
   const { times, values, bands } = layOut(steps, lines.map((line) => line.id), end - Number(span.value), end);
-  const series = lines.map((line, i) => ({ name: selectionName(line), values: values[i] ?? [] }));
-  const marks = history?.closing && [{ time: history.closing.time, label: "Closing" }];
+  const series = lines.map((line, i) => ({ name: line.name, values: values[i] ?? [] }));
+  const closing = history?.closing && { ...history.closing, time: startOfPlay(history, history.closing) };
+  const marks = closing && [{ time: closing.time, label: "Closing" }];
   const tools = (
     <>
-      {lines.length < selections.length && <span class="hint">The {lines.length} shortest of {selections.length}</span>}
+      {lines.length < selections.length && <span class="hint">{winners > 0 ? "The winner and the favourites" : "The favourites"}: {lines.length} of {selections.length}</span>}
       <Segmented label="Time shown" value={span.value} options={SPANS} onChange={(value) => (span.value = value)} />
     </>
   );
   return (
     <Card title="Line movement" id="movement" tools={tools}>
       {times.length > 0
-        ? <Chart label={`Back prices over time, as ${format.value} odds`} height={HEIGHT_PX} {...{ times, series, bands, marks }} format={showOdds} stepped logarithmic />
+        ? <Chart label={`Back prices over time, as ${format.value} odds`} height={HEIGHT_PX} {...{ times, series, bands, marks }} format={showOdds} stepped scale="logarithmic" />
         : <Empty icon="chart" title="No open price yet" />}
       {history?.opening && <Milestone name="Opening" point={history.opening} lines={lines} />}
-      {history?.closing && <Milestone name="Closing" point={history.closing} lines={lines} />}
+      {closing && <Milestone name="Closing" point={closing} lines={lines} />}
+      {seen && <p class="footnote muted" data-sellers>{whosePrices(seen.quote, history)}</p>}
       {error && <p class="footnote warn">The history did not load: {error} <Button small onClick={retry}>Try again</Button></p>}
     </Card>
   );
 }
 
-function Milestone({ name, point, lines }: { readonly name: string; readonly point: Point; readonly lines: readonly Selection[] }) {
+/** The closing prices held until the market went in play, or else until it left off being open. */
+function startOfPlay({ previous, points }: History, closing: Point): number {
+  const later = [previous ?? [], points].flat().filter(({ revision }) => revision > closing.revision);
+  return (later.find((point) => point.in_play) ?? later[0] ?? closing).time;
+}
+
+/** A canonical market may have followed several sources in turn. */
+function whosePrices(quote: Quote, history: History | undefined): string {
+  const { quotes } = session.value.live.subscription;
+  const sources = new Set(history?.points.flatMap(({ source }) => source ?? []));
+  const earlier = new Set([...sources].map((source) => {
+    const known = quotes.get(source);
+    return known ? sellerName(known) : source.slice(0, source.indexOf(":"));
+  }));
+  earlier.delete(sellerName(quote));
+  return `The prices are from ${sellerName(quote)}${earlier.size > 0 ? `, and earlier from ${[...earlier].join(", ")}` : ""}.`;
+}
+
+function Milestone({ name, point, lines }: { readonly name: string; readonly point: Point; readonly lines: readonly Pick<Selection, "id" | "name">[] }) {
   const { prices } = stepOfPoint(point);
   return (
     <p class="footnote milestone figure" data-milestone={name}>
       <span class="muted">{name} · {showTime(point.time)}</span>
       {lines.map((line, i) => {
         const price = prices?.get(line.id);
-        return <span title={selectionName(line)}><i style={{ background: seriesColour(i) }} /><span class="spoken">{selectionName(line)}</span>{price ? showPrice(price) : "–"}</span>;
+        return <span title={line.name}><i style={{ background: seriesColour(i) }} /><span class="spoken">{line.name}</span>{price ? showPrice(price) : "–"}</span>;
       })}
     </p>
   );
 }
 
-/** As many of the favourites as there are colours, in display order. */
-function shortest(selections: readonly Selection[], step: Step | undefined): Selection[] {
-  const odds = ({ id }: Selection) => oddsOf(step?.prices?.get(id) ?? "1e9");
-  const favourites = selections.toSorted((a, b) => odds(a) - odds(b)).slice(0, SERIES_COLOURS);
-  return selections.filter((selection) => favourites.includes(selection));
+/** The IDs of any winner and then of the shortest prices, as many as there are colours. */
+function favourites(selections: readonly Selection[], step: Step | undefined): string[] {
+  const odds = ({ id, status, sp, last }: Selection) => (status === "won" ? 0 : oddsOf(sp ?? step?.prices?.get(id) ?? last ?? "1e9"));
+  return selections.toSorted((a, b) => odds(a) - odds(b)).slice(0, SERIES_COLOURS).map(({ id }) => id);
 }
 
 /** What this page has seen of a market, expiries included, and the gateway's time, which moves each second. */

@@ -11,8 +11,24 @@ export function eventName({ event, name, market }: Quote): string {
   return event.id ? `Event ${event.provider_id || event.id}` : name || market;
 }
 
-export function marketName({ name, market_type, market, line, period, participant }: Quote): string {
+/** Oddspine's type for the bet. */
+export function typeOf(quote: Quote): string {
+  return quote.canonical_type ?? quote.market_type;
+}
+
+export function isSpread(quote: Quote): boolean {
+  return typeOf(quote) === "spread" || typeOf(quote) === "stat_spread";
+}
+
+/** A spread's line has no sign here, because that is true of one side only. Each selection has its own. */
+export function marketName(quote: Quote): string {
+  const { name, market_type, market, line, period, participant } = quote;
   let text = name || words(market_type) || market;
+  if (line && isSpread(quote)) {
+    const size = line.replace("-", "");
+    const bare = text.replace(/(spread|handicap) [+-]?[\d.]+/i, "$1");
+    if (!bare.includes(size)) text = `${bare} ${Number(size) === 0 ? "" : "±"}${size}`;
+  }
   if (participant && market_type === "player_total" && !text.includes(participant)) text = `${participant} · ${text}`;
   if (line && !text.includes(line.replace("-", ""))) text += ` ${line}`;
   if (period && !text.toLowerCase().includes(period.replaceAll("_", " "))) text += ` · ${words(period)}`;
@@ -41,6 +57,45 @@ export function ruleText(rule: Rule): string {
 
 export function selectionName({ name, id }: Pick<Selection, "name" | "id">): string {
   return name || id;
+}
+
+export function signed(handicap: number): string {
+  const size = Number(Math.abs(handicap).toFixed(2));
+  return size === 0 ? "0" : `${handicap > 0 ? "+" : "−"}${size}`;
+}
+
+/** Whether a selection is the side that its quote calls home, if that can be told. */
+function isHome({ event, selections }: Quote, selection: Selection): boolean | undefined {
+  const sideOf = ({ id, name }: Selection) => [[event.home, "home"], [event.away, "away"]].findIndex(([team, key]) => name === team || id === key);
+  if (sideOf(selection) >= 0) return sideOf(selection) === 0;
+  const other = selections.length === 2 ? selections.find(({ id }) => id !== selection.id) : undefined;
+  return other && sideOf(other) >= 0 ? sideOf(other) === 1 : undefined;
+}
+
+/**
+ * A selection's own signed handicap, or a total's line, or "". A provider may have the sides the other way
+ * round, so a matched spread goes by the line in its canonical market's ID.
+ */
+export function lineOf(quote: Quote, selection: Selection): string {
+  const { key, name } = selection;
+  if (/^(yes|no)$/i.test(name)) return "";
+  if (!isSpread(quote)) return typeOf(quote).endsWith("total") ? quote.line ?? "" : "";
+  const matched = /spread@(-?[\d.]+)/.exec(quote.canonical ?? "")?.[1];
+  if (matched && (key === "home" || key === "away")) return signed(key === "home" ? Number(matched) : -Number(matched));
+  const home = isHome(quote, selection);
+  return quote.line && home !== undefined ? signed(home ? Number(quote.line) : -Number(quote.line)) : "";
+}
+
+/** A selection's line, unless its name has that already. */
+export function missingLine(quote: Quote, selection: Selection): string {
+  const line = lineOf(quote, selection);
+  const named = selection.name.match(/[+\-−]\d[\d.]*|(?<=(?:over|under) )[\d.]+|\d+\+/i);
+  return named ? "" : line;
+}
+
+/** What a bet on a selection is on, as in "Athletics +1.5". */
+export function selectionLabel(quote: Quote, selection: Selection): string {
+  return `${selectionName(selection)} ${missingLine(quote, selection)}`.trimEnd();
 }
 
 export function isCanonical(quote: Quote): boolean {

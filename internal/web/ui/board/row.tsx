@@ -1,4 +1,5 @@
 import type { Quote } from "@oddspine/client";
+import { Age } from "./age.js";
 import { count, eventName, isCanonical, marketName, originName, showTime, words } from "./names.js";
 import { Price } from "./price.js";
 import { linkTo } from "./route.js";
@@ -51,6 +52,7 @@ export function MarketRow(props: Place & { readonly current: boolean; readonly s
   const { quote, standing } = seen;
   const { label, tone } = STATES[standing.state];
   const running = quote.selections.filter((selection) => selection.status !== "removed");
+  if (running.length > PRICES_IN_ROW) running.sort((a, b) => Number(b.status === "won") - Number(a.status === "won"));
   const origin = isCanonical(quote) ? `via ${originName(quote)}` : originName(quote);
   return (
     <div class="row market-row" {...placed(props)} aria-selected={props.shown} data-market={quote.market} data-state={standing.state} data-reasons={quote.reasons.join(" ")}>
@@ -59,7 +61,7 @@ export function MarketRow(props: Place & { readonly current: boolean; readonly s
           <span class="spoken">{eventName(quote)}, </span>
           <span class="clip" title={marketName(quote)}>{marketName(quote)}</span>
           {standing.state === "open"
-            ? <small class="neutral">{origin}{running.length > PRICES_IN_ROW && ` · ${count(running.length, "selection")}`}</small>
+            ? <small class="neutral">{origin} · <Age quote={quote} />{running.length > PRICES_IN_ROW && ` · ${count(running.length, "selection")}`}</small>
             : <small class={tone}><b>{label}</b>{standing.reason && `: ${standing.reason}`}</small>}
         </a>
       </div>

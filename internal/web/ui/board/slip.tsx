@@ -1,27 +1,19 @@
 import "./slip.css";
-import type { Outcome, Verdict } from "@oddspine/client";
+import type { Verdict } from "@oddspine/client";
+import { useEffect, useState } from "preact/hooks";
 import { Button, Segmented } from "../shared/controls.js";
 import { Icon } from "../shared/icon.js";
+import { describeOutcome } from "../shared/outcomes.js";
 import { Empty, Notice } from "../shared/panels.js";
-import { accept, type Answer, changeSlip, check, flaw, isMultiple, MOST_LEGS, removeLeg, type Review, review, slip } from "./bets.js";
+import { Age } from "./age.js";
+import { accept, type Answer, changeSlip, check, flaw, isMultiple, MOST_LEGS, removeLeg, type Review, review, slip, stakeAmount } from "./bets.js";
 import { oddsOf, showOdds, showPrice } from "./odds.js";
 import { replay, session } from "./session.js";
 
 const KINDS = [["singles", "Singles"], ["multiple", "Multiple"]] as const;
 
-const OUTCOMES: Partial<Record<string, string>> = {
-  ok: "the price stood",
-  unknown_market: "there is no such market",
-  unknown_selection: "there is no such selection",
-  closed: "the market is closed",
-  suspended: "it is suspended",
-  expired: "the feed has shown no sign of life in time",
-  stale_revision: "more than the price has changed since you picked it",
-  no_price: "nothing is on offer",
-  price_changed: "the price has changed",
-  no_size: "less than your stake is on offer",
-  same_market: "another leg is on the same market",
-} satisfies Record<Outcome, string>;
+/** How long a change must have been on show before it can be accepted. */
+const READING_MS = 800;
 
 export function Slip() {
   const { legs, kind, answer } = slip.value;
@@ -40,7 +32,7 @@ export function Slip() {
   );
 }
 
-function LegCard({ leg: { key, bet, name, context }, barred, fresh, verdict }: Review) {
+function LegCard({ leg: { key, bet, name, context, seller }, barred, fresh, quote, verdict }: Review) {
   const moved = fresh && fresh.price !== bet.price;
   return (
     <li class="leg" data-verdict={verdict?.reason} data-changed={fresh ? "" : undefined}>
@@ -51,6 +43,7 @@ function LegCard({ leg: { key, bet, name, context }, barred, fresh, verdict }: R
       </span>
       <Button kind="icon" small aria-label={`Remove ${name}`} onClick={() => removeLeg(key)}><Icon name="close" /></Button>
       <small class="muted">{context}</small>
+      <small class="muted">{seller}{quote && !moved && <> · <Age quote={quote} /></>}</small>
       {verdict && <p class={verdict.accepted ? "good" : "bad"}><Icon name={verdict.accepted ? "check" : "close"} />{inWords(verdict)}</p>}
       {barred && <p class="warn"><Icon name="lock" />{barred}</p>}
       {moved && <p class="warn"><Icon name="alert" />The price has {verdict ? "since " : ""}{oddsOf(fresh.price) > oddsOf(bet.price) ? "lengthened" : "shortened"}</p>}
@@ -60,7 +53,7 @@ function LegCard({ leg: { key, bet, name, context }, barred, fresh, verdict }: R
 
 function inWords({ accepted, reason, bet_delay_ms }: Verdict): string {
   const delay = accepted && bet_delay_ms > 0 ? `, with a bet delay of ${bet_delay_ms / 1000} s` : "";
-  return `${accepted ? "Passed" : "Refused"}: ${OUTCOMES[reason] ?? reason}${delay}`;
+  return `${accepted ? "Passed" : "Refused"}: ${describeOutcome(reason)}${delay}`;
 }
 
 /** Why no slip at all can be checked here, or "". */
@@ -76,11 +69,12 @@ function Totals({ reviews }: { readonly reviews: readonly Review[] }) {
   const factor = odds.reduce((a, b) => (isMultiple() ? a * b : a + b));
   const changed = reviews.some((leg) => leg.fresh);
   const priced = !flaw() && !changed && reviews.every(({ leg, barred }) => !barred && leg.bet.side === "back");
-  const idle = obstacle === "" && answer !== "awaited";
+  // Singles on one market cannot all win.
+  const payable = priced && new Set(legs.map((leg) => leg.family)).size === legs.length ? stakeAmount() : undefined;
+  const idle = obstacle === "" && !changed && answer !== "awaited";
   const submit = (event: Event) => {
     event.preventDefault();
-    if (changed) accept(reviews);
-    else if (idle) void check();
+    if (idle) void check();
   };
   return (
     <form class="totals" onSubmit={submit}>
@@ -89,15 +83,29 @@ function Totals({ reviews }: { readonly reviews: readonly Review[] }) {
         <span class="muted">{legs.length > 1 && !isMultiple() ? "Stake on each" : "Stake"}</span>
         <input class="input figure" id="stake" inputMode="decimal" autocomplete="off" placeholder="Optional" maxLength={16} value={stake} onInput={(event) => changeSlip({ stake: event.currentTarget.value.trim() })} />
       </label>
-      <p><span class="muted">Would return</span><b class="figure">{priced && stake ? (Number(stake) * factor).toFixed(2) : "–"}</b></p>
+      <p><span class="muted">Would return</span><b class="figure">{payable ? (payable * factor).toFixed(2) : "–"}</b></p>
       {obstacle && <Notice tone="warn" icon="alert">{obstacle}</Notice>}
       <div>
         <Button onClick={() => changeSlip({ legs: [] })}>Clear</Button>
-        <Button kind="primary" type="submit" id={changed ? "accept" : "check"} aria-disabled={!changed && !idle}>
-          {changed ? "Accept the changes" : `Check ${legs.length > 1 && !isMultiple() ? "these bets" : "this bet"}`}
-        </Button>
+        <Button kind="primary" type="submit" id="check" aria-disabled={!idle}>Check {legs.length > 1 && !isMultiple() ? "these bets" : "this bet"}</Button>
       </div>
+      {changed && <Accept key={reviews.map(({ fresh }) => fresh?.price).join()} reviews={reviews} />}
     </form>
+  );
+}
+
+/** Give it the new prices as its key. A press that began before they were on show then accepts nothing. */
+function Accept({ reviews }: { readonly reviews: readonly Review[] }) {
+  const [read, setRead] = useState(false);
+  const [pressedEarly, setPressedEarly] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setRead(true), READING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    <Button id="accept" aria-disabled={!read} onPointerDown={() => setPressedEarly(!read)} onClick={({ detail: clicks }) => read && !(clicks > 0 && pressedEarly) && accept(reviews)}>
+      Accept the changes
+    </Button>
   );
 }
 

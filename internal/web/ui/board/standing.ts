@@ -41,6 +41,13 @@ export function standingOf(quote: Quote, why: Unusable | undefined): Standing {
   return { state: "expired", reason: why === "disconnected" ? "no connection" : "no sign of life from the feed" };
 }
 
+const SETTLED: readonly SelectionStatus[] = ["won", "placed", "lost", "void"];
+
+/** It has closed or been withdrawn with no result, as when a bookmaker has moved to another line. */
+export function isDead({ status, reasons, selections }: Quote): boolean {
+  return (status === "closed" || reasons.includes("absent")) && !selections.some((selection) => SETTLED.includes(selection.status));
+}
+
 export function describe({ state, reason }: Standing): string {
   return reason ? `${STATES[state].label}: ${reason}` : STATES[state].label;
 }

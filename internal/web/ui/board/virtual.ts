@@ -2,20 +2,25 @@ import {
   defaultRangeExtractor, elementScroll, observeElementOffset, observeElementRect, type Range, Virtualizer,
 } from "@tanstack/virtual-core";
 import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Row } from "./rows.js";
 
-const HEADING_PX = 34;
-const MARKET_PX = 48;
+/** A row, with its height in pixels. */
+export interface Sized {
+  readonly key: string;
+  readonly size: number;
+}
+
+/** Room for the heading above a row that the keys have moved to. */
+const TOP_PADDING_PX = 34;
 
 /** Says which rows to draw: those in sight, and the one at `kept`, which may hold the focus. */
-export function useVirtualRows(rows: readonly Row[], kept: number) {
+export function useVirtualRows(rows: readonly Sized[], kept: number) {
   const scroller = useRef<HTMLDivElement>(null);
   const [, setDrawn] = useState(0);
   const options = {
-    count: rows.length, overscan: 4, scrollPaddingStart: HEADING_PX,
+    count: rows.length, overscan: 4, scrollPaddingStart: TOP_PADDING_PX,
     observeElementRect, observeElementOffset, scrollToFn: elementScroll,
     getScrollElement: () => scroller.current,
-    estimateSize: (index: number) => (rows[index]?.heading ? HEADING_PX : MARKET_PX),
+    estimateSize: (index: number) => rows[index]?.size ?? 0,
     // The virtualizer measures anew when this function is another.
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     rangeExtractor: useCallback(
@@ -36,7 +41,7 @@ export function useVirtualRows(rows: readonly Row[], kept: number) {
 }
 
 /** How far new rows have moved the one at the top of the window. To scroll so far keeps the reader's place. */
-function useDrift(virtualizer: Virtualizer<HTMLDivElement, HTMLDivElement>, rows: readonly Row[]): number {
+function useDrift(virtualizer: Virtualizer<HTMLDivElement, HTMLDivElement>, rows: readonly Sized[]): number {
   const before = useRef(rows);
   const changed = before.current !== rows;
   before.current = rows;
@@ -49,7 +54,7 @@ function useDrift(virtualizer: Virtualizer<HTMLDivElement, HTMLDivElement>, rows
       // A row that has gone far, as a finished event does, is not followed.
       return Math.abs(start - top.start) < innerHeight * 4 ? start - top.start : 0;
     }
-    start += row.heading ? HEADING_PX : MARKET_PX;
+    start += row.size;
   }
   return 0;
 }

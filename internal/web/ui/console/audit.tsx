@@ -2,12 +2,11 @@ import { useSignal } from "@preact/signals";
 import { Badge, Button, type Tone } from "../shared/controls.js";
 import { Card, Empty, Table } from "../shared/panels.js";
 import { get } from "./api.js";
-import { Heading, Loaded, When } from "./parts.js";
+import { Heading, Loaded, PAGE, When } from "./parts.js";
 import { usePoll } from "./poll.js";
 import type { Action } from "./replies.js";
 import { capital, sentence } from "./words.js";
 
-const PAGE = 25;
 const TONES: Partial<Record<string, Tone>> = { hold: "warn", release: "good", resync: "accent", handoff: "accent", map: "accent" };
 
 function Actions({ actions }: { readonly actions: readonly Action[] }) {
@@ -16,8 +15,7 @@ function Actions({ actions }: { readonly actions: readonly Action[] }) {
       <Table label="Operators’ actions" rows={actions} keyOf={(row) => String(row.position)} columns={[
         { title: "Time", cell: (row) => <When time={row.time} /> },
         { title: "Action", cell: (row) => <Badge tone={row.refusal ? "neutral" : TONES[row.action]}>{capital(row.action)}</Badge> },
-        { title: "By", cell: (row) => row.by ?? "–" },
-        { title: "Detail", cell: (row) => <>{row.detail}{row.refusal && <p class="refusal">Refused. {sentence(row.refusal)}</p>}</> },
+        { title: "What happened", cell: (row) => <>{row.sentence}{row.refusal && <p class="refusal">Refused. {sentence(row.refusal)}</p>}</> },
       ]} />
     </div>
   );

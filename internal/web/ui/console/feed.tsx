@@ -45,7 +45,7 @@ function Figures({ feed }: { readonly feed: Feed }) {
     <Facts facts={[
       ["Open", counted ? figure(feed.open) : "–"],
       ["Suspended", counted ? figure(feed.suspended) : "–"],
-      ["Followed", counted ? figure(feed.followed) : "–"],
+      ["Canonical", counted ? figure(feed.followed) : "–"],
       ["Quiet for", timed ? duration(worst(feed, "silence_ms")) : "–"],
       ["Epoch", only ? only.epoch : "–"],
       ["Sequence", only ? figure(only.seq) : "–"],

@@ -5,7 +5,9 @@ import { Empty } from "../shared/panels.js";
 import { token, TokenPrompt } from "../shared/token.js";
 import { locked } from "./api.js";
 import { AuditView } from "./audit.js";
-import { Toast } from "./commands.js";
+import { NamePrompt, Toasts } from "./commands.js";
+import { coverages, useCoverage } from "./coverage.js";
+import { DisputesView } from "./disputes.js";
 import { findings } from "./findings.js";
 import { Glyph } from "./glyph.js";
 import { HoldsView } from "./holds.js";
@@ -14,6 +16,7 @@ import { OverviewView } from "./overview.js";
 import { ReconciliationView } from "./reconciliation.js";
 import { ReplayView } from "./replay.js";
 import { lastOverview, overview, service } from "./service.js";
+import { Shards } from "./stops.js";
 import { Tools } from "./topbar.js";
 import { Verdict, VerdictLine } from "./verdict.js";
 import { capital, figure, moment } from "./words.js";
@@ -24,6 +27,7 @@ const VIEWS = [
   { name: "overview", glyph: "pulse", View: OverviewView },
   { name: "holds", glyph: "pause", View: HoldsView },
   { name: "matching", glyph: "link", View: MatchingView },
+  { name: "disputes", glyph: "scales", View: DisputesView },
   { name: "replay", glyph: "rewind", View: ReplayView },
   { name: "reconciliation", glyph: "compare", View: ReconciliationView },
   { name: "audit", glyph: "list", View: AuditView },
@@ -58,11 +62,14 @@ function Navigation() {
 }
 
 function Content() {
+  // The verdict names this hold.
+  useCoverage(lastOverview.value?.holds.find((hold) => !hold.everything) ?? {});
   if (writerless.value) {
     return (
       <div class="view view-alone">
         <Verdict />
-        <div class="card"><Empty title="There is no writer here">Feeds, holds, matching, replay and the audit list are in the console of the shard’s writer.</Empty></div>
+        <Shards always />
+        <div class="card"><Empty title="There is no writer here">Feeds, narrower holds, matching, disputes, replay and the audit list are in the console of the shard’s writer.</Empty></div>
       </div>
     );
   }
@@ -72,6 +79,7 @@ function Content() {
       <Navigation />
       <div class="view">
         {name === "overview" ? <Verdict /> : <VerdictLine />}
+        <Shards />
         <View />
       </div>
     </div>
@@ -92,10 +100,11 @@ function SignIn() {
 
 function Console() {
   if (locked.value) return <Shell name="Console"><SignIn /></Shell>;
-  return <Shell name="Console" tools={!writerless.value && <Tools />}><Content /><Toast /></Shell>;
+  return <Shell name="Console" tools={<Tools />}><Content /><NamePrompt /><Toasts /></Shell>;
 }
 
 effect(() => (locked.value ? undefined : service.start()));
+effect(() => (locked.value ? undefined : coverages.start()));
 effect(() => {
   document.title = `${locked.value ? "Sign in" : findings.value[0]?.headline ?? ""} · Oddspine console`;
 });

@@ -4,26 +4,25 @@ import { Badge, Button } from "../shared/controls.js";
 import { Card, Empty } from "../shared/panels.js";
 import { get, post } from "./api.js";
 import { useCommand } from "./commands.js";
-import { Heading, Loaded } from "./parts.js";
-import { usePoll } from "./poll.js";
-import type { Source, Suggestion } from "./replies.js";
-import { capital, figure } from "./words.js";
-
-const PAGE = 25;
-const startTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
-
-/** The writer visits every event to list the queue, so with many it is asked seldom. */
-const sparingly = (tookMs: number) => Math.min(Math.max(5000, 50 * tookMs), 60_000);
-
-type Decision = "accept" | "reject";
+import { useCoverage } from "./coverage.js";
+import { Decisions, RULINGS, Spellings } from "./decisions.js";
+import { Heading, Loaded, More, PAGE } from "./parts.js";
+import { sparingly, usePoll } from "./poll.js";
+import type { Decision, Review, Source, Suggestion } from "./replies.js";
+import { capital, figure, startTime } from "./words.js";
 
 function Side({ source }: { readonly source: Source }) {
   const { key, home, away, name, sport, league, start, date, venue } = source;
+  const coverage = useCoverage({ event: key });
   return (
     <div class="side">
       <code class="muted">{key}</code>
       <strong>{home && away ? <>{home} <span class="muted">v</span> {away}</> : name ?? "No name"}</strong>
       <span class="muted">{[league, venue, sport && capital(sport), start ? startTime.format(start) : date].filter(Boolean).join(" · ")}</span>
+      <p class="side-prices">
+        {coverage?.prices?.slice(0, 4).map((offer) => <span key={offer.name}>{offer.name} <b class="figure">{Number(offer.price).toFixed(2)}</b></span>) ??
+          <span class="muted">{coverage ? "No price for the winner" : "…"}</span>}
+      </p>
     </div>
   );
 }
@@ -31,17 +30,17 @@ function Side({ source }: { readonly source: Source }) {
 interface PairProps {
   readonly suggestion: Suggestion;
   readonly decision: Decision | undefined;
-  readonly onDecided: (decision: Decision) => void;
+  readonly onChange: () => Promise<void>;
 }
 
-function Pair({ suggestion: { id, source, target, ruling, why, agreed }, decision, onDecided }: PairProps) {
+function Pair({ suggestion: { id, source, target, ruling, why, agreed }, decision, onChange }: PairProps) {
   const [busy, run] = useCommand();
   const row = useRef<HTMLLIElement>(null);
   const remember = useSignal(false);
-  const decide = (chosen: Decision) => run(async () => {
+  const decide = (chosen: "accept" | "reject") => run(async () => {
     await post(`map/${chosen}`, { ids: [id], remember: chosen === "accept" && remember.value });
+    await onChange();
     row.current?.focus();
-    onDecided(chosen);
   });
   return (
     <li class="pair" ref={row} tabIndex={-1} data-key={id}>
@@ -50,7 +49,7 @@ function Pair({ suggestion: { id, source, target, ruling, why, agreed }, decisio
       <Side source={source} />
       <Side source={target} />
       <div class="pair-actions" aria-live="polite">
-        {decision ? <Badge tone={decision === "accept" ? "good" : "neutral"} dot>{decision === "accept" ? "Accepted: one event" : "Rejected: two events"}</Badge> : (
+        {decision ? <Badge tone={decision.ruling === "different" ? "neutral" : "good"} dot>{RULINGS[decision.ruling]}</Badge> : (
           <>
             {source.home && (
               <label class="muted">
@@ -66,41 +65,43 @@ function Pair({ suggestion: { id, source, target, ruling, why, agreed }, decisio
   );
 }
 
-/** Keeps each row in its place, even once it is decided, so that a second click cannot land on another pair. */
-function inPlace(shown: readonly Suggestion[], queue: readonly Suggestion[], decided: ReadonlyMap<string, Decision>): Suggestion[] {
-  const fresh = new Map(queue.map((suggestion) => [suggestion.id, suggestion]));
-  const kept = shown.flatMap((old) => fresh.get(old.id) ?? (decided.has(old.id) ? old : []));
-  for (const { id } of shown) fresh.delete(id);
+function decisionOn({ source, target }: Suggestion, decisions: readonly Decision[]): Decision | undefined {
+  const keys = [source.key, target.key];
+  return decisions.find((decision) => keys.includes(decision.source) && keys.includes(decision.target));
+}
+
+/** Keeps each row in its place while its decision stands, so that a second click cannot land on another pair. */
+function inPlace(shown: readonly Suggestion[], { suggestions, decisions }: Review): Suggestion[] {
+  const pairOf = ({ source, target }: Suggestion) => [source.key, target.key].sort().join("\n");
+  const fresh = new Map(suggestions.map((suggestion) => [pairOf(suggestion), suggestion]));
+  const kept = shown.flatMap((old) => fresh.get(pairOf(old)) ?? (decisionOn(old, decisions) ? old : []));
+  for (const old of shown) fresh.delete(pairOf(old));
   return [...kept, ...fresh.values()];
 }
 
 export function MatchingView() {
-  const decided = useSignal<ReadonlyMap<string, Decision>>(new Map());
   const most = useSignal(PAGE);
-  const poll = usePoll<readonly Suggestion[]>(async (shown = []) => {
-    const { suggestions } = await get<{ suggestions: Suggestion[] }>("map/suggestions");
-    return inPlace(shown, suggestions, decided.value);
+  const poll = usePoll<Review & { readonly rows: readonly Suggestion[] }>(async (last) => {
+    const review = await get<Review>("map/review");
+    return { ...review, rows: inPlace(last?.rows ?? [], review) };
   }, sparingly);
-  const waiting = poll.value.value?.filter(({ id }) => !decided.value.has(id)).length;
+  const review = poll.value.value;
+  const refresh = () => poll.refresh();
   return (
     <>
       <Heading title="Matching">Pairs that may be one event stay apart until you decide. Accept only if they are the same game.</Heading>
-      <Card title="Review queue" id="queue" tools={waiting !== undefined && <span class="muted">{figure(waiting)} waiting</span>}>
+      <Card title="Review queue" id="queue" tools={review && <span class="muted">{figure(review.suggestions.length)} waiting</span>}>
         <Loaded poll={poll}>
-          {(pairs) => pairs.length === 0 ? <Empty icon="check" title="Nothing waits for review">Pairs that matching is unsure of appear here.</Empty> : (
+          {({ rows, decisions }) => rows.length === 0 ? <Empty icon="check" title="Nothing waits for review">Pairs that matching is unsure of appear here.</Empty> : (
             <>
-              <ul>
-                {pairs.slice(0, most.value).map((pair) => (
-                  <Pair key={pair.id} suggestion={pair} decision={decided.value.get(pair.id)} onDecided={(decision) => (decided.value = new Map(decided.value).set(pair.id, decision))} />
-                ))}
-              </ul>
-              {pairs.length > most.value && (
-                <div class="pager"><span class="muted">{most.value} of {figure(pairs.length)}</span><Button onClick={() => (most.value += PAGE)}>Show more</Button></div>
-              )}
+              <ul>{rows.slice(0, most.value).map((pair) => <Pair key={pair.id} suggestion={pair} decision={decisionOn(pair, decisions)} onChange={refresh} />)}</ul>
+              <More shown={most} total={rows.length} />
             </>
           )}
         </Loaded>
       </Card>
+      {review && <Decisions review={review} onChange={refresh} />}
+      {review && review.spellings.length > 0 && <Spellings spellings={review.spellings} onChange={refresh} />}
     </>
   );
 }

@@ -20,7 +20,7 @@ function markets({ feeds, counted_ms: age }: Overview, status: "open" | "suspend
 }
 
 const TILES: readonly (readonly [name: string, read: (seen: Overview) => Reading])[] = [
-  ["Open markets", (seen) => markets(seen, "open", `Across ${count(seen.feeds.length, "feed")}`)],
+  ["Open markets", (seen) => markets(seen, "open", `Of ${count(seen.feeds.length, "feed")}, not counting canonical markets`)],
   ["Suspended", (seen) => markets(seen, "suspended", `${figure(Object.values(seen.faulted).reduce((a: number, b) => a + (b ?? 0), 0))} by a fault`)],
   ["Last reconciliation", ({ reconciliation: last }) => (last ? [OUTCOMES[last.outcome], `At ${moment(last.time)}`] : ["–", "None since the start"])],
   ["Store", ({ storage }) => [bytes(storage.bytes), storage.free_bytes < 0 ? "Free space unknown" : `${bytes(storage.free_bytes)} free`]],

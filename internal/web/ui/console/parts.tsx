@@ -1,11 +1,12 @@
 import "./parts.css";
+import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { Badge, type Tone } from "../shared/controls.js";
+import { Badge, Button, type Tone } from "../shared/controls.js";
 import { Empty, Failure, Notice } from "../shared/panels.js";
 import { Glyph } from "./glyph.js";
 import type { Poll } from "./poll.js";
 import { isCurrent } from "./service.js";
-import { moment, sentence } from "./words.js";
+import { figure, moment, sentence } from "./words.js";
 
 export function Heading({ title, tools, children }: { readonly title: string; readonly tools?: ComponentChildren; readonly children: ComponentChildren }) {
   return (
@@ -33,6 +34,14 @@ export function Loaded<T>({ poll, children }: { readonly poll: Poll<T>; readonly
       <div class={old ? "loaded old" : "loaded"}>{children(value)}</div>
     </>
   );
+}
+
+export const PAGE = 25;
+
+/** Lengthens a list by a page. */
+export function More({ shown, total }: { readonly shown: Signal<number>; readonly total: number }) {
+  if (total <= shown.value) return null;
+  return <div class="pager"><span class="muted">{shown.value} of {figure(total)}</span><Button onClick={() => (shown.value += PAGE)}>Show more</Button></div>;
 }
 
 export function Facts({ facts }: { readonly facts: readonly (readonly [name: string, value: ComponentChildren])[] }) {

@@ -5,6 +5,9 @@ import { Refusal } from "./api.js";
 /** Milliseconds from an answer to the next question, which may depend on how long the answer took. */
 type Pause = number | ((tookMs: number) => number);
 
+/** For questions that take the writer's time: the longer one takes, the more seldom it is asked. */
+export const sparingly = (tookMs: number) => Math.min(Math.max(2000, 50 * tookMs), 60_000);
+
 /** Asks the same question again and again, never with two of its own under way. */
 export class Poll<T> {
   /** The last answer. It outlives a failure. */

@@ -10,12 +10,12 @@ import { capital, count, duration, sentence } from "./words.js";
 
 const TONES: Record<Outcome, Tone> = { agreed: "good", differed: "bad", failed: "warn" };
 /** A run downloads every market from each gateway. */
-const RUN_PATIENCE_MS = 600_000;
+const RUN_TIMEOUT_MS = 600_000;
 
 function finding({ problem, comparison }: GatewayResult): string {
   if (!comparison) return `was not compared. ${sentence(problem ?? "no cause was given")}`;
   const { total, gateway: { markets, active_selections: selections } } = comparison;
-  const serves = `${count(markets, "market")} with ${count(selections, "active selection")}`;
+  const serves = `${count(markets, "market")}, counting canonical and closed ones, with ${count(selections, "active selection")}`;
   return total === 0 ? `agrees: ${serves}.` : `has ${count(total, "difference")}. It serves ${serves}.`;
 }
 
@@ -62,7 +62,7 @@ export function ReconciliationView() {
   const poll = usePoll(() => get<{ reconciliations: Run[] }>("reconciliations"), 2000);
   const [busy, run] = useCommand();
   const fixing = useSignal(false);
-  const reconcile = (fix: boolean) => run(() => post("reconciliations", { fix }, RUN_PATIENCE_MS).then(() => poll.refresh()));
+  const reconcile = (fix: boolean) => run(() => post("reconciliations", { fix }, RUN_TIMEOUT_MS).then(() => poll.refresh()));
   const tools = (
     <>
       <Button id="fix" aria-disabled={busy} onClick={() => (fixing.value = !busy)}>Run and fix</Button>

@@ -40,8 +40,33 @@ export interface Hold extends Scope {
   readonly time: number;
 }
 
+export interface Found extends Scope {
+  /** Absent if no feed lists it. */
+  readonly name?: string;
+  readonly league?: string;
+  readonly start?: number;
+}
+
+export interface Coverage extends Found {
+  readonly markets: number;
+  readonly sellers?: readonly string[];
+  /** Who else offers the same bets, and the scope that covers them too. */
+  readonly still_open?: readonly string[];
+  readonly wider?: Scope;
+  readonly parts?: readonly Found[];
+  readonly prices?: readonly { readonly name: string; readonly price: string }[];
+}
+
+/** A shard's holds on everything, or why they are not known. */
+export interface ShardStops {
+  readonly shard: string;
+  readonly holds: readonly Hold[];
+  readonly unknown?: string;
+}
+
 export interface HoldReceipt {
   readonly markets: number;
+  readonly still_open?: readonly string[];
   readonly remaining?: readonly Hold[];
   readonly unconfirmed?: readonly { readonly shard: string; readonly cause: string }[];
 }
@@ -59,7 +84,10 @@ export interface Overview {
   readonly holds: readonly Hold[];
   readonly hold_count: number;
   readonly storage: { readonly bytes: number; readonly free_bytes: number; readonly oldest_time: number; readonly halted?: string };
-  readonly reconciliation?: { readonly outcome: Outcome; readonly time: number; readonly differences: number; readonly mended?: boolean };
+  readonly reconciliation?: {
+    readonly outcome: Outcome; readonly time: number; readonly differences: number; readonly mended?: boolean;
+    readonly unmended?: readonly { readonly url: string; readonly time: number; readonly differences: number }[];
+  };
   readonly demo?: { readonly board?: string; readonly providers: Readonly<Partial<Record<string, Condition>>> };
 }
 
@@ -104,6 +132,27 @@ export interface Suggestion {
   /** What speaks against the pair, and what speaks for it. */
   readonly why: string;
   readonly agreed: string;
+}
+
+export interface Decision {
+  readonly source: string;
+  readonly target: string;
+  readonly ruling: "same" | "swapped" | "different";
+}
+
+export interface Spelling {
+  readonly sport: string;
+  readonly spelling: string;
+  readonly name: string;
+}
+
+export interface Review {
+  readonly suggestions: readonly Suggestion[];
+  readonly decisions: readonly Decision[];
+  /** Those that the decisions name. */
+  readonly sources: readonly Source[];
+  readonly spellings: readonly Spelling[];
+  readonly markets: readonly { readonly source: string; readonly target: string }[];
 }
 
 export interface ReplayReport {
@@ -165,6 +214,6 @@ export interface Action {
   readonly time: number;
   readonly by?: string;
   readonly action: string;
-  readonly detail: string;
+  readonly sentence: string;
   readonly refusal?: string;
 }

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { get, Refusal } from "./api.js";
 import { Poll } from "./poll.js";
-import type { Overview, Status } from "./replies.js";
+import type { Overview, ShardStops, Status } from "./replies.js";
 
 /** A process has a writer, or else a role that explains why not. */
 type Service = { readonly overview: Overview; readonly status?: never } | { readonly overview?: never; readonly status: Status };
@@ -28,7 +28,10 @@ async function ask(last: Service | undefined): Promise<Service> {
   }
 }
 
-export const service = new Poll(ask, EVERY_MS);
+export const service = new Poll<Service & { readonly shards: readonly ShardStops[] }>(async (last) => {
+  const [own, { shards }] = await Promise.all([ask(last), get<{ shards: ShardStops[] }>("stops", FRESH_MS)]);
+  return { ...own, shards };
+}, EVERY_MS);
 
 const clock = signal(Date.now());
 const tick = () => (clock.value = Date.now());
@@ -42,3 +45,8 @@ export const lastOverview = computed(() => service.value.value?.overview);
 
 /** The overview, unless it may be out of date. */
 export const overview = computed(() => (isCurrent.value ? lastOverview.value : undefined));
+
+/** What each shard says of itself, or nothing if that may be out of date. */
+export const shards = computed(() => (isCurrent.value ? service.value.value?.shards : undefined) ?? []);
+
+export const isStopped = ({ holds }: ShardStops) => holds.length > 0;

@@ -5,8 +5,8 @@ import { token } from "../shared/token.js";
 import { locked, operator } from "./api.js";
 import { NameField } from "./commands.js";
 import { Glyph } from "./glyph.js";
-import { StopAll } from "./hold-forms.js";
-import { lastOverview, overview } from "./service.js";
+import { isStopped, lastOverview, shards } from "./service.js";
+import { StopAll } from "./stops.js";
 
 function Account({ onClose }: { readonly onClose: () => void }) {
   const signOut = () => {
@@ -32,7 +32,7 @@ export function Tools() {
   const asking = useSignal<"stop" | "name" | undefined>(undefined);
   const close = () => (asking.value = undefined);
   const board = lastOverview.value?.demo?.board;
-  const stopped = overview.value?.holds[0]?.everything;
+  const stopped = shards.value.length > 0 && shards.value.every(isStopped);
   const name = operator.value.trim();
   return (
     <>

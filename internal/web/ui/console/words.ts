@@ -5,7 +5,12 @@ const short = new Intl.NumberFormat("en", { notation: "compact", maximumFraction
 const tenths = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const dayOfYear = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
+const toMillisecond = new Intl.DateTimeFormat(undefined, {
+  year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", fractionalSecondDigits: 3, hourCycle: "h23",
+});
 
+export const startTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+export const instant = (time: number) => toMillisecond.format(time);
 export const figure = (n: number) => whole.format(n);
 export const compact = (n: number) => short.format(n);
 export const count = (n: number, noun: string) => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
@@ -39,3 +44,11 @@ export function scopeName({ market, selection, event, feed }: Scope): string {
   if (event) return `event ${event}`;
   return feed ? `feed ${feed}` : "everything";
 }
+
+export function scopeKind({ market, selection }: Scope): "selection" | "market" | "event" {
+  if (selection) return "selection";
+  return market ? "market" : "event";
+}
+
+/** The service writes * for the shards that it could not even list. */
+export const shardName = (name: string) => (name === "*" ? "Any other shard" : `Shard ${name}`);

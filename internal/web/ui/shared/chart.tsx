@@ -31,7 +31,7 @@ export function Chart(props: ChartProps) {
       observer.disconnect();
       made.destroy();
     };
-  }, [dark.value, series.length, height, props.stepped, props.logarithmic]);
+  }, [dark.value, series.length, height, props.stepped, props.scale]);
 
   useLayoutEffect(() => plot.current?.setData([times, ...series.map((line) => line.values)] as uPlot.AlignedData));
 

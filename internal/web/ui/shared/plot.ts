@@ -8,8 +8,8 @@ export interface Plot {
   readonly format: (value: number) => string;
   /** Each value holds until the next. */
   readonly stepped?: boolean;
-  /** Otherwise the scale is linear, and takes in zero. */
-  readonly logarithmic?: boolean;
+  /** By default it is linear, and takes in zero. One of halves fits the values, as a spread or a total needs. */
+  readonly scale?: "logarithmic" | "halves";
   /** Spans of time to shade. */
   readonly bands?: readonly (readonly [from: number, to: number])[];
   /** Moments to rule and name. */
@@ -32,10 +32,11 @@ export function chartOptions(host: HTMLElement, plot: () => Plot, onPoint: (inde
     return getComputedStyle(host).color;
   };
   const [muted, line, band] = [resolve("var(--muted)"), resolve("var(--line)"), resolve("var(--band)")];
-  const { series, stepped, logarithmic } = plot();
+  const { series, stepped, scale } = plot();
+  const logarithmic = scale === "logarithmic";
   const axis = { stroke: muted, font: FONT, ticks: { show: false } };
   const paths = stepped ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.();
-  const linearRange: uPlot.Range.Function = (_, least, most) => [Math.min(0, least), most > 0 ? most * 1.1 : 1];
+  const linearRange: uPlot.Range.Function = (_, least, most) => (scale === "halves" ? [least - 0.75, most + 0.75] : [Math.min(0, least), most > 0 ? most * 1.1 : 1]);
   return {
     ms: 1,
     padding: [10, 26, 0, 0],
@@ -53,6 +54,7 @@ export function chartOptions(host: HTMLElement, plot: () => Plot, onPoint: (inde
       {
         ...axis, size: 56, grid: { stroke: line, width: 1 },
         values: (_, values) => values.map(plot().format),
+        ...(scale === "halves" && { incrs: [0.5, 1, 2, 5, 10, 20, 50, 100] }),
         ...(logarithmic && { splits: (_, _axis, least, most) => logSplits(least, most), filter: (_, splits) => splits }),
       },
     ],
