@@ -121,3 +121,21 @@ func TestTrendsKeepTheLastMinutesInOrder(t *testing.T) {
 		t.Errorf("got %+v, %v", page, err)
 	}
 }
+
+func TestARepeatedStopMakesNoSecondHoldButAnotherOperatorsDoes(t *testing.T) {
+	h := consoleRoutes(t, Config{Name: "main"})
+	for _, step := range []struct {
+		by, reason string
+		holds      int
+	}{{"night shift", "first", 1}, {"night shift", "again", 1}, {"day shift", "mine", 2}, {"oddspine", "a full disk", 3}, {"oddspine", "a restore", 4}} {
+		wantReply(t, h, 200, "POST /admin/hold", fmt.Sprintf(`{"everything":true,"by":%q,"reason":%q}`, step.by, step.reason))
+		var got stops
+		if err := json.Unmarshal(wantReply(t, h, 200, "GET /admin/stops", ""), &got); err != nil || len(got.Shards[0].Holds) != step.holds {
+			t.Errorf("after %v: %+v, %v", step, got, err)
+		}
+	}
+	wantReply(t, h, 400, "POST /admin/hold", `{"feed":"acme","reason":"x","shards":["main"]}`)
+	if got := wantReply(t, h, 200, "POST /admin/hold", `{"everything":true,"reason":"x","shards":["eats"]}`); !strings.Contains(string(got), `"unconfirmed":[{"shard":"eats"`) {
+		t.Errorf("a stop of a misspelt shard gave %s", got)
+	}
+}
