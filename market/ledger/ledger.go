@@ -140,11 +140,17 @@ func (l *Ledger) After(number uint64) ([]record.LedgerEntry, error) {
 }
 
 // Copy appends entries that the stream has and the store lacks.
-func (l *Ledger) Copy(entries []record.LedgerEntry) (err error) {
+func (l *Ledger) Copy(entries []record.LedgerEntry) error {
 	l.queuedFrom = 0
+	// Only an entry that may be queued is looked up, as that takes several reads of the disk.
+	var oldest record.LedgerEntry
+	err := l.rows().Queued(0, first(&oldest))
 	b := l.store.NewLedgerBatch(l.kind)
 	for i := 0; i < len(entries) && err == nil; i++ {
-		err = errors.Join(l.dequeueOwn(b, &entries[i]), l.rules.copied(b, &entries[i]))
+		if oldest.Revision != 0 && entries[i].Revision >= oldest.Revision {
+			err = l.dequeueOwn(b, &entries[i])
+		}
+		err = errors.Join(err, l.rules.copied(b, &entries[i]))
 		b.Append(&entries[i])
 	}
 	return b.Commit(err)

@@ -52,7 +52,15 @@ func deed(a *Action) (done, attempt, object string) {
 	case c.Map != nil:
 		return a.ruling(c.Map)
 	case a.Name == "reconcile":
-		return "ran", "run", "a reconciliation of " + a.Detail
+		return "ran", "run", "a reconciliation (" + a.Detail + ")"
+	case a.Name == "reconcile --fix":
+		return "ran", "run", "a fix (" + a.Detail + ")"
+	case a.Name == "cancel replay":
+		return "cancelled", "cancel", "replay " + a.Detail
+	case a.Name == "backup failed":
+		return "got", "get", "no backup, because it failed: " + a.Detail
+	case a.Name == "backup":
+		return "started", "start", "a backup, " + a.Detail
 	case a.Name == "demo":
 		return "used", "use", "the demo's button: " + a.Detail
 	case a.Detail == "":

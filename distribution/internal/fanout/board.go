@@ -21,7 +21,7 @@ type board struct {
 	key     string
 	compare Comparer
 	scope   *protocol.Scope
-	// groups has the watchers with one filter together.
+	// groups has the watchers with one filter together. The worker reads it outside the lock, so it is only appended to or replaced.
 	groups []*watchGroup
 	// entries has the markets that some watcher wanted when they last changed. Only the worker changes it.
 	entries map[string]*entry
@@ -44,9 +44,11 @@ type entry struct {
 	madeMS, staleAt int64
 }
 
+func (e *entry) isEmpty() bool { return e == nil || len(e.findings) == 0 }
+
 // findingsFor returns none for a nil entry.
 func (e *entry) findingsFor(filter *protocol.Matcher) []protocol.Finding {
-	if e == nil || len(e.findings) == 0 || !filter.Matches(&e.traits) {
+	if e.isEmpty() || !filter.Matches(&e.traits) {
 		return nil
 	}
 	return e.findings
@@ -70,6 +72,9 @@ func (b *board) put(id string, next *entry) {
 		b.expectStaleAt(next.staleAt)
 	} else {
 		delete(b.entries, id)
+	}
+	if held.isEmpty() && next.isEmpty() {
+		return
 	}
 	for _, g := range b.groups {
 		if slices.EqualFunc(held.findingsFor(&g.Matcher), next.findingsFor(&g.Matcher), sameFinding) {
@@ -121,7 +126,7 @@ func (b *board) join(w *watcher, filter protocol.Matcher) {
 func (b *board) leave(w *watcher) {
 	w.group.watchers = without(w.group.watchers, w)
 	if len(w.group.watchers) == 0 {
-		b.groups = without(b.groups, w.group)
+		b.groups = without(slices.Clone(b.groups), w.group)
 	}
 }
 

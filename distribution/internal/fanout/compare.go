@@ -36,6 +36,7 @@ type comparisons struct {
 	// Only the worker touches the rest. live has the feeds that were in date at its last pass.
 	live   map[string]bool
 	rivals view.Rivals
+	draft  entry
 }
 
 // CompareWith turns on the views other than quotes. It must be called before the first connection.
@@ -121,7 +122,8 @@ func (h *Hub) beginPass() *pass {
 		return nil
 	}
 	all := &h.comparisons
-	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards(), changed: slices.Collect(maps.Keys(all.changed))}
+	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards()}
+	p.changed = slices.AppendSeq(make([]string, 0, len(all.changed)), maps.Keys(all.changed))
 	p.beat.compared = true // It is sent to nobody before the pass has ended.
 	if len(p.changed) > compareBatch {
 		all.changed = map[string]struct{}{} // A map stays as slow to clear as it once was large.
@@ -161,7 +163,7 @@ func (p *pass) turnedFeeds() (turned []string) {
 // update compares some markets again, as far as anybody wants them.
 func (p *pass) update(b *board, ids []string) {
 	p.mu.Lock()
-	groups := slices.Clone(b.groups)
+	groups := b.groups
 	p.unlock()
 	entries := make([]*entry, len(ids))
 	for i := 0; i < len(ids) && len(groups) > 0; i++ {
@@ -183,11 +185,11 @@ func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
 	if !rivals.Read(p.view, id, b.scope) {
 		return nil
 	}
-	traits := protocol.TraitsOf(rivals.Canonical)
-	if !slices.ContainsFunc(groups, func(g *watchGroup) bool { return g.Matches(&traits) }) {
+	e := &p.comparisons.draft
+	*e = entry{traits: protocol.TraitsOf(rivals.Canonical), feeds: e.feeds[:0], madeMS: p.beat.made.UnixMilli()}
+	if !slices.ContainsFunc(groups, func(g *watchGroup) bool { return g.Matches(&e.traits) }) {
 		return nil
 	}
-	e := &entry{traits: traits, madeMS: p.beat.made.UnixMilli()}
 	rivals.Canonical.ExpiresAt = p.beat.expiry(rivals.Canonical.Feed)
 	for _, q := range rivals.Sources {
 		q.ExpiresAt = p.beat.expiry(q.Feed)
@@ -196,11 +198,18 @@ func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
 		}
 	}
 	var before []protocol.Finding
-	if held := b.entries[id]; held != nil {
+	held := b.entries[id]
+	if held != nil {
 		before = held.findings
 	}
 	e.findings, e.staleAt = b.compare(rivals.Canonical, rivals.Sources, p.beat.made, before)
-	return e
+	// Most changes leave a market with no opportunity, as it was.
+	if held != nil && held.isEmpty() && e.isEmpty() && held.staleAt == e.staleAt && held.traits == e.traits && slices.Equal(held.feeds, e.feeds) {
+		return held
+	}
+	made := *e
+	made.feeds = slices.Clone(e.feeds)
+	return &made
 }
 
 // scan sends a new watcher the next few markets. Only the worker writes how far it has come.
