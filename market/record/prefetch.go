@@ -25,11 +25,11 @@ func Prefetch(records []Record) {
 	sum := 0
 	for i := range records {
 		r := &records[i]
-		sum += touch(r.body) + len(*r.description) + len(r.event.Value())
+		sum += touch(r.body) + len(*r.description) + len(*r.event)
 	}
 	for i := range records {
 		r := &records[i]
-		sum += touch(*r.description) + touch(r.event.Value())
+		sum += touch(*r.description) + touch(*r.event)
 	}
 	runtime.KeepAlive(sum)
 }

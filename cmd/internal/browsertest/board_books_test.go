@@ -89,6 +89,13 @@ func (b board) showHandicaps() {
 
 	b.click(`#sources [data-outcome="away"] [data-source="books:Katsura-spread-1.5"] .price`)
 	b.wait(`$$(".leg strong").filter((e) => e.textContent === "Valley Miners +1.5").length === 2`)
+
+	// The same ID at another line is another bet, even at the same price.
+	b.north.change("Katsura-spread-1.5", func(m *deskMarket) { m.Line = "-0.5" })
+	b.waitText(".leg[data-changed]", "It is now Valley Miners +0.5, from Katsura")
+	b.accept()
+	b.waitText(".leg strong", "Valley Miners +0.5")
+	b.north.change("Katsura-spread-1.5", func(m *deskMarket) { m.Line = "-1.5" })
 	b.click(".totals .button-plain")
 }
 
@@ -152,6 +159,7 @@ func (b board) takeArbitrage() {
 	b.waitText(".opportunity", "Harbour GullsElm · 52.4% of the stake")
 	b.inspect("board-opportunities")
 	b.click(".opportunity [name=add]")
+	b.waitText(".leg", "47.6% of the stake")
 	b.click("#check")
 	b.wait(`$$('.leg[data-verdict="ok"]').length === 2`)
 

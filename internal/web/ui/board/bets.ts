@@ -27,6 +27,8 @@ export interface Leg {
 /** A price as it was on show. */
 export interface Pick extends Offer {
   readonly side: Side;
+  /** Its part of an arbitrage's stake. That of a lay is its liability. */
+  readonly share?: number;
 }
 
 /** The writer's answers to the slip as it stood. */
@@ -43,6 +45,8 @@ interface Slip {
   readonly legs: readonly Leg[];
   readonly kind: "singles" | "multiple";
   readonly stake: string;
+  /** By leg, the parts of the stake that the last arbitrage to be added needs. */
+  readonly shares?: ReadonlyMap<string, number>;
   readonly answer?: Answer | "awaited";
 }
 
@@ -87,7 +91,15 @@ function legOf({ seen: { quote }, selection, side }: Pick): Leg | undefined {
 export function pickAll(picks: readonly Pick[]): void {
   const added = picks.flatMap((pick) => legOf(pick) ?? []);
   const legs = [...slip.value.legs.filter(({ key }) => !added.some((leg) => leg.key === key)), ...added];
-  if (added.length === picks.length && legs.length <= MOST_LEGS) changeSlip({ legs });
+  if (added.length < picks.length || legs.length > MOST_LEGS) return;
+  changeSlip({ legs });
+  if (picks.length > 1) changeSlip({ kind: "singles", shares: new Map(added.map(({ key }, i) => [key, picks[i]?.share ?? 0])) });
+}
+
+/** While the slip has just an arbitrage's legs, the stake is shared among them. Returns a leg's part. */
+export function shareOf(key: string): number | undefined {
+  const { legs, shares } = slip.value;
+  return !isMultiple() && shares?.size === legs.length && legs.every((leg) => shares.has(leg.key)) ? shares.get(key) : undefined;
 }
 
 export function togglePick(pick: Pick): void {
@@ -101,10 +113,15 @@ export interface Review {
   readonly leg: Leg;
   /** Why it has no usable price, or "". */
   readonly barred: string;
-  /** What there is to accept, if the price has moved or the writer found the leg out of date. */
-  readonly fresh?: Leg["bet"];
+  /** What there is to accept, if its price, line or seller has changed, or the writer found the leg out of date. */
+  readonly fresh?: Leg;
   readonly quote?: Quote;
   readonly verdict?: Verdict;
+}
+
+/** All that a customer agrees to. */
+export function termsOf({ bet, name, context, seller }: Leg): string {
+  return JSON.stringify([bet.price, name, context, seller]);
 }
 
 export function review(leg: Leg): Review {
@@ -117,12 +134,13 @@ export function review(leg: Leg): Review {
   const barred = objection(seen.standing, selection);
   const price = selection[bet.side][0]?.[0];
   if (barred || !price) return { leg, verdict, barred: barred || "No price on offer" };
-  const outdated = price !== bet.price || verdict?.reason === "stale_revision";
-  return { leg, verdict, barred, quote: seen.quote, fresh: outdated ? { ...bet, price, revision: seen.quote.revision } : undefined };
+  const now = legOf({ seen, selection, side: bet.side });
+  const outdated = now && (termsOf(now) !== termsOf(leg) || verdict?.reason === "stale_revision");
+  return { leg, verdict, barred, quote: seen.quote, fresh: outdated ? now : undefined };
 }
 
 export function accept(reviews: readonly Review[]): void {
-  changeSlip({ legs: reviews.map(({ leg, fresh, quote }) => (fresh && quote ? { ...leg, bet: fresh, seller: sellerName(quote) } : leg)) });
+  changeSlip({ legs: reviews.map(({ leg, fresh }) => fresh ?? leg) });
 }
 
 export function isMultiple(): boolean {
@@ -136,9 +154,13 @@ export function stakeAmount(): number | undefined {
 }
 
 /** A leg with the size that the stake takes. */
-function sized({ bet, inContracts }: Leg): Bet {
-  const stake = stakeAmount();
-  return { ...bet, size: stake === undefined ? undefined : (inContracts ? stake * oddsOf(bet.price) : stake).toFixed(6) };
+function sized({ key, bet, inContracts }: Leg): Bet {
+  let stake = stakeAmount();
+  if (stake === undefined) return bet;
+  const odds = oddsOf(bet.price);
+  const share = shareOf(key);
+  if (share !== undefined) stake *= bet.side === "lay" ? share / (odds - 1) : share;
+  return { ...bet, size: (inContracts ? stake * odds : stake).toFixed(6) };
 }
 
 /** Why the slip cannot be checked as it is, or "". */

@@ -1,6 +1,6 @@
 import type { Change, Quote, Subscription } from "@oddspine/client";
 import { signal } from "@preact/signals";
-import { isAiming } from "./aim.js";
+import { mayMoveRows } from "./aim.js";
 import { eventName, isCanonical, marketName } from "./names.js";
 import { isDead } from "./standing.js";
 
@@ -46,7 +46,7 @@ export class Catalogue {
         this.#reshelve();
       } else if (this.#touched.size > 0 && !this.#due) {
         this.#due = true;
-        this.#reshelveSoon();
+        this.#reshelveSoon(performance.now());
       }
     });
   }
@@ -69,8 +69,8 @@ export class Catalogue {
     }
   }
 
-  #reshelveSoon(): void {
-    setTimeout(() => (isAiming() ? this.#reshelveSoon() : this.#reshelve()), RESHELVE_MS);
+  #reshelveSoon(since: number): void {
+    setTimeout(() => (mayMoveRows(since) ? this.#reshelve() : this.#reshelveSoon(since)), RESHELVE_MS);
   }
 
   #reshelve(): void {

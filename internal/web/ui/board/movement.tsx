@@ -34,7 +34,7 @@ export function Movement({ market }: { readonly market: string }) {
   const lines = seen ? selections.filter(({ id }) => ids.includes(id)).map((selection) => ({ id: selection.id, name: selectionLabel(seen.quote, selection) })) : [];
   const { times, values, bands } = layOut(steps, lines.map((line) => line.id), end - Number(span.value), end);
   const series = lines.map((line, i) => ({ name: line.name, values: values[i] ?? [] }));
-  const closing = history?.closing && { ...history.closing, time: startOfPlay(history, history.closing) };
+  const closing = history?.closing;
   const marks = closing && [{ time: closing.time, label: "Closing" }];
   const tools = (
     <>
@@ -53,12 +53,6 @@ export function Movement({ market }: { readonly market: string }) {
       {error && <p class="footnote warn">The history did not load: {error} <Button small onClick={retry}>Try again</Button></p>}
     </Card>
   );
-}
-
-/** The closing prices held until the market went in play, or else until it left off being open. */
-function startOfPlay({ previous, points }: History, closing: Point): number {
-  const later = [previous ?? [], points].flat().filter(({ revision }) => revision > closing.revision);
-  return (later.find((point) => point.in_play) ?? later[0] ?? closing).time;
 }
 
 /** A canonical market may have followed several sources in turn. */

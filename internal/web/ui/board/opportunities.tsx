@@ -4,8 +4,8 @@ import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { Badge, Button, Segmented, Select } from "../shared/controls.js";
 import { Empty, Failure } from "../shared/panels.js";
-import { isAiming } from "./aim.js";
-import { pickAll } from "./bets.js";
+import { mayMoveRows } from "./aim.js";
+import { MOST_LEGS, pickAll, slip } from "./bets.js";
 import type { Offer } from "./live.js";
 import { count, eventName, marketName, selectionLabel, sellerName } from "./names.js";
 import { showOdds, showPrice } from "./odds.js";
@@ -60,7 +60,13 @@ export function Opportunities() {
 function Ranking({ watched }: { readonly watched: Watched<Opportunity> }) {
   const [ranked, setRanked] = useState<readonly Opportunity[] | undefined>(undefined);
   useEffect(() => {
-    const rank = () => setRanked((last) => (isAiming() && last?.length ? last : watched.watch.usable()));
+    let rankedAt = -Infinity;
+    const rank = () => {
+      if (!mayMoveRows(rankedAt)) return;
+      const usable = watched.watch.usable();
+      rankedAt = usable.length > 0 ? performance.now() : -Infinity;
+      setRanked(usable);
+    };
     const timer = setInterval(rank, REORDER_MS);
     watched.watch.ready().then(rank, rank);
     return () => clearInterval(timer);
@@ -98,9 +104,10 @@ function Entry({ listed, watched }: { readonly listed: Opportunity; readonly wat
   const quote = session.value.live.read(shown.market)?.quote;
   const picks = shown.legs.flatMap((leg) => {
     const offer = offerOfLeg(leg);
-    return offer?.selection[leg.side][0]?.[0] === leg.price ? { ...offer, side: leg.side } : [];
+    return offer?.selection[leg.side][0]?.[0] === leg.price ? { ...offer, side: leg.side, share: Number(leg.share) } : [];
   });
-  const whole = current !== undefined && picks.length === shown.legs.length;
+  const full = slip.value.legs.length + shown.legs.length > MOST_LEGS;
+  const whole = current !== undefined && picks.length === shown.legs.length && !full;
   return (
     <li class="opportunity" data-kind={shown.kind} data-withdrawn={current ? undefined : ""}>
       <div class="edge">
@@ -113,7 +120,7 @@ function Entry({ listed, watched }: { readonly listed: Opportunity; readonly wat
         <small class="muted">{cautionsOf(shown)}</small>
       </div>
       <ul class="opportunity-legs">{shown.legs.map((leg) => <LegLine key={`${leg.key} ${leg.side}`} leg={leg} alone={shown.legs.length === 1} />)}</ul>
-      <Button small name="add" aria-disabled={!whole} aria-label={`Put ${count(shown.legs.length, "leg")} on the slip`} onClick={() => whole && pickAll(picks)}>Add to slip</Button>
+      <Button small name="add" aria-disabled={!whole} aria-label={`Put ${count(shown.legs.length, "leg")} on the slip`} onClick={() => whole && pickAll(picks)}>{full ? "Slip is full" : "Add to slip"}</Button>
     </li>
   );
 }

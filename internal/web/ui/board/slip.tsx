@@ -6,7 +6,7 @@ import { Icon } from "../shared/icon.js";
 import { describeOutcome } from "../shared/outcomes.js";
 import { Empty, Notice } from "../shared/panels.js";
 import { Age } from "./age.js";
-import { accept, type Answer, changeSlip, check, flaw, isMultiple, MOST_LEGS, removeLeg, type Review, review, slip, stakeAmount } from "./bets.js";
+import { accept, type Answer, changeSlip, check, flaw, isMultiple, MOST_LEGS, removeLeg, type Review, review, shareOf, slip, stakeAmount, termsOf } from "./bets.js";
 import { oddsOf, showOdds, showPrice } from "./odds.js";
 import { replay, session } from "./session.js";
 
@@ -33,20 +33,23 @@ export function Slip() {
 }
 
 function LegCard({ leg: { key, bet, name, context, seller }, barred, fresh, quote, verdict }: Review) {
-  const moved = fresh && fresh.price !== bet.price;
+  const moved = fresh && fresh.bet.price !== bet.price;
+  const altered = fresh && (fresh.name !== name || fresh.context !== context || fresh.seller !== seller);
+  const share = shareOf(key);
   return (
     <li class="leg" data-verdict={verdict?.reason} data-changed={fresh ? "" : undefined}>
       <strong>{bet.side === "lay" && "Lay "}{name}</strong>
       <span class="leg-price figure">
         {barred || moved ? <s>{showPrice(bet.price)}</s> : <b>{showPrice(bet.price)}</b>}
-        {moved && <b>{showPrice(fresh.price)}</b>}
+        {moved && <b>{showPrice(fresh.bet.price)}</b>}
       </span>
       <Button kind="icon" small aria-label={`Remove ${name}`} onClick={() => removeLeg(key)}><Icon name="close" /></Button>
       <small class="muted">{context}</small>
-      <small class="muted">{seller}{quote && !moved && <> · <Age quote={quote} /></>}</small>
+      <small class="muted">{seller}{quote && !fresh && <> · <Age quote={quote} /></>}{share !== undefined && ` · ${(share * 100).toFixed(1)}% of the stake`}</small>
       {verdict && <p class={verdict.accepted ? "good" : "bad"}><Icon name={verdict.accepted ? "check" : "close"} />{inWords(verdict)}</p>}
       {barred && <p class="warn"><Icon name="lock" />{barred}</p>}
-      {moved && <p class="warn"><Icon name="alert" />The price has {verdict ? "since " : ""}{oddsOf(fresh.price) > oddsOf(bet.price) ? "lengthened" : "shortened"}</p>}
+      {altered && <p class="warn"><Icon name="alert" />It is now {fresh.name}, from {fresh.seller}: {fresh.context}</p>}
+      {moved && <p class="warn"><Icon name="alert" />The price has {verdict ? "since " : ""}{oddsOf(fresh.bet.price) > oddsOf(bet.price) ? "lengthened" : "shortened"}</p>}
     </li>
   );
 }
@@ -80,7 +83,7 @@ function Totals({ reviews }: { readonly reviews: readonly Review[] }) {
     <form class="totals" onSubmit={submit}>
       {isMultiple() && <p><span class="muted">Combined odds</span><b class="figure">{priced ? showOdds(factor) : "–"}</b></p>}
       <label>
-        <span class="muted">{legs.length > 1 && !isMultiple() ? "Stake on each" : "Stake"}</span>
+        <span class="muted">{legs.length > 1 && !isMultiple() && shareOf(legs[0]?.key ?? "") === undefined ? "Stake on each" : "Stake"}</span>
         <input class="input figure" id="stake" inputMode="decimal" autocomplete="off" placeholder="Optional" maxLength={16} value={stake} onInput={(event) => changeSlip({ stake: event.currentTarget.value.trim() })} />
       </label>
       <p><span class="muted">Would return</span><b class="figure">{payable ? (payable * factor).toFixed(2) : "–"}</b></p>
@@ -89,12 +92,12 @@ function Totals({ reviews }: { readonly reviews: readonly Review[] }) {
         <Button onClick={() => changeSlip({ legs: [] })}>Clear</Button>
         <Button kind="primary" type="submit" id="check" aria-disabled={!idle}>Check {legs.length > 1 && !isMultiple() ? "these bets" : "this bet"}</Button>
       </div>
-      {changed && <Accept key={reviews.map(({ fresh }) => fresh?.price).join()} reviews={reviews} />}
+      {changed && <Accept key={reviews.map(({ fresh }) => fresh && termsOf(fresh)).join()} reviews={reviews} />}
     </form>
   );
 }
 
-/** Give it the new prices as its key. A press that began before they were on show then accepts nothing. */
+/** Give it the new terms as its key. A press that began before they were on show then accepts nothing. */
 function Accept({ reviews }: { readonly reviews: readonly Review[] }) {
   const [read, setRead] = useState(false);
   const [pressedEarly, setPressedEarly] = useState(false);

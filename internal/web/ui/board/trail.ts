@@ -10,9 +10,22 @@ export interface Step {
 
 const POINTS_WANTED = 500;
 const MOST_STEPS = 3000;
+/** A market goes in play within so many points of its closing prices, or else never did. */
+const POINTS_BEFORE_PLAY = 20;
 
-/** Fetches the last `spanMs` of a market's history, thinned to what a chart can show. */
+/**
+ * Fetches the last `spanMs` of a market's history, thinned to what a chart can show. Its closing prices are
+ * dated at the start of play, until which they held, and not at their last change.
+ */
 export async function loadHistory(client: Client, market: string, now: number, spanMs: number, signal: AbortSignal): Promise<History | undefined> {
+  const history = await loadSpan(client, market, now, spanMs, signal);
+  if (!history?.closing) return history;
+  const later = await client.history(market, { after: history.closing.revision, limit: POINTS_BEFORE_PLAY }, { signal });
+  const start = later?.points.find((point) => point.in_play) ?? later?.points[0] ?? history.closing;
+  return { ...history, closing: { ...history.closing, time: start.time } };
+}
+
+async function loadSpan(client: Client, market: string, now: number, spanMs: number, signal: AbortSignal): Promise<History | undefined> {
   const query = { newest: true, limit: 2 * POINTS_WANTED, from: spanMs < now ? Math.floor(now - spanMs) : undefined };
   const whole = await client.history(market, query, { signal });
   const start = query.from ?? whole?.opening?.time;

@@ -50,3 +50,6 @@ export const overview = computed(() => (isCurrent.value ? lastOverview.value : u
 export const shards = computed(() => (isCurrent.value ? service.value.value?.shards : undefined) ?? []);
 
 export const isStopped = ({ holds }: ShardStops) => holds.length > 0;
+
+/** The service lifts its own holds, such as that for a full disk, so one of those does not stand for an operator's. */
+export const isStoppedByOperator = ({ holds }: ShardStops) => holds.some(({ by }) => by !== "oddspine");

@@ -4,7 +4,7 @@ import { Card, Table } from "../shared/panels.js";
 import { post, Refusal } from "./api.js";
 import { announce, Confirm, ReasonField } from "./commands.js";
 import type { HoldReceipt, ShardStops } from "./replies.js";
-import { isStopped, shards } from "./service.js";
+import { isStopped, isStoppedByOperator, shards } from "./service.js";
 import { moment, shardName } from "./words.js";
 
 function mustBeConfirmed({ unconfirmed = [] }: HoldReceipt, otherwise: string): void {
@@ -12,19 +12,23 @@ function mustBeConfirmed({ unconfirmed = [] }: HoldReceipt, otherwise: string): 
   throw new Refusal(503, `${otherwise} ${unconfirmed.map(({ shard, cause }) => `${shardName(shard)} did not confirm: ${cause}.`).join(" ")}`);
 }
 
-/** Shards that are known to be stopped get no second hold. One that only seems to have missed the first knows the repeat. */
-export async function stopAll(reason: string): Promise<void> {
-  const known = shards.peek();
-  const rest = known.filter((shard) => !isStopped(shard)).map(({ shard }) => shard);
-  const some = known.some(isStopped) && !rest.includes("*");
-  mustBeConfirmed(await post<HoldReceipt>("hold", { everything: true, reason, shards: some ? rest : undefined }), "Betting may still be open.");
-  announce("All betting is stopped.");
+/** A shard that has this operator's stop already makes no second hold of it. */
+export async function stopAll(reason: string, only?: readonly string[]): Promise<void> {
+  mustBeConfirmed(await post<HoldReceipt>("hold", { everything: true, reason, shards: only }), "Betting may still be open.");
+  announce(only ? `Betting is stopped on ${only.join(", ")}.` : "All betting is stopped.");
 }
 
-export function StopAll({ onClose }: { readonly onClose: () => void }) {
-  const earlier = shards.peek().find(isStopped)?.holds[0];
+/** The shards that lack an operator's stop, or undefined if they cannot all be named. */
+function unstopped(): string[] | undefined {
+  const rest = shards.peek().filter((shard) => !isStoppedByOperator(shard)).map(({ shard }) => shard);
+  return rest.length === 0 || rest.includes("*") ? undefined : rest;
+}
+
+/** With `rest`, it finishes a stop that some shards missed. */
+export function StopAll({ rest, onClose }: { readonly rest?: boolean; readonly onClose: () => void }) {
+  const earlier = shards.peek().find(isStoppedByOperator)?.holds.at(-1);
   return (
-    <Confirm title="Stop all betting?" verb="Stop all betting" grave onClose={onClose} command={(fields) => stopAll(fields("reason"))}>
+    <Confirm title="Stop all betting?" verb="Stop all betting" grave onClose={onClose} command={(fields) => stopAll(fields("reason"), rest ? unstopped() : undefined)}>
       <p class="muted">Every market is suspended and every check is refused, until somebody releases the hold. A restart does not lift it.</p>
       <ReasonField hint="For whoever finds the hold later" initial={earlier?.reason} />
     </Confirm>
@@ -78,7 +82,7 @@ export function Shards({ always }: { readonly always?: boolean }) {
           </div>
         </Card>
       )}
-      {asking.value === "stop" && <StopAll onClose={close} />}
+      {asking.value === "stop" && <StopAll rest onClose={close} />}
       {asking.value === "release" && <ReleaseAll onClose={close} />}
     </>
   );

@@ -5,7 +5,7 @@ import { token } from "../shared/token.js";
 import { locked, operator } from "./api.js";
 import { NameField } from "./commands.js";
 import { Glyph } from "./glyph.js";
-import { isStopped, lastOverview, shards } from "./service.js";
+import { isStoppedByOperator, lastOverview, shards } from "./service.js";
 import { StopAll } from "./stops.js";
 
 function Account({ onClose }: { readonly onClose: () => void }) {
@@ -32,7 +32,7 @@ export function Tools() {
   const asking = useSignal<"stop" | "name" | undefined>(undefined);
   const close = () => (asking.value = undefined);
   const board = lastOverview.value?.demo?.board;
-  const stopped = shards.value.length > 0 && shards.value.every(isStopped);
+  const stopped = shards.value.length > 0 && shards.value.every(isStoppedByOperator);
   const name = operator.value.trim();
   return (
     <>
