@@ -115,3 +115,24 @@ func TestSnapshotThatTheDeltasOutranNeverStepsBack(t *testing.T) {
 		t.Errorf("released %v, and stands at %+v", sequence(r.Released), d.Position)
 	}
 }
+
+func TestASecondWrongNumberIsDisputedFromTheSnapshotThatEndsTheFirst(t *testing.T) {
+	var d Detector
+	see := func(kind feed.Kind, seq uint64, now int64) {
+		e := &feed.Envelope{Kind: kind, Seq: seq}
+		d.ReviewHighest(e, d.Observe(e).Verdict, now)
+	}
+	see(feed.Snapshot, 2, 0)
+	see(feed.Heartbeat, 8_000_000_000, 0)
+	see(feed.Snapshot, 2, 0)
+	see(feed.Heartbeat, 1002, 100)
+	see(feed.Snapshot, 2, 2000)
+	see(feed.Heartbeat, 2, 3000)
+	if d.InSync() {
+		t.Fatal("one snapshot disproved the second number")
+	}
+	see(feed.Snapshot, 2, 4000)
+	if !d.InSync() {
+		t.Errorf("two snapshots after the second number, the position is %+v", d.Position)
+	}
+}

@@ -87,6 +87,8 @@ func (d *Detector) ReviewHighest(e *feed.Envelope, verdict Verdict, now int64) b
 		return false
 	}
 	d.lowerHighest(max(dispute.Highest, p.Applied))
+	// A second wrong number may have hidden behind the first. This message speaks against that too.
+	d.ReviewHighest(e, verdict, now)
 	return true
 }
 

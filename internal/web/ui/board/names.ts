@@ -89,7 +89,7 @@ export function lineOf(quote: Quote, selection: Selection): string {
 /** A selection's line, unless its name has that already. */
 export function missingLine(quote: Quote, selection: Selection): string {
   const line = lineOf(quote, selection);
-  const named = selection.name.match(/[+\-−]\d[\d.]*|(?<=(?:over|under) )[\d.]+|\d+\+/i);
+  const named = /[+\-−]\d[\d.]*|(?<=(?:over|under) )[\d.]+|\d+\+/i.test(selection.name);
   return named ? "" : line;
 }
 
