@@ -1,6 +1,10 @@
 package browsertest
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
 
 func TestTheBoardFindsAPlayerAndNamesTheBookmakers(t *testing.T) {
 	p := openPage(t, startProgram(t, "demo", "--outage-after", "1h").url)
@@ -13,4 +17,13 @@ func TestTheBoardFindsAPlayerAndNamesTheBookmakers(t *testing.T) {
 	p.waitText(".market-status", "Following books · ")
 	p.wait(`["Harbour", "Northline", "Redwood", "Summit"].every((name) => $$("th").some((th) => th.textContent.includes(name)))`)
 	p.inspect("board-prop")
+
+	p.click("#view-odds")
+	p.waitText(".grid-outcome", "Marcus Ellery")
+	p.click("#search")
+	p.press(kb.Escape)
+	p.click(".game [name=more]")
+	p.click(`.grid-outcome[data-line*="moneyline"] .best .price`)
+	p.waitText(".leg", "Boston Celtics")
+	p.inspect("board-demo")
 }
