@@ -174,7 +174,7 @@ func (r *Relay) append(ctx context.Context, topic log.Topic, message []byte) err
 		return errUnknownMessages
 	}
 	r.sequence = sequence
-	if !now.Before(r.muteUntil) {
+	if !r.releasing && !now.Before(r.muteUntil) {
 		r.leaseEnds.Store(new(now.Add(leaseFor)))
 	}
 	r.metrics.bytes.Add(float64(len(message)))

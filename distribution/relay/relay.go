@@ -104,9 +104,10 @@ type Relay struct {
 	// foreignControl says how new the last control state was that we found from another writer. It has no rows.
 	foreignControl shard.ControlState
 
-	// leaseEnds is nil while we hold no lease. Acknowledgements give none before muteUntil.
+	// leaseEnds is nil while we hold no lease. Acknowledgements give none before muteUntil, or once releasing is set.
 	leaseEnds     atomic.Pointer[time.Time]
 	muteUntil     time.Time
+	releasing     bool
 	stopAnswering func()
 }
 

@@ -12,12 +12,15 @@ import (
 	"github.com/oddspine/oddspine/internal/backoff"
 )
 
+// errRivalMayLead holds a release back, because whoever takes a free lease answers at once.
+var errRivalMayLead = errors.New("the log has just lost a lease, whose writer may still be answering")
+
 // Release stops answering, sends what the shard has committed, and gives up the lease, so that a
 // standby need not wait for it to lapse. After a handoff any other writer may take it too. The
 // shard and Run must have stopped. It tries until ctx is done.
 func (r *Relay) Release(ctx context.Context, handoff bool) error {
 	r.Close()
-	r.muteUntil = r.cfg.Now().Add(time.Hour) // No acknowledgement gives the lease back.
+	r.releasing = true
 	given := r.lease
 	given.State = log.Stopped
 	if handoff {
@@ -25,6 +28,9 @@ func (r *Relay) Release(ctx context.Context, handoff bool) error {
 	}
 	for attempted := false; ; {
 		worked, err := r.publish(ctx) // The shard has stopped, so its watermark is bound to age.
+		if err == nil && !worked && r.cfg.Now().Before(r.muteUntil) {
+			err = errRivalMayLead
+		}
 		if err == nil && !worked {
 			_, err = within(ctx, callTimeout, func(ctx context.Context) (uint64, error) { return r.cfg.Log.ReplaceLease(ctx, given, r.fence) })
 			attempted = true

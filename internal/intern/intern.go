@@ -10,13 +10,13 @@ import (
 	"sync/atomic"
 )
 
-const slots, maxBytes, maxPointerBytes = 1 << 14, 192, 1024
+const slots, maxBytes = 1 << 14, 192
 
 var (
 	seed   = maphash.MakeSeed()
 	recent [slots]atomic.Pointer[string]
 	// A writer and its replica ask Pointer for the same texts, some thousands of markets apart.
-	recentPointers [8 * slots]atomic.Pointer[string]
+	recentPointers [4 * slots]atomic.Pointer[string]
 )
 
 // Bytes returns string(text), with no allocation if it has lately returned the same.
@@ -37,7 +37,7 @@ func String(text string) string {
 
 // Pointer is Bytes for a holder that has room for one word only.
 func Pointer(text []byte) *string {
-	if len(text) > maxPointerBytes {
+	if len(text) > maxBytes {
 		return new(string(text))
 	}
 	return shared(recentPointers[:], maphash.Bytes(seed, text), text)

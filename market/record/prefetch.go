@@ -25,11 +25,11 @@ func Prefetch(records []Record) {
 	sum := 0
 	for i := range records {
 		r := &records[i]
-		sum += touch(r.body) + len(*r.description) + len(*r.event)
+		sum += touch(r.body) + len(*r.description) + len(r.event.Value())
 	}
 	for i := range records {
 		r := &records[i]
-		sum += touch(*r.description) + touch(*r.event)
+		sum += touch(*r.description) + touch(r.event.Value())
 	}
 	runtime.KeepAlive(sum)
 }

@@ -7,6 +7,7 @@ package record
 
 import (
 	"fmt"
+	"unique"
 
 	"github.com/oddspine/oddspine/internal/intern"
 	"github.com/oddspine/oddspine/internal/pack"
@@ -22,8 +23,8 @@ type Record struct {
 	// description and roster are shared with other markets that have the same. The roster has each
 	// selection's ID, name and key.
 	description, roster *string
-	// event is shared by its markets, and by a writer and its replica.
-	event *string
+	// event is held once in the process, however many markets and replicas have it.
+	event unique.Handle[string]
 }
 
 // Head is a market's own stamp and state.
@@ -52,7 +53,7 @@ func New(e *Entry) Record {
 		body = append(body, in.skipPrices()...)
 	}
 	description = append(description, in.Rest()...)
-	return Record{string(body), intern.Pointer(description), intern.Pointer(roster), intern.Pointer(event)}
+	return Record{string(body), intern.Pointer(description), intern.Pointer(roster), unique.Make(string(event))}
 }
 
 // Parse returns the Record of one packed QuoteReplaced.
@@ -154,7 +155,7 @@ func (r Record) prices() unpacker {
 func (r Record) Describe(u *Update) {
 	d := &u.Quote.Description
 	*d = market.Description{}
-	in, event := unpackerOf(*r.description), unpackerOf(*r.event)
+	in, event := unpackerOf(*r.description), unpackerOf(r.event.Value())
 	in.description(u)
 	event.event(&d.Event)
 	in.result(d)
@@ -163,7 +164,7 @@ func (r Record) Describe(u *Update) {
 
 // SameShape reports whether two Records differ at most in their heads and prices.
 func (r Record) SameShape(other Record) bool {
-	return *r.event == *other.event && *r.description == *other.description && r.SameRoster(other)
+	return r.event == other.event && *r.description == *other.description && r.SameRoster(other)
 }
 
 // SameRoster reports whether their selections have the same IDs, names and keys.
@@ -182,7 +183,7 @@ func (r Record) AppendEntry(dst []byte) []byte {
 	dst = append(beginEntry(dst, QuoteReplaced), body.skipHead()...)
 	body.Bytes()
 	dst = append(dst, description.skipDescription()...)
-	dst = append(dst, *r.event...)
+	dst = append(dst, r.event.Value()...)
 	dst = append(dst, description.skipResult()...)
 	selections := 0
 	for counted := roster; len(counted.Rest()) > 0; counted.skipNames() {

@@ -104,9 +104,10 @@ func TestSeeds(t *testing.T) {
 }
 
 // These lie beyond the usual thousand, and come to the edge of a promise: a game that is taken back or
-// forgotten, a log that loses messages between two writers, and a second answer after a slow sync.
+// forgotten, a log that loses messages between two writers, a second answer after a slow sync, two wild
+// sequence numbers at once, and a handoff just after a lease was lost.
 func TestRareSeeds(t *testing.T) {
-	for _, seed := range []uint64{7265, 12922, 22058, 52045, 91426} {
+	for _, seed := range []uint64{7265, 12922, 22058, 29058, 52045, 71997, 91426} {
 		if r := Run(seed, false); r.Broken != "" {
 			t.Error(explain(seed, r))
 		}
