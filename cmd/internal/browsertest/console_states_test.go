@@ -57,7 +57,7 @@ func TestTheConsoleShowsRareStates(t *testing.T) {
 	p.waitText("#jobs .progress", "40%")
 	p.inspect("console-jobs")
 	p.click("#jobs [name=cancel]")
-	signAs(p, "night shift")
+	sign(p)
 	p.waitText("#jobs summary", "Cancelled")
 
 	can("status", `() => Response.json({role: "standby", ready: true})`)

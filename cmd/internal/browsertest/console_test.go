@@ -22,11 +22,11 @@ func pushButton(p *page, selector string) {
 	p.press(kb.Enter)
 }
 
-// signAs answers the question that comes with a browser's first command.
-func signAs(p *page, name string) {
+// sign answers the question that comes with a browser's first command.
+func sign(p *page) {
 	p.t.Helper()
 	p.focused("dialog [name=by]")
-	p.press(name + kb.Enter)
+	p.press("night shift" + kb.Enter)
 	p.lacks("dialog")
 }
 
@@ -49,7 +49,7 @@ func TestTheConsoleRunsTheDemo(t *testing.T) {
 	p.waitText("#verdict", "All is well")
 
 	pushButton(p, `.feed[data-feed=zenith] [name=drop]`)
-	signAs(p, "night shift")
+	sign(p)
 	p.waitText(`#events [data-kind=gap][data-feed=zenith]`, "came after")
 	pushButton(p, `.feed[data-feed=acme] [name=kill]`)
 	p.waitText("#verdict", "Feed acme is disconnected")
@@ -119,7 +119,7 @@ func TestTheConsoleAsksForTheTokenAndKeepsTextAsText(t *testing.T) {
 	p.waitText(".pair .side-prices", "The Hornets 2.00Draw 4.00")
 	p.click(".pair [name=remember]")
 	p.click(".pair [name=accept]")
-	signAs(p, "night shift")
+	sign(p)
 	p.waitText(".pair", "Accepted")
 	p.waitText("#spellings", "Hornets")
 	p.waitText("#decisions tr", "The Hornets v "+markup)
@@ -240,7 +240,7 @@ func TestTheConsoleAnswersADispute(t *testing.T) {
 	service.operate("check", "north:york", "h", "2", "--ref", "slip-7", "--meta", `{"stake":"25"}`)
 	checked := eval[string](p, `new Date(Date.now() - new Date().getTimezoneOffset() * 60000).toISOString().slice(0, 23)`)
 	fill(p, "ref", "slip-7"+kb.Enter)
-	signAs(p, "night shift")
+	sign(p)
 	north.priceYork("2.75")
 	for _, text := range []string{"Accepted", "Back York", "Match odds, York v Bath", `{"stake":"25"}`} {
 		p.waitText("#evidence", text)

@@ -65,7 +65,7 @@ func TestThePagesOnARecordedRace(t *testing.T) {
 	fill(console, "find", "mcgonagall")
 	console.click(".found button")
 	console.click("#look-up")
-	signAs(console, "night shift")
+	sign(console)
 	console.click("[name=payloads]")
 	console.waitText("#evidence pre", `"op":"mcm"`)
 	console.inspect("recorded-race-dispute")
