@@ -226,6 +226,12 @@ func TestTheControlStateIsCompactedAndSurvivesAWipe(t *testing.T) {
 	if w.publish(); w.check() == nil {
 		t.Error("a check was answered right after the wipe")
 	}
+	brief, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	if w.relay.Release(brief, true) == nil {
+		t.Error("the lease was given up right after the wipe")
+	}
+	w.now = w.now.Add(10 * time.Second)
 	must(t, w.relay.Release(t.Context(), true))
 	successor := openWriter(t, conn)
 	successor.start()

@@ -124,7 +124,7 @@ func (f *fixture) checkService(s *service) {
 			// A restore adds its own entries, and the newest come first.
 			old := want["actions"].([]any)
 			all := got["actions"].([]any)
-			f.same(route, old, all[max(len(all)-len(old), 0):])
+			f.same(route, old, all[max(len(all)-len(old), 0):], "sentence")
 		case "/admin/holds", "/admin/map":
 			f.same(route, want, got, "markets", "spellings")
 		default:
