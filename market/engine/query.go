@@ -120,6 +120,9 @@ func appendSlots[T any](dst []byte, markets *book.Slots[T], from uint64, limit i
 // Holds returns those in force, oldest first.
 func (e *Engine) Holds() []market.Hold { return e.holds.All() }
 
+// Stops returns the holds on everything, oldest first.
+func (e *Engine) Stops() []market.Hold { return e.holds.Stops() }
+
 // HoldsOver returns those that bear on a market.
 func (e *Engine) HoldsOver(marketID string) []market.Hold { return e.holds.Over(marketID) }
 

@@ -2,7 +2,6 @@ package shard
 
 import (
 	"context"
-	"slices"
 
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/engine"
@@ -33,8 +32,7 @@ func (s *Shard) Holds(ctx context.Context, marketID string) ([]market.Hold, erro
 
 // Stops waits its turn, and lists the holds on everything.
 func (s *Shard) Stops(ctx context.Context) ([]market.Hold, error) {
-	holds, err := s.Holds(ctx, "")
-	return slices.DeleteFunc(holds, func(h market.Hold) bool { return !h.Everything }), err
+	return readInTurn(ctx, s, func(int64) []market.Hold { return s.engine.Stops() })
 }
 
 // Coverage waits its turn, and says what a hold on a market, a selection or an event covers, or would.

@@ -43,46 +43,59 @@ func (r HoldReceipt) Failure() (err error) {
 
 var errNoWriter = errors.New("this process is not a shard's writer now: 'oddspine status' says where each runs, and --ops reaches another")
 
-// orderEverywhere gives a command to every shard at once, or only to those named. Our own gets it
-// first, and without NATS.
+// shardAnswer is what one shard said. Its name is * if the list of shards could not be read.
+type shardAnswer[T any] struct {
+	shard string
+	value T
+	err   error
+}
+
+// askShards puts a question to every shard at once, or only to those named. Our own comes first. It is
+// asked without NATS, and before the others are listed, so it answers even if that uses up the time.
+func askShards[T any](ctx context.Context, c Config, only []string, own func() (T, error), other func(name string) (T, error)) []*shardAnswer[T] {
+	var answers []*shardAnswer[T]
+	var asking sync.WaitGroup
+	ask := func(name string, question func() (T, error)) {
+		answer := &shardAnswer[T]{shard: name}
+		answers = append(answers, answer)
+		asking.Go(func() { answer.value, answer.err = question() })
+	}
+	wanted := func(name string) bool { return len(only) == 0 || slices.Contains(only, name) }
+	if c.Shard != nil && wanted(c.Name) {
+		ask(c.Name, own)
+	}
+	names, err := c.shards(ctx)
+	for _, name := range names {
+		if (c.Shard == nil || name != c.Name) && wanted(name) {
+			ask(name, func() (T, error) { return other(name) })
+		}
+	}
+	asking.Wait()
+	if err != nil {
+		return append(answers, &shardAnswer[T]{shard: "*", err: err})
+	}
+	for _, name := range only {
+		if name != c.Name && !slices.Contains(names, name) {
+			answers = append(answers, &shardAnswer[T]{shard: name, err: relay.ErrUnknownShard})
+		}
+	}
+	return answers
+}
+
+// orderEverywhere gives a command to every shard, or only to those named.
 func (c Config) orderEverywhere(w http.ResponseWriter, r *http.Request, command engine.Command, only []string) {
 	ctx, cancel := context.WithTimeout(r.Context(), shardTimeout)
 	defer cancel()
-	var (
-		all     HoldReceipt
-		refusal error
-		mu      sync.Mutex
-		orders  sync.WaitGroup
-	)
-	give := func(name string, order func() (shard.HoldReceipt, error)) {
-		orders.Go(func() {
-			receipt, err := order()
-			mu.Lock()
-			defer mu.Unlock()
-			all.add(name, receipt, err)
-			if name == c.Name {
-				all.Position = receipt.Position
-				refusal = err
-			}
-		})
-	}
-	if c.Shard != nil && (len(only) == 0 || slices.Contains(only, c.Name)) {
-		give(c.Name, func() (shard.HoldReceipt, error) { return c.Shard.OrderHold(ctx, command) })
-	}
-	names, err := c.shards(ctx)
-	for _, name := range only {
-		if err == nil && name != c.Name && !slices.Contains(names, name) {
-			give(name, func() (shard.HoldReceipt, error) { return shard.HoldReceipt{}, relay.ErrUnknownShard })
+	own := func() (shard.HoldReceipt, error) { return c.Shard.OrderHold(ctx, command) }
+	other := func(name string) (shard.HoldReceipt, error) { return relay.OrderHold(ctx, c.NATS, name, command) }
+	var all HoldReceipt
+	var refusal error
+	for _, answer := range askShards(ctx, c, only, own, other) {
+		all.add(answer.shard, answer.value, answer.err)
+		if answer.shard == c.Name {
+			all.Position = answer.value.Position
+			refusal = answer.err
 		}
-	}
-	for _, name := range names {
-		if (c.Shard == nil || name != c.Name) && (len(only) == 0 || slices.Contains(only, name)) {
-			give(name, func() (shard.HoldReceipt, error) { return relay.OrderHold(ctx, c.NATS, name, command) })
-		}
-	}
-	orders.Wait()
-	if err != nil {
-		all.add("*", shard.HoldReceipt{}, err)
 	}
 	slices.Sort(all.Confirmed)
 	switch alone := len(all.Confirmed)+len(all.Unconfirmed) == 1; {

@@ -3,8 +3,6 @@ package admin
 import (
 	"context"
 	"net/http"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/relay"
@@ -31,37 +29,15 @@ type shardStops struct {
 func (c Config) stops(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), stopsTimeout)
 	defer cancel()
-	var own shardStops
-	var asking sync.WaitGroup
-	if c.Shard != nil { // It must answer even if NATS uses up the time.
-		asking.Go(func() {
-			holds, err := c.Shard.Stops(ctx)
-			own = stopsOf(c.Name, holds, err)
-		})
-	}
-	names, listErr := c.shards(ctx)
-	names = slices.DeleteFunc(names, func(name string) bool { return c.Shard != nil && name == c.Name })
-	all := make([]shardStops, len(names))
-	for i, name := range names {
-		asking.Go(func() {
-			holds, err := relay.Stops(ctx, c.NATS, name)
-			all[i] = stopsOf(name, holds, err)
-		})
-	}
-	asking.Wait()
-	if c.Shard != nil {
-		all = slices.Insert(all, 0, own)
-	}
-	if listErr != nil {
-		all = append(all, stopsOf("*", nil, listErr))
+	own := func() ([]market.Hold, error) { return c.Shard.Stops(ctx) }
+	other := func(name string) ([]market.Hold, error) { return relay.Stops(ctx, c.NATS, name) }
+	all := []shardStops{}
+	for _, answer := range askShards(ctx, c, nil, own, other) {
+		found := shardStops{Shard: answer.shard, Holds: append([]market.Hold{}, answer.value...)}
+		if answer.err != nil {
+			found.Unknown = answer.err.Error()
+		}
+		all = append(all, found)
 	}
 	httpx.JSON(w, http.StatusOK, stops{all})
-}
-
-func stopsOf(name string, holds []market.Hold, err error) shardStops {
-	found := shardStops{Shard: name, Holds: append([]market.Hold{}, holds...)}
-	if err != nil {
-		found.Unknown = err.Error()
-	}
-	return found
 }

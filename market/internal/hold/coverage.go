@@ -82,11 +82,17 @@ func (k *Keeper) served(m *stream.Market) *market.Quote {
 	return k.Feeds.Markets.Packer.Served(&m.Cell, &m.Stream.Shared)
 }
 
+// asNamedBy returns a provider's quote, or its canonical market's if the scope has one of our IDs. That takes its memory.
+func (k *Keeper) asNamedBy(scope market.Scope, q *market.Quote) *market.Quote {
+	if c := k.Canonical.Get(cmp.Or(scope.Market, q.Canonical)); c != nil && ours(scope) {
+		return k.Feeds.Markets.Packer.Served(&c.Cell, &c.Stream().Shared)
+	}
+	return q
+}
+
 // addParts notes the parts of a scope that one of its markets shows. They are canonical if the scope is.
 func (k *Keeper) addParts(parts map[market.Scope]string, scope market.Scope, q *market.Quote) {
-	if c := k.Canonical.Get(q.Canonical); c != nil && ours(scope) {
-		q = k.Feeds.Markets.Packer.Served(&c.Cell, &c.Stream().Shared)
-	}
+	q = k.asNamedBy(scope, q)
 	switch {
 	case scope.Event != "":
 		parts[market.Scope{Market: q.Market}] = marketName(q)

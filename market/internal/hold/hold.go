@@ -136,6 +136,9 @@ func (s *Set) placedOn(scope market.Scope) []market.Hold {
 // Everything reports whether everything is held.
 func (s *Set) Everything() bool { return len(s.placed[market.Scope{Everything: true}]) > 0 }
 
+// Stops returns the holds on everything, oldest first.
+func (s *Set) Stops() []market.Hold { return s.placedOn(market.Scope{Everything: true}) }
+
 // Feed reports whether a feed is held by name.
 func (s *Set) Feed(name string) bool { return len(s.placed[market.Scope{Feed: name}]) > 0 }
 

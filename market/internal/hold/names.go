@@ -18,10 +18,7 @@ func (k *Keeper) Subject(scope market.Scope) Subject {
 	if len(markets) == 0 {
 		return Subject{Scope: scope}
 	}
-	q := k.served(markets[0])
-	if c := k.Canonical.Get(cmp.Or(scope.Market, q.Canonical)); c != nil && ours(scope) {
-		q = k.Feeds.Markets.Packer.Served(&c.Cell, &c.Stream().Shared)
-	}
+	q := k.asNamedBy(scope, k.served(markets[0]))
 	if scope.Event != "" {
 		return Subject{scope, eventName(q)}
 	}

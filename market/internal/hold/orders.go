@@ -19,6 +19,8 @@ import (
 
 const maxReasonBytes = 500
 
+var errLongReason = fmt.Errorf("a reason may have %d bytes", maxReasonBytes)
+
 // SelfOperator is the name under which the service places holds of its own.
 const SelfOperator = "oddspine"
 
@@ -62,7 +64,7 @@ func (h *Order) Validate() error {
 	case strings.TrimSpace(h.Reason) == "":
 		return errors.New("give a reason, for whoever finds the hold later")
 	case len(h.Reason) > maxReasonBytes:
-		return fmt.Errorf("a reason may have %d bytes", maxReasonBytes)
+		return errLongReason
 	case !utf8.ValidString(id + h.Selection + h.Reason):
 		return errors.New("a hold must be written in UTF-8")
 	}
@@ -72,7 +74,7 @@ func (h *Order) Validate() error {
 // Validate is like Order's.
 func (r *Release) Validate() error {
 	if len(r.Reason) > maxReasonBytes {
-		return fmt.Errorf("a reason may have %d bytes", maxReasonBytes)
+		return errLongReason
 	}
 	if r.ID == "" {
 		return r.Scope.Validate()

@@ -1,15 +1,15 @@
 import type { ComparedSelection } from "@oddspine/client";
 import type { Offer } from "./live.js";
-import { showOdds } from "./odds.js";
+import { showFair } from "./odds.js";
 import { Price } from "./price.js";
 import { session } from "./session.js";
 
 /** The gateway's best back price, as the quotes have it. The two streams may be a moment apart, and then there is none. */
 function bestOffer(compared: ComparedSelection | undefined): Offer | undefined {
   const best = compared?.best_back;
-  const seen = best ? session.value.live.read(best.market) : undefined;
-  const selection = seen?.quote.selections.find(({ id }) => id === best?.selection);
-  return seen?.standing.state === "open" && selection && selection.back[0]?.[0] === best?.price ? { seen, selection } : undefined;
+  if (!best) return undefined;
+  const offer = session.value.live.readOffer(best.market, best.selection);
+  return offer?.seen.standing.state === "open" && offer.selection.back[0]?.[0] === best.price ? offer : undefined;
 }
 
 /** A lone price is not marked. */
@@ -24,5 +24,5 @@ export function BestPrice({ compared }: { readonly compared: ComparedSelection |
 }
 
 export function FairPrice({ compared }: { readonly compared: ComparedSelection | undefined }) {
-  return <>{compared?.fair ? showOdds(1 / Number(compared.fair.probability)) : "–"}</>;
+  return <>{compared?.fair ? showFair(compared.fair) : "–"}</>;
 }

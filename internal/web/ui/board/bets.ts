@@ -128,9 +128,9 @@ export function review(leg: Leg): Review {
   const { bet } = leg;
   const { answer } = slip.value;
   const verdict = answer === "awaited" ? undefined : answer?.verdicts.get(leg.key);
-  const seen = session.value.live.read(bet.market);
-  const selection = seen?.quote.selections.find(({ id }) => id === bet.selection);
-  if (!seen || !selection) return { leg, verdict, barred: "No longer on the board" };
+  const offer = session.value.live.readOffer(bet.market, bet.selection);
+  if (!offer) return { leg, verdict, barred: "No longer on the board" };
+  const { seen, selection } = offer;
   const barred = objection(seen.standing, selection);
   const price = selection[bet.side][0]?.[0];
   if (barred || !price) return { leg, verdict, barred: barred || "No price on offer" };

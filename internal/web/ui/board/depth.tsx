@@ -20,12 +20,12 @@ interface DepthProps {
 export function Depth({ market, selection: id, onClose }: DepthProps) {
   const [live] = useState(() => new Live(newClient(MOST_LEVELS).subscribe({ markets: [market] })));
   useLayoutEffect(() => () => live.subscription.close(), []);
-  const seen = live.read(market);
-  const selection = seen?.quote.selections.find((s) => s.id === id);
-  if (!seen || !selection) {
+  const offer = live.readOffer(market, id);
+  if (!offer) {
     const title = live.state.value === "live" ? "This selection has gone" : "Loading the ladder";
     return <Dialog title="Depth" onClose={onClose}><Empty icon="clock" title={title}>{live.error.value?.message}</Empty></Dialog>;
   }
+  const { seen, selection } = offer;
   const barred = objection(seen.standing, selection);
   const largest = Math.max(1, ...[...selection.back, ...selection.lay].map(([, size]) => Number(size)));
   const side = (name: string, levels: readonly Level[]) => (

@@ -44,6 +44,13 @@ export class Live {
     return { quote, standing: standingOf(quote, this.subscription.whyNot(market)) };
   }
 
+  /** Is `read` for one selection. */
+  readOffer(market: string, id: string): Offer | undefined {
+    const seen = this.read(market);
+    const selection = seen?.quote.selections.find((candidate) => candidate.id === id);
+    return seen && selection && { seen, selection };
+  }
+
   #note(update: Update): void {
     for (const market of update.markets) if (this.#alarms.has(market)) this.#changed.add(market);
     if (this.#cancelFlush) return;

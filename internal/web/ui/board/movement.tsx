@@ -49,7 +49,7 @@ export function Movement({ market }: { readonly market: string }) {
         : <Empty icon="chart" title="No open price yet" />}
       {history?.opening && <Milestone name="Opening" point={history.opening} lines={lines} />}
       {closing && <Milestone name="Closing" point={closing} lines={lines} />}
-      {seen && <p class="footnote muted" data-sellers>{whosePrices(seen.quote, history)}</p>}
+      {seen && <p class="footnote muted">{whosePrices(seen.quote, history)}</p>}
       {error && <p class="footnote warn">The history did not load: {error} <Button small onClick={retry}>Try again</Button></p>}
     </Card>
   );

@@ -1,4 +1,4 @@
-import type { Format } from "@oddspine/client";
+import type { Fair, Format } from "@oddspine/client";
 import { computed } from "@preact/signals";
 import { stored } from "../shared/stored.js";
 
@@ -49,6 +49,15 @@ export function showOdds(odds: number): string {
     case "fractional":
       return nearFraction(odds - 1);
   }
+}
+
+export function showFair({ probability }: Fair): string {
+  return showOdds(1 / Number(probability));
+}
+
+/** A share, such as an edge or a margin. */
+export function showPercent(share: string | number): string {
+  return `${(Number(share) * 100).toFixed(1)}%`;
 }
 
 /** The fraction with the smallest denominator that is within half a percent. */

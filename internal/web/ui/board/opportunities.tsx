@@ -6,9 +6,8 @@ import { Badge, Button, Segmented, Select } from "../shared/controls.js";
 import { Empty, Failure } from "../shared/panels.js";
 import { mayMoveRows } from "./aim.js";
 import { MOST_LEGS, pickAll, slip } from "./bets.js";
-import type { Offer } from "./live.js";
 import { count, eventName, marketName, selectionLabel, sellerName } from "./names.js";
-import { showOdds, showPrice } from "./odds.js";
+import { showFair, showPercent, showPrice } from "./odds.js";
 import { Price } from "./price.js";
 import { linkTo } from "./route.js";
 import { When } from "./row.js";
@@ -83,15 +82,9 @@ function Ranking({ watched }: { readonly watched: Watched<Opportunity> }) {
   );
 }
 
-function offerOfLeg({ market, selection: id }: Leg): Offer | undefined {
-  const seen = session.value.live.read(market);
-  const selection = seen?.quote.selections.find((candidate) => candidate.id === id);
-  return seen && selection && { seen, selection };
-}
-
 function cautionsOf({ push, rules_differ: rulesDiffer, max_stake: most, stake_unit: unit, fair }: Opportunity): string {
   return [
-    fair && `Fair price ${showOdds(1 / Number(fair.probability))}`,
+    fair && `Fair price ${showFair(fair)}`,
     most && `Room for ${Number(most).toFixed(2)} ${unit ?? ""}`,
     push && "A push returns the stakes",
     rulesDiffer && "The venues settle differently",
@@ -103,15 +96,15 @@ function Entry({ listed, watched }: { readonly listed: Opportunity; readonly wat
   const shown = current ?? listed;
   const quote = session.value.live.read(shown.market)?.quote;
   const picks = shown.legs.flatMap((leg) => {
-    const offer = offerOfLeg(leg);
+    const offer = session.value.live.readOffer(leg.market, leg.selection);
     return offer?.selection[leg.side][0]?.[0] === leg.price ? { ...offer, side: leg.side, share: Number(leg.share) } : [];
   });
   const full = slip.value.legs.length + shown.legs.length > MOST_LEGS;
   const whole = current !== undefined && picks.length === shown.legs.length && !full;
   return (
-    <li class="opportunity" data-kind={shown.kind} data-withdrawn={current ? undefined : ""}>
+    <li class="opportunity" data-kind={shown.kind}>
       <div class="edge">
-        {current ? <b class="figure">{(Number(shown.edge) * 100).toFixed(1)}%</b> : <s class="figure muted">{(Number(shown.edge) * 100).toFixed(1)}%</s>}
+        {current ? <b class="figure">{showPercent(shown.edge)}</b> : <s class="figure muted">{showPercent(shown.edge)}</s>}
         {current ? <Badge tone={shown.kind === "arbitrage" ? "good" : "accent"}>{shown.kind === "arbitrage" ? "Arbitrage" : "Value"}</Badge> : <Badge>Gone</Badge>}
       </div>
       <div class="about">
@@ -126,8 +119,8 @@ function Entry({ listed, watched }: { readonly listed: Opportunity; readonly wat
 }
 
 function LegLine({ leg, alone }: { readonly leg: Leg; readonly alone: boolean }) {
-  const offer = offerOfLeg(leg);
-  const notes = [offer && sellerName(offer.seen.quote), leg.net !== leg.price && `nets ${showPrice(leg.net)}`, !alone && `${(Number(leg.share) * 100).toFixed(1)}% of the stake`];
+  const offer = session.value.live.readOffer(leg.market, leg.selection);
+  const notes = [offer && sellerName(offer.seen.quote), leg.net !== leg.price && `nets ${showPrice(leg.net)}`, !alone && `${showPercent(leg.share)} of the stake`];
   return (
     <li>
       <p>

@@ -83,9 +83,9 @@ function Game({ line: { key, market, others, opened } }: { readonly line: GameLi
 
 function Outcome({ line, compared: watched }: { readonly line: OutcomeLine; readonly compared: Watched<ComparedMarket> }) {
   const { live } = session.value;
-  const quote = live.read(line.market)?.quote;
-  const selection = quote?.selections.find(({ id }) => id === line.selection);
-  if (!quote || !selection) return null;
+  const canonical = live.readOffer(line.market, line.selection);
+  if (!canonical) return null;
+  const { seen: { quote }, selection } = canonical;
   const compared = watched.read(line.market)?.selections.find(({ id }) => id === line.selection);
   return (
     <>

@@ -7,7 +7,7 @@ import { describeOutcome } from "../shared/outcomes.js";
 import { Empty, Notice } from "../shared/panels.js";
 import { Age } from "./age.js";
 import { accept, type Answer, changeSlip, check, flaw, isMultiple, MOST_LEGS, removeLeg, type Review, review, shareOf, slip, stakeAmount, termsOf } from "./bets.js";
-import { oddsOf, showOdds, showPrice } from "./odds.js";
+import { oddsOf, showOdds, showPercent, showPrice } from "./odds.js";
 import { replay, session } from "./session.js";
 
 const KINDS = [["singles", "Singles"], ["multiple", "Multiple"]] as const;
@@ -45,7 +45,7 @@ function LegCard({ leg: { key, bet, name, context, seller }, barred, fresh, quot
       </span>
       <Button kind="icon" small aria-label={`Remove ${name}`} onClick={() => removeLeg(key)}><Icon name="close" /></Button>
       <small class="muted">{context}</small>
-      <small class="muted">{seller}{quote && !fresh && <> · <Age quote={quote} /></>}{share !== undefined && ` · ${(share * 100).toFixed(1)}% of the stake`}</small>
+      <small class="muted">{seller}{quote && !fresh && <> · <Age quote={quote} /></>}{share !== undefined && ` · ${showPercent(share)} of the stake`}</small>
       {verdict && <p class={verdict.accepted ? "good" : "bad"}><Icon name={verdict.accepted ? "check" : "close"} />{inWords(verdict)}</p>}
       {barred && <p class="warn"><Icon name="lock" />{barred}</p>}
       {altered && <p class="warn"><Icon name="alert" />It is now {fresh.name}, from {fresh.seller}: {fresh.context}</p>}

@@ -3,6 +3,7 @@ import { Card } from "../shared/panels.js";
 import { BestPrice, FairPrice, isBest } from "./best.js";
 import { offerOf, type Seen } from "./live.js";
 import { ruleText, selectionLabel } from "./names.js";
+import { showPercent } from "./odds.js";
 import { Price } from "./price.js";
 import { linkTo } from "./route.js";
 import { sellerId, sellersOf, sourceId } from "./sellers.js";
@@ -75,7 +76,7 @@ export function Sources({ canonical, markets }: { readonly canonical: Quote; rea
 }
 
 function percent(share: string | null | undefined): string {
-  return share ? `${(Number(share) * 100).toFixed(1)}%` : "–";
+  return share ? showPercent(share) : "–";
 }
 
 interface OutcomeProps {

@@ -5,8 +5,6 @@ import { session } from "./session.js";
 
 /** Lets components read one of the gateway's comparisons. Each is drawn again only for the items that it read. */
 export class Watched<T> {
-  /** Rises with every update. */
-  readonly updates = signal(0);
   readonly #items = new Map<string, Signal<T | undefined>>();
 
   constructor(readonly watch: Watch<T>) {
@@ -16,7 +14,6 @@ export class Watched<T> {
         if (value === undefined) this.#items.delete(id);
         if (item) item.value = value;
       }
-      this.updates.value++;
     }));
   }
 

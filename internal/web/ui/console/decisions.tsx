@@ -3,7 +3,7 @@ import { Button } from "../shared/controls.js";
 import { Card, Empty, Table } from "../shared/panels.js";
 import { post } from "./api.js";
 import { Confirm, useCommand } from "./commands.js";
-import { More, PAGE } from "./parts.js";
+import { Finder, More, PAGE } from "./parts.js";
 import type { Decision, Review, Spelling } from "./replies.js";
 
 export const RULINGS: Record<Decision["ruling"], string> = {
@@ -24,10 +24,9 @@ export function Decisions({ review, onChange }: Changing & { readonly review: Re
     ...review.decisions.map(({ source, target, ruling }) => ({ source, target, outcome: RULINGS[ruling] })),
     ...review.markets.map(({ source, target }) => ({ source, target, outcome: "Joined: one market" })),
   ].filter(({ source, target }) => [source, target, names.get(source), names.get(target)].join(" ").toLowerCase().includes(search.value.trim().toLowerCase()));
-  const finder = <input class="input" type="search" aria-label="Search the decisions" placeholder="Search" onInput={(event) => (search.value = event.currentTarget.value)} />;
   const source = undoing.value;
   return (
-    <Card title="Past decisions" id="decisions" tools={finder}>
+    <Card title="Past decisions" id="decisions" tools={<Finder label="Search the decisions" search={search} />}>
       {rows.length === 0 ? <Empty icon="clock" title={search.value ? "No decision fits the search" : "No decision is in force"} /> : (
         <div class="list">
           <Table label="Past decisions" rows={rows.slice(0, most.value)} keyOf={(row) => `${row.source} ${row.target}`} columns={[

@@ -4,7 +4,7 @@ import { Card, Empty, Table } from "../shared/panels.js";
 import { get } from "./api.js";
 import { coverageOf, describeCoverage, nameOf, useCoverage } from "./coverage.js";
 import { PlaceHold, Release } from "./hold-forms.js";
-import { Heading, Loaded, When } from "./parts.js";
+import { Finder, Heading, Loaded, When } from "./parts.js";
 import { usePoll } from "./poll.js";
 import type { Hold } from "./replies.js";
 import { shards } from "./service.js";
@@ -57,13 +57,12 @@ export function HoldsView() {
     void poll.refresh();
   };
   const found = matching(poll.value.value?.holds ?? [], search.value);
-  const finder = <input class="input" type="search" aria-label="Search the holds" placeholder="Search" onInput={(event) => (search.value = event.currentTarget.value)} />;
   return (
     <>
       <Heading title="Holds" tools={<Button kind="primary" id="place" onClick={() => (placing.value = true)}>Place a hold</Button>}>
         A hold stops betting until it is released. No snapshot, failover or restart lifts it.
       </Heading>
-      <Card title="In force" id="holds" tools={finder}>
+      <Card title="In force" id="holds" tools={<Finder label="Search the holds" search={search} />}>
         <Loaded poll={poll}>
           {({ holds }) => {
             if (holds.length === 0) return <Empty icon="check" title="No hold is in force">Place one on a selection, a market, an event, a feed or everything.</Empty>;

@@ -44,6 +44,11 @@ export function More({ shown, total }: { readonly shown: Signal<number>; readonl
   return <div class="pager"><span class="muted">{shown.value} of {figure(total)}</span><Button onClick={() => (shown.value += PAGE)}>Show more</Button></div>;
 }
 
+/** Narrows a list as one types. */
+export function Finder({ label, search }: { readonly label: string; readonly search: Signal<string> }) {
+  return <input class="input" type="search" aria-label={label} placeholder="Search" onInput={(event) => (search.value = event.currentTarget.value)} />;
+}
+
 export function Facts({ facts }: { readonly facts: readonly (readonly [name: string, value: ComponentChildren])[] }) {
   return <dl class="facts">{facts.map(([name, value]) => <div><dt class="muted">{name}</dt><dd class="figure">{value}</dd></div>)}</dl>;
 }

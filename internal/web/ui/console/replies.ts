@@ -85,7 +85,7 @@ export interface Overview {
   readonly hold_count: number;
   readonly storage: { readonly bytes: number; readonly free_bytes: number; readonly oldest_time: number; readonly halted?: string };
   readonly reconciliation?: {
-    readonly outcome: Outcome; readonly time: number; readonly differences: number; readonly mended?: boolean;
+    readonly outcome: Outcome; readonly time: number; readonly differences: number;
     readonly unmended?: readonly { readonly url: string; readonly time: number; readonly differences: number }[];
   };
   readonly demo?: { readonly board?: string; readonly providers: Readonly<Partial<Record<string, Condition>>> };
