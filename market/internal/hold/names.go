@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddspine/oddspine/internal/textfold"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/normalizer"
 )
 
 // maxFound bounds what a Search gives.
@@ -46,10 +47,7 @@ func (k *Keeper) Changed() (scopes []market.Scope) {
 }
 
 func eventName(q *market.Quote) string {
-	if e := &q.Event; e.Name == "" && e.Home != "" {
-		return e.Home + " v " + e.Away
-	}
-	return q.Event.Name
+	return cmp.Or(q.Event.Name, normalizer.EventName(q.Event.Home, q.Event.Away))
 }
 
 func marketName(q *market.Quote) string { return cmp.Or(q.Name, q.MarketType, q.Market) }
