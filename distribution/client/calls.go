@@ -17,6 +17,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // How long each gateway has to answer.
@@ -68,7 +69,7 @@ func (c *Client) Markets(ctx context.Context, filter Filter) iter.Seq2[*market.Q
 				yield(nil, err)
 				return
 			}
-			if traits := protocol.TraitsOf(q); m.Matches(&traits) && !yield(q, nil) {
+			if traits := record.TraitsOf(q); m.Matches(&traits) && !yield(q, nil) {
 				return
 			}
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // walkBatch is how many canonical markets a list looks at in one turn at a replica's lock.
@@ -87,7 +88,7 @@ func (g *Gateway) analyses(ctx context.Context, q *comparisonQuery, after string
 			var ids []string
 			ids, after = g.nextCanonicals(q, after)
 			for _, id := range ids {
-				if !rivals.Read(g.view, id, q.filter.feeds.Scope) || !q.filter.keep(new(protocol.TraitsOf(rivals.Canonical)), rivals.Canonical.Status) {
+				if !rivals.Read(g.view, id, q.filter.feeds.Scope) || !q.filter.keep(new(record.TraitsOf(rivals.Canonical)), rivals.Canonical.Status) {
 					continue
 				}
 				if !yield(q.Analyze(rivals.Canonical, rivals.Sources, g.cfg.Now())) {
@@ -102,7 +103,7 @@ func (g *Gateway) nextCanonicals(q *comparisonQuery, after string) (ids []string
 	if len(q.markets) > 0 {
 		return slices.DeleteFunc(slices.Clone(q.markets), func(id string) bool { return id <= after }), ""
 	}
-	return g.view.Canonicals(view.Query{After: after, Limit: math.MaxInt, Keep: q.filter.keep}, walkBatch)
+	return g.view.Canonicals(view.Query{After: after, Limit: math.MaxInt, Events: q.filter.events.Events, Keep: q.filter.keep}, walkBatch)
 }
 
 func (g *Gateway) serveComparisons(w http.ResponseWriter, r *http.Request) {

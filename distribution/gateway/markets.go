@@ -14,6 +14,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/internal/httpx"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // How many markets a page of the list has.
@@ -57,7 +58,7 @@ func (g *Gateway) serveMarkets(w http.ResponseWriter, r *http.Request) {
 	}
 	filter.feeds.Scope = scopeOf(r)
 	// One more than asked for shows whether there is a next page.
-	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Keep: filter.keep})
+	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Events: filter.events.Events, Keep: filter.keep})
 	body := jx.Writer{Buf: []byte(`{"markets":[`)}
 	for i, q := range quotes[:min(len(quotes), limit)] {
 		if i > 0 {
@@ -117,7 +118,7 @@ func parseListFilter(query url.Values) (*listFilter, error) {
 	return f, whereErr
 }
 
-func (f *listFilter) keep(t *protocol.Traits, status market.Status) bool {
+func (f *listFilter) keep(t *record.Traits, status market.Status) bool {
 	return f.feeds.Matches(t) && f.events.Matches(t) && f.sports.Matches(t) &&
 		(len(f.statuses) == 0 || slices.Contains(f.statuses, status))
 }

@@ -31,6 +31,19 @@ func (s *server) gather(r *rig, n int) (*audience, error) {
 	return a, nil
 }
 
+// serveOneClient starts a service, lets it settle, and connects a client that takes the first book.
+func (r *rig) serveOneClient(with setup, books ...book) (*service, *audience, error) {
+	s, err := r.serve(with, books...)
+	if err == nil {
+		err = s.settle(r)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	a, err := s.gatherOne(r)
+	return s, a, err
+}
+
 // gatherOne connects one client that takes the whole book.
 func (s *server) gatherOne(r *rig) (*audience, error) {
 	c, err := s.connect(r, nil)

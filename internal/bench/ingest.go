@@ -9,16 +9,31 @@ import (
 	"time"
 )
 
-func ingest(r *rig) error {
-	const work, cpu, quarter = "Durable ingest, updates/s", "Durable ingest, CPU µs an update", "At a quarter of that rate, p99 ms"
-	s, err := r.serve(setup{}, book(r.markets))
+// flood measures the most that a service can store and deliver, beside the last release.
+func flood(r *rig) error {
+	const work, cpu = "Durable ingest, updates/s", "Durable ingest, CPU µs an update"
+	ours, theirs, err := besideRelease(r, func(name string) (throughput, error) {
+		s, a, err := r.serveOneClient(setup{}, book(r.markets))
+		if err != nil {
+			return throughput{}, err
+		}
+		got, err := s.flood(r, a, r.window, 2*r.period)
+		if err == nil {
+			r.report.add(work, name, got.perSecond)
+			r.report.add(cpu, name, got.microsEach)
+		}
+		return got, err
+	})
 	if err == nil {
-		err = s.settle(r)
+		r.report.judge(work, "ratio", ours.perSecond/theirs.perSecond, atLeast(2))
 	}
-	if err != nil {
-		return err
-	}
-	a, err := s.gatherOne(r)
+	return err
+}
+
+// ingest measures delays under load, and compares with a sync for each update.
+func ingest(r *rig) error {
+	const work, quarter = "Durable ingest beside a sync for each update, updates/s", "At a quarter of that rate, p99 ms"
+	s, a, err := r.serveOneClient(setup{}, book(r.markets))
 	if err != nil {
 		return err
 	}
@@ -46,8 +61,6 @@ func ingest(r *rig) error {
 	r.report.add(work, oddspine, ours.perSecond)
 	r.report.add(work, syncEach, baseline.perSecond)
 	r.report.judge(work, "ratio", ours.perSecond/baseline.perSecond, atLeast(25))
-	r.report.add(cpu, oddspine, ours.microsEach)
-	r.report.add(cpu, syncEach, baseline.microsEach)
 	r.report.judge(quarter, "update", updates.percentile(99), atMost(15))
 	r.report.add(quarter, "check", checks.percentile(99))
 	r.report.judge(quarter, "ratio of check to update", checks.percentile(99)/updates.percentile(99), atMost(1))

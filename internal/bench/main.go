@@ -28,7 +28,9 @@ type scenario struct {
 var scenarios = []scenario{
 	{name: "fanout", round: fanOut},
 	{name: "latency", round: fanOutLatency},
+	{name: "flood", round: flood},
 	{name: "ingest", round: ingest},
+	{name: "steady", round: steady},
 	{name: "gap", round: gap},
 	{name: "betfair", round: betfair},
 	{name: "idle", round: idle},
@@ -78,6 +80,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	binary := flags.String("oddspine", "", "the `binary` to measure (default: built from this checkout)")
 	release := flags.String("release", "", "the last release's `binary` (default: built from git)")
 	beside := flags.Bool("beside", false, "run the last release in turn with each round, and print its figures too")
+	period := flags.Duration("period", full.period, "how long one measurement lasts")
 	chart := flags.String("chart", "", "draw the fan-out figures in this SVG `file`")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -98,6 +101,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }() // The system clears it in the end.
 	r := &rig{ctx: ctx, sizes: full, binary: *binary, release: *release, dir: dir, progress: progress}
+	r.period = *period
 	if r.binary == "" {
 		r.binary = filepath.Join(dir, "oddspine")
 		if err := build(ctx, checkout, r.binary); err != nil {

@@ -15,7 +15,10 @@ import (
 // waitTimeout bounds every wait.
 const waitTimeout = 3 * time.Minute
 
-const lastRelease = "e0343b2"
+const (
+	lastRelease     = "e0343b2"
+	lastReleaseName = "the last release"
+)
 
 // A rig holds what the scenarios share, and ends whatever they start.
 type rig struct {
@@ -64,6 +67,27 @@ func (r *rig) buildRelease() error {
 	}
 	r.release = filepath.Join(source, "oddspine")
 	return build(r.ctx, source, r.release)
+}
+
+// besideRelease does some work with this checkout's binary, and then with the last release's.
+func besideRelease[T any](r *rig, work func(name string) (T, error)) (ours, theirs T, err error) {
+	if err := r.buildRelease(); err != nil {
+		return ours, theirs, err
+	}
+	ours, err = work(oddspine)
+	r.clear()
+	if err != nil {
+		return ours, theirs, err
+	}
+	own := r.binary
+	r.binary = r.release
+	theirs, err = work(lastReleaseName)
+	r.binary = own
+	r.clear()
+	if err != nil {
+		err = fmt.Errorf("%s: %w", lastReleaseName, err)
+	}
+	return ours, theirs, err
 }
 
 func (r *rig) onClear(cleanup func()) { r.cleanups = append(r.cleanups, cleanup) }

@@ -5,6 +5,7 @@ package pack
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 )
 
 // ErrDamaged means that data ended early or holds an impossible value.
@@ -46,6 +47,9 @@ type Reader struct {
 // NewReader returns a Reader of data.
 func NewReader(data []byte) Reader { return Reader{data: data} }
 
+// Reset starts reading other data. A failure stands.
+func (r *Reader) Reset(data []byte) { r.data = data }
+
 // Err returns the first failure.
 func (r *Reader) Err() error { return r.err }
 
@@ -73,10 +77,13 @@ func (r *Reader) Take(n int) []byte {
 
 // Byte reads one byte.
 func (r *Reader) Byte() byte {
-	if b := r.Take(1); b != nil {
-		return b[0]
+	if len(r.data) == 0 {
+		r.Fail(ErrDamaged)
+		return 0
 	}
-	return 0
+	b := r.data[0]
+	r.data = r.data[1:]
+	return b
 }
 
 // Bool reads a flag.
@@ -89,6 +96,14 @@ func (r *Reader) Uint() uint64 {
 		r.data = r.data[1:]
 		return uint64(n)
 	}
+	if ends := endsInWord(r.data); ends != 0 {
+		// Revisions and times take six to eight bytes, so all their groups of seven bits are joined at once.
+		n := binary.LittleEndian.Uint64(r.data) & (ends ^ (ends - 1))
+		n = n&0x007f007f007f007f | n&0x7f007f007f007f00>>1
+		n = n&0x00003fff00003fff | n&0x3fff00003fff0000>>2
+		r.data = r.data[bits.TrailingZeros64(ends)/wordBytes+1:]
+		return n&0x000000000fffffff | n&0x0fffffff00000000>>4
+	}
 	n, size := binary.Uvarint(r.data)
 	if size <= 0 {
 		r.Fail(ErrDamaged)
@@ -98,15 +113,14 @@ func (r *Reader) Uint() uint64 {
 	return n
 }
 
-// SkipNumbers passes over n numbers without checking them.
-func (r *Reader) SkipNumbers(n int) {
-	size := 0
-	for ; n > 0 && size < len(r.data); size++ {
-		if r.data[size] < oneByteLimit {
-			n--
-		}
+const wordBytes = 8
+
+// endsInWord has the top bit of each of the first eight bytes that ends a number. It is 0 if data is shorter.
+func endsInWord(data []byte) uint64 {
+	if len(data) < wordBytes {
+		return 0
 	}
-	r.data = r.data[size:]
+	return ^binary.LittleEndian.Uint64(data) & 0x8080808080808080
 }
 
 // Int reads a signed number.

@@ -9,6 +9,9 @@ import (
 // CatchUp indexes all that is durable, and returns the position reached.
 func (x *HistoryIndex) CatchUp() uint64 { return x.indexedUpTo() }
 
+// BookmarkEvery sets the distance between bookmarks.
+func (x *HistoryIndex) BookmarkEvery(bytes int) { x.bookmarkBytes = bytes }
+
 // Trim does what retention would when it cuts the journal at a position.
 func (x *HistoryIndex) Trim(position uint64) error { return x.trim(position) }
 
@@ -53,4 +56,15 @@ func (x *HistoryIndex) Bases() (keys []string, err error) {
 		return r.view.HistoryBases("", func(key, _ []byte) error { keys = append(keys, string(key)); return nil })
 	})
 	return keys, err
+}
+
+// Bookmarks counts them.
+func (x *HistoryIndex) Bookmarks() (count int) {
+	_ = x.rewrite(func(r *historyReader, _ *store.HistoryWriter) (err error) {
+		for _, era := range r.eras {
+			err = errors.Join(err, r.view.HistoryRows(era, "b", func([]byte, uint64, []byte) error { count++; return nil }))
+		}
+		return err
+	})
+	return count
 }

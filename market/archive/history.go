@@ -37,15 +37,15 @@ type HistoryIndex struct {
 	indexing, trimming sync.Mutex
 	indexed            atomic.Uint64
 	following          atomic.Bool
-	// lastRows is the size of the last span.
-	lastRows int
-	queries  queryLimiter
+	span               history.Span
+	bookmarkBytes      int
+	queries            queryLimiter
 }
 
 // NewHistoryIndex starts nothing. Without Run, the index catches up only when retention needs it to.
 func NewHistoryIndex(live *Live, now func() time.Time, logger *slog.Logger) *HistoryIndex {
 	return &HistoryIndex{
-		live: live, now: now, logger: logger,
+		live: live, now: now, logger: logger, bookmarkBytes: history.BookmarkBytes,
 		queries: queryLimiter{running: make(chan struct{}, maxHistoryQueries), stopped: make(chan struct{})},
 	}
 }
@@ -92,7 +92,8 @@ func (x *HistoryIndex) indexSpan(endEra bool, pace *throttle.Pace) (store.Histor
 	if err != nil || durable == 0 {
 		return at, err
 	}
-	x.lastRows = span.Len()
+	from := at
+	var bookmarked []string
 	err = x.live.store.WriteHistory(func(w *store.HistoryWriter) error {
 		now := x.now().UnixMilli()
 		if at.EraBytes == 0 {
@@ -104,6 +105,9 @@ func (x *HistoryIndex) indexSpan(endEra bool, pace *throttle.Pace) (store.Histor
 				return err
 			}
 			at.EraBytes += len(row.Key) + len(row.Records)
+			if row.NeedsBookmark(x.bookmarkBytes) {
+				bookmarked = append(bookmarked, row.Key)
+			}
 		}
 		at.Indexed = max(at.Indexed, reached)
 		if at.EraBytes >= eraBytes || now-at.EraTime >= eraMS || endEra {
@@ -112,10 +116,14 @@ func (x *HistoryIndex) indexSpan(endEra bool, pace *throttle.Pace) (store.Histor
 		}
 		return w.PutProgress(at)
 	})
-	if err == nil {
-		x.indexed.Store(at.Indexed)
+	if err != nil {
+		return at, err
 	}
-	return at, err
+	x.indexed.Store(at.Indexed)
+	if err := x.bookmark(from, bookmarked, pace); err != nil {
+		x.logger.Warn("a market's price history cannot be read", "error", err)
+	}
+	return at, nil
 }
 
 func (x *HistoryIndex) readSpan(durable uint64, pace *throttle.Pace) (at store.HistoryProgress, span *history.Span, reached uint64, err error) {
@@ -124,7 +132,9 @@ func (x *HistoryIndex) readSpan(durable uint64, pace *throttle.Pace) (at store.H
 	if at, err = view.HistoryProgress(); err != nil {
 		return at, nil, 0, err
 	}
-	span = &history.Span{TimeOf: inputTimes(view, durable), Expect: x.lastRows * 9 / 8}
+	span = &x.span
+	span.Reset()
+	span.TimeOf = inputTimes(view, durable)
 	reached = durable
 	bytes := 0
 	err = view.Outbox(at.Indexed, durable, func(position uint64, updates []byte) error {

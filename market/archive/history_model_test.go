@@ -197,3 +197,52 @@ func TestHistoryForgetsAStreamOnceNothingKeptLayUnderIt(t *testing.T) {
 		t.Errorf("the bases are %q", keys)
 	}
 }
+
+func TestBookmarksChangeNoAnswer(t *testing.T) {
+	testenv.SkipUnderRace(t)
+	for seed := range uint64(4) {
+		var rigs [2]*rig
+		for i, every := range []int{60, 1 << 30} {
+			random, seqs := rand.New(rand.NewPCG(seed, 7)), map[string]int{}
+			rigs[i] = newRig(t, vfs.NewMem(), func(c *shard.Config) { c.Matching = &engine.Matching{Shard: "main"} })
+			rigs[i].History.BookmarkEvery(every)
+			for range 400 {
+				rigs[i].improvise(random, seqs)
+				if n := random.IntN(40); n == 0 {
+					rigs[i].Must(rigs[i].History.Trim(0))
+				} else if n < 12 {
+					rigs[i].History.CatchUp()
+				}
+			}
+		}
+		if rigs[0].History.Bookmarks() < 50 || rigs[1].History.Bookmarks() > 0 {
+			t.Fatalf("seed %d made %d and %d bookmarks", seed, rigs[0].History.Bookmarks(), rigs[1].History.Bookmarks())
+		}
+		random := rand.New(rand.NewPCG(seed, 8))
+		for id, served := range rigs[0].servedPoints() {
+			for range 40 {
+				q := randomQuery(random, id, served)
+				got, gotErr := rigs[0].History.Query(t.Context(), q)
+				want, wantErr := rigs[1].History.Query(t.Context(), q)
+				if !reflect.DeepEqual(got, want) || (gotErr == nil) != (wantErr == nil) {
+					t.Fatalf("seed %d, %+v gives\n%+v, %v, want\n%+v, %v", seed, q, got, gotErr, want, wantErr)
+				}
+			}
+		}
+	}
+}
+
+func randomQuery(random *rand.Rand, id string, served []market.Point) market.HistoryQuery {
+	some := func() market.Point {
+		if random.IntN(3) > 0 {
+			return market.Point{}
+		}
+		return served[random.IntN(len(served))]
+	}
+	q := market.HistoryQuery{Market: id, Newest: random.IntN(2) == 0, Limit: 1 + random.IntN(8), From: some().Time, To: some().Time, After: some().Revision}
+	q.EveryMS = int64(random.IntN(2) * 5000)
+	if random.IntN(3) == 0 {
+		q.Selections = []string{served[0].Selections[random.IntN(2)].ID}
+	}
+	return q
+}

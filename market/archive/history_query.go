@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync/atomic"
 
 	"github.com/oddspine/oddspine/market"
@@ -80,15 +79,10 @@ func (x *HistoryIndex) Query(ctx context.Context, q market.HistoryQuery) (h *mar
 	if err != nil {
 		return nil, err
 	}
-	key := history.Key(history.Markets, q.Market)
-	fold := history.Fold{Timeline: r.timeline, Takeovers: r.takeovers, Page: history.NewPage(q)}
-	if err := r.restore(&fold, key); err != nil {
-		return nil, err
-	}
-	if err := r.each(key, fold.Through(), fold.Add); err != nil {
+	fold, err := r.answer(q)
+	if err != nil {
 		return nil, fmt.Errorf("the history of %.200q: %w", q.Market, err)
 	}
-	fold.Advance(math.MaxUint64)
 	return fold.History()
 }
 
@@ -136,10 +130,13 @@ func (r *historyReader) restore(fold *history.Fold, key string) error {
 
 // each visits the rows of a market or stream that begin at a position or later.
 func (r *historyReader) each(key string, from uint64, visit func(row []byte) error) error {
-	for _, era := range r.eras {
-		if err := r.view.HistoryRows(era, key, func(_ []byte, span uint64, row []byte) error {
+	for i, era := range r.eras {
+		if i+1 < len(r.eras) && r.eras[i+1] <= from {
+			continue
+		}
+		if err := r.view.HistoryRowsFrom(era, key, from, func(_ []byte, span uint64, row []byte) error {
 			// A span that is not indexed yet is only partly written.
-			if span < from || span >= r.indexed {
+			if span >= r.indexed {
 				return nil
 			}
 			return errors.Join(visit(row), r.ctx.Err())

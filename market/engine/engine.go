@@ -85,6 +85,8 @@ type Engine struct {
 	// These are kept so that Save and Revised allocate nothing.
 	writer  rows.Writer
 	revised book.Packer
+
+	prefetcher stream.Prefetcher
 }
 
 // New returns an engine with no feeds. Its first input is a Start, which may
@@ -121,6 +123,14 @@ func (e *Engine) Step(in *Input) *Output {
 	e.feeds.Publish()
 	e.canonical.Follow()
 	return &e.step.Output
+}
+
+// Prefetch makes the steps for a feed's next few payloads quicker. It changes nothing.
+func (e *Engine) Prefetch(feedName string, payloads [][]byte) {
+	if f := e.feeds.Get(feedName); f != nil {
+		e.prefetcher.Fetch(f, payloads)
+		e.canonical.Prefetch(&e.prefetcher)
+	}
 }
 
 func (e *Engine) begin() {

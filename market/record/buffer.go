@@ -1,6 +1,10 @@
 package record
 
-import "github.com/oddspine/oddspine/market"
+import (
+	"slices"
+
+	"github.com/oddspine/oddspine/market"
+)
 
 // Buffer is the memory into which a Record is decoded. What it returns is valid until it is used
 // again, except for strings, which stay valid. The zero value is ready.
@@ -26,7 +30,7 @@ func (b *Buffer) Served(r Record, s *Stream) *market.Quote {
 }
 
 // Part returns one side of a delta: the head as its stream covers it, and only the selections at
-// some rising indexes. It has no description.
+// some rising indexes. It leaves the description as it was.
 func (b *Buffer) Part(r Record, s *Stream, indexes []int) *market.Quote {
 	b.decode(r, indexes, false)
 	b.quote.Stamp, b.quote.State = s.Cover(b.quote.Stamp, b.quote.State, b.update.Synced)
@@ -34,22 +38,31 @@ func (b *Buffer) Part(r Record, s *Stream, indexes []int) *market.Quote {
 }
 
 func (b *Buffer) decode(r Record, indexes []int, all bool) {
-	b.quote = market.Quote{Selections: b.quote.Selections[:0]}
-	b.update = Update{Kind: QuoteReplaced, Quote: &b.quote}
+	b.quote.Selections = b.quote.Selections[:0]
+	b.quote.ExpiresAt = 0
+	b.quote.Recorded = false
+	b.update.Kind = QuoteReplaced
+	b.update.Quote = &b.quote
 	b.levels = b.levels[:0]
-	body := unpackerOf(r.body)
+	var body unpacker
+	body.read(r.body)
 	body.levels = &b.levels
 	body.setHead(&b.update)
 	body.Bytes()
-	roster := unpackerOf(*r.roster)
-	for i := 0; len(roster.Rest()) > 0 && (all || len(indexes) > 0); i++ {
+	roster, at := *r.roster, 0
+	for i := 0; at < len(roster) && (all || len(indexes) > 0); i++ {
 		if !all && i != indexes[0] {
-			roster.skipNames()
+			at = afterNames(bytesOf(roster), at)
 			body.skipPrices()
 			continue
 		}
-		b.quote.Selections = append(b.quote.Selections, market.Selection{ID: roster.word(), Name: roster.word(), Key: roster.word()})
-		body.prices(&b.quote.Selections[len(b.quote.Selections)-1])
+		last := len(b.quote.Selections)
+		b.quote.Selections = slices.Grow(b.quote.Selections, 1)[:last+1]
+		s := &b.quote.Selections[last]
+		s.ID, at = textAt(roster, at)
+		s.Name, at = textAt(roster, at)
+		s.Key, at = textAt(roster, at)
+		body.prices(s)
 		if !all {
 			indexes = indexes[1:]
 		}

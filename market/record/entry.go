@@ -61,13 +61,16 @@ func (e *Entry) body() unpacker {
 
 // check also fills in the ID and the revision.
 func (e *Entry) check() error {
-	in := e.body()
+	var in unpacker
+	in.Reset(e.Packed[entryHeaderBytes:])
 	if e.Kind != Marked {
 		e.ID = in.Bytes()
 	}
 	e.Revision = in.Uint()
-	in = e.body()
-	in.checked = false
+	if err := in.Err(); err != nil {
+		return err
+	}
+	in.Reset(e.Packed[entryHeaderBytes:])
 	switch e.Kind {
 	case StreamChanged:
 		in.stream()
@@ -120,17 +123,15 @@ func (e *Entry) Feed() string {
 
 // Changed appends the indexes of the selections in a QuoteChanged.
 func (e *Entry) Changed(indexes []int) []int {
-	in := e.body()
-	in.skipHead()
-	for range in.Count() {
-		indexes = append(indexes, int(in.Uint()))
-		in.skipPrices()
+	data := e.Packed[entryHeaderBytes:]
+	count, at := numberAt(data, afterHead(data))
+	for range count {
+		index, prices := numberAt(data, at)
+		indexes = append(indexes, index)
+		at = afterPrices(data, prices)
 	}
 	return indexes
 }
-
-// A head has so many numbers around its flags, and a selection's figures end in so many amounts.
-const numbersBeforeFlags, numbersAfterFlags, figureAmounts = 8, 2, 4
 
 // Each of these checks one part of a quote, unless that has been done, and returns its bytes.
 
@@ -138,13 +139,11 @@ func (in *unpacker) since(start []byte) []byte { return start[:len(start)-len(in
 
 func (in *unpacker) skipHead() []byte {
 	start := in.Rest()
-	in.Bytes()
 	if in.checked {
-		in.SkipNumbers(numbersBeforeFlags)
-		in.SkipNumbers(NumbersAfter(in.Byte()) + numbersAfterFlags)
-	} else {
-		in.head()
+		return in.Take(afterHead(start))
 	}
+	in.Bytes()
+	in.head()
 	return in.since(start)
 }
 
@@ -187,28 +186,32 @@ func (in *unpacker) skipNames() []byte {
 
 func (in *unpacker) skipPrices() []byte {
 	start := in.Rest()
+	if in.checked {
+		return in.Take(afterPrices(start, 0))
+	}
 	in.selectionStatus()
 	for range in.Count() + in.Count() {
-		in.skipPrice()
+		in.price()
 		in.amount()
 	}
-	in.skipPrice()
-	in.skipPrice()
-	if in.checked {
-		in.SkipNumbers(figureAmounts)
+	if in.skipNoFigures() {
 		return in.since(start)
 	}
+	in.price()
+	in.price()
 	for range figureAmounts {
 		in.amount()
 	}
 	return in.since(start)
 }
 
-// skipPrice passes over a denominator and, unless that is 0, a numerator.
-func (in *unpacker) skipPrice() {
-	if !in.checked {
-		in.price()
-	} else if in.Uint() != 0 {
-		in.SkipNumbers(1)
+// skipNoFigures passes over the figures of a selection that has none, as is usual at a bookmaker.
+func (in *unpacker) skipNoFigures() (skipped bool) {
+	const none = "\x00\x00\x00\x00\x00\x00"
+	rest := in.Rest()
+	if len(rest) < len(none) || string(rest[:len(none)]) != none {
+		return false
 	}
+	in.Take(len(none))
+	return true
 }

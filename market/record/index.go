@@ -57,7 +57,22 @@ func (x *Index[T]) next(i int) int {
 	return i + 1
 }
 
-// Add takes a market whose ID is not there yet.
+// Each yields all that have the ID, where that need not be unique.
+func (x *Index[T]) Each(id string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		if x.count == 0 {
+			return
+		}
+		tag := tagOf(maphash.String(indexSeed, id))
+		for i := x.home(tag); x.tags[i] != 0; i = x.next(i) {
+			if x.tags[i] == tag && x.items[i].ID() == id && !yield(x.items[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Add takes a market that is not there yet.
 func (x *Index[T]) Add(item T) {
 	x.count++
 	if x.count*5 > len(x.tags)*4 {

@@ -13,18 +13,20 @@ func SearchKey(id string) Record {
 
 // StreamID names the market's stream.
 func (r Record) StreamID() string {
-	in := unpackerOf(*r.description)
-	return in.word()
+	id, _ := textAt(*r.description, 0)
+	return id
 }
 
 // Deactivates reports whether a selection that is active in an earlier Record of the same roster is not in r.
 func (r Record) Deactivates(earlier Record) bool {
 	const active = byte(market.SelectionActive)
-	for now, was := r.prices(), earlier.prices(); len(now.Rest()) > 0; {
-		statusNow, statusWas := now.skipPrices()[0]&^ProjectedSPFlag, was.skipPrices()[0]&^ProjectedSPFlag
-		if statusWas == active && statusNow != active {
+	now, was := bytesOf(r.body), bytesOf(earlier.body)
+	for nowAt, wasAt := r.pricesAt(), earlier.pricesAt(); nowAt < len(now) && wasAt < len(was); {
+		if was[wasAt]&^ProjectedSPFlag == active && now[nowAt]&^ProjectedSPFlag != active {
 			return true
 		}
+		nowAt = afterPrices(now, nowAt)
+		wasAt = afterPrices(was, wasAt)
 	}
 	return false
 }

@@ -2,7 +2,8 @@ package record
 
 import (
 	"hash/maphash"
-	"runtime"
+
+	"github.com/oddspine/oddspine/internal/prefetch"
 )
 
 // Likely returns the market that most likely has the ID, or the zero T. It reads no Record to make sure.
@@ -19,20 +20,17 @@ func (x *Index[T]) Likely(id []byte) (none T) {
 	return none
 }
 
-// Prefetch brings Records into the processor's cache. Reading one waits for memory several times
-// in a row. These loops wait for many Records at once, which takes little longer than for one.
-func Prefetch(records []Record) {
-	sum := 0
+// Prefetch brings Records into the processor's cache.
+func Prefetch(t *prefetch.Toucher, records []Record) {
 	for i := range records {
 		r := &records[i]
-		sum += touch(r.body) + len(*r.description) + len(r.event.Value())
+		t.Text(r.body)
+		prefetch.Value(t, r.description)
+		prefetch.Value(t, r.roster)
+		t.Text(r.event.Value())
 	}
 	for i := range records {
-		r := &records[i]
-		sum += touch(*r.description) + touch(r.event.Value())
+		t.Text(*records[i].description)
+		t.Text(*records[i].roster)
 	}
-	runtime.KeepAlive(sum)
 }
-
-// touch reads both ends and the middle of a part, which is never empty.
-func touch(part string) int { return int(part[0]) + int(part[len(part)/2]) + int(part[len(part)-1]) }

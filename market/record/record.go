@@ -72,22 +72,26 @@ func Parse(packed []byte) (Record, error) {
 // Apply returns the Record after a QuoteChanged, with no note.
 func (r Record) Apply(e *Entry) (Record, error) {
 	var room [scratchBytes]byte
-	in, old := e.body(), r.prices()
-	body := pack.Text(append(room[:0], in.skipHead()...), "")
+	change, old := e.Packed[entryHeaderBytes:], bytesOf(r.body)
+	at, oldAt := afterHead(change), r.pricesAt()
+	body := pack.Text(append(room[:0], change[:at]...), "")
+	count, at := numberAt(change, at)
 	next := 0
-	for range in.Count() {
-		changed := int(in.Uint())
-		for ; next < changed && len(old.Rest()) > 0; next++ {
-			body = append(body, old.skipPrices()...)
+	for range count {
+		changed, prices := numberAt(change, at)
+		kept := oldAt
+		for ; next < changed && oldAt < len(old); next++ {
+			oldAt = afterPrices(old, oldAt)
 		}
-		if len(old.Rest()) == 0 {
+		if oldAt == len(old) {
 			return r, fmt.Errorf("the log changes selection %d of market %q, which has %d", changed+1, e.ID, next)
 		}
-		old.skipPrices()
-		body = append(body, in.skipPrices()...)
+		at = afterPrices(change, prices)
+		body = append(append(body, old[kept:oldAt]...), change[prices:at]...)
+		oldAt = afterPrices(old, oldAt)
 		next++
 	}
-	r.body = string(append(body, old.Rest()...))
+	r.body = string(append(body, old[oldAt:]...))
 	return r, nil
 }
 
@@ -102,11 +106,11 @@ func (u *Update) AppendBody(dst, note []byte) []byte {
 
 // WithBody returns the Record with what AppendBody wrote for a later revision of the same description.
 func (r Record) WithBody(body []byte) (Record, error) {
-	in, roster := unpacker{Reader: pack.NewReader(body)}, unpackerOf(*r.roster)
+	var in unpacker
+	in.Reset(body)
 	in.skipHead()
 	in.Bytes()
-	for len(roster.Rest()) > 0 {
-		roster.skipNames()
+	for roster, at := bytesOf(*r.roster), 0; at < len(roster); at = afterNames(roster, at) {
 		in.skipPrices()
 	}
 	if in.Err() != nil || len(in.Rest()) > 0 {
@@ -114,6 +118,12 @@ func (r Record) WithBody(body []byte) (Record, error) {
 	}
 	r.body = string(body)
 	return r, nil
+}
+
+// Repriced is WithBody for a body that was never stored, and so needs no check.
+func (r Record) Repriced(body []byte) Record {
+	r.body = string(body)
+	return r
 }
 
 // Body returns what WithBody takes.
@@ -124,8 +134,8 @@ func (r Record) IsZero() bool { return r.body == "" }
 
 // ID returns the market's. It shares the Record's memory, so clone one that is kept for long.
 func (r Record) ID() string {
-	in := unpackerOf(r.body)
-	return in.word()
+	id, _ := textAt(r.body, 0)
+	return id
 }
 
 // Head returns the market's own stamp and state.
@@ -137,17 +147,14 @@ func (r Record) Head() Head {
 
 // Note returns the one that AppendBody was given. It must not be written to.
 func (r Record) Note() []byte {
-	in := unpackerOf(r.body)
-	in.skipHead()
-	return in.Bytes()
+	note, _ := textAt(r.body, afterHead(bytesOf(r.body)))
+	return bytesOf(note)
 }
 
-// prices returns an unpacker at the first selection's.
-func (r Record) prices() unpacker {
-	in := unpackerOf(r.body)
-	in.skipHead()
-	in.Bytes()
-	return in
+// pricesAt returns where the first selection's start in the body.
+func (r Record) pricesAt() int {
+	body := bytesOf(r.body)
+	return afterText(body, afterHead(body))
 }
 
 // Describe fills in all but the head and the selections: u's StreamID and Reclassified, and the
@@ -172,8 +179,7 @@ func (r Record) SameRoster(other Record) bool { return *r.roster == *other.roste
 
 // SamePrices reports whether their selections have the same statuses, ladders and figures.
 func (r Record) SamePrices(other Record) bool {
-	ours, theirs := r.prices(), other.prices()
-	return string(ours.Rest()) == string(theirs.Rest())
+	return r.body[r.pricesAt():] == other.body[other.pricesAt():]
 }
 
 // AppendEntry appends the QuoteReplaced that New would make it from.

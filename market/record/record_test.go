@@ -47,6 +47,9 @@ func TestARecordIsItsUpdatesApplied(t *testing.T) {
 				t.Fatalf("seed %d: got %+v, want %+v", seed, buffer.Decode(r).Quote, later)
 			}
 		}
+		if applied.Traits() != record.TraitsOf(later) || applied.Canonical() != later.Canonical || applied.StreamID() != whole.StreamID {
+			t.Fatalf("seed %d: the traits are %+v, want %+v", seed, applied.Traits(), record.TraitsOf(later))
+		}
 		part := buffer.Part(applied, &record.Stream{}, entryOf(t, &change).Changed(nil))
 		same := func(s market.Selection, i int) bool {
 			return s.ID == later.Selections[i].ID && slices.Equal(s.Lay, later.Selections[i].Lay)

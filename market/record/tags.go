@@ -21,6 +21,8 @@ const (
 
 	// firstTextTag is that of the first of taggedTexts.
 	firstTextTag = 32
+	statTag      = firstTextTag + 1
+	bookmakerTag = firstTextTag + 3
 )
 
 // taggedTexts lists strings in the order of their tags, so new ones go last.

@@ -85,8 +85,15 @@ type unpacker struct {
 }
 
 // unpackerOf reads a part of a Record.
-func unpackerOf(part string) unpacker {
-	return unpacker{Reader: pack.NewReader(unsafe.Slice(unsafe.StringData(part), len(part))), immutable: true, checked: true}
+func unpackerOf(part string) (in unpacker) {
+	in.read(part)
+	return in
+}
+
+func (in *unpacker) read(part string) {
+	in.Reset(bytesOf(part))
+	in.immutable = true
+	in.checked = true
 }
 
 // word reads a text that other markets are likely to have too.
@@ -118,29 +125,30 @@ func (in *unpacker) setHead(u *Update) {
 	} else {
 		q.Market = in.Text()
 	}
-	h := in.head()
-	q.Stamp = h.Stamp
-	q.State = h.State
-	q.Activity = h.Activity
-	u.Synced = h.Synced
+	u.Synced = in.headInto(&q.Stamp, &q.State, &q.Activity)
 }
 
-func (in *unpacker) head() Head {
-	h := Head{Stamp: in.stamp()}
-	h.Generation = in.Uint()
-	h.Status = market.Status(in.upTo(byte(market.Closed)))
-	h.Reasons = market.Reasons(in.Uint())
+func (in *unpacker) head() (h Head) {
+	h.Synced = in.headInto(&h.Stamp, &h.State, &h.Activity)
+	return h
+}
+
+func (in *unpacker) headInto(stamp *market.Stamp, state *market.State, activity *market.Activity) (synced uint64) {
+	in.stampInto(stamp)
+	state.Generation = in.Uint()
+	state.Status = market.Status(in.upTo(byte(market.Closed)))
+	state.Reasons = market.Reasons(in.Uint())
 	flags := in.upTo(allFlags)
-	h.InPlay = flags&InPlayFlag != 0
+	state.InPlay = flags&InPlayFlag != 0
+	*activity = market.Activity{}
 	if flags&updatedAtFlag != 0 {
-		h.UpdatedAt = in.Int()
+		activity.UpdatedAt = in.Int()
 	}
 	if flags&totalMatchedFlag != 0 {
-		h.TotalMatched = in.amount()
+		activity.TotalMatched = in.amount()
 	}
-	h.BetDelayMS = in.Int()
-	h.Synced = in.Uint()
-	return h
+	state.BetDelayMS = in.Int()
+	return in.Uint()
 }
 
 func (in *unpacker) stream() Stream {
@@ -159,10 +167,17 @@ func (in *unpacker) marker() *Marker {
 	return m
 }
 
-func (in *unpacker) stamp() market.Stamp {
-	s := market.Stamp{Revision: in.Uint(), Epoch: in.Uint(), Seq: in.Uint(), EventTime: in.Int()}
-	s.IngestTime = s.EventTime + in.Int()
+func (in *unpacker) stamp() (s market.Stamp) {
+	in.stampInto(&s)
 	return s
+}
+
+func (in *unpacker) stampInto(s *market.Stamp) {
+	s.Revision = in.Uint()
+	s.Epoch = in.Uint()
+	s.Seq = in.Uint()
+	s.EventTime = in.Int()
+	s.IngestTime = s.EventTime + in.Int()
 }
 
 func (in *unpacker) description(u *Update) {
@@ -216,16 +231,25 @@ func (in *unpacker) prices(s *market.Selection) {
 	for i := range levels {
 		levels[i] = market.Level{Price: in.price(), Size: in.amount()}
 	}
+	s.Back = nil
+	s.Lay = nil
 	if backs > 0 {
 		s.Back = levels[:backs:backs]
 	}
 	if lays > 0 {
 		s.Lay = levels[backs:]
 	}
-	s.Figures = market.Figures{
-		Last: in.price(), SP: in.price(), ProjectedSP: projectedSP, Volume: in.amount(),
-		VoidFactor: in.amount(), DeadHeatFactor: in.amount(), AdjustmentFactor: in.amount(),
+	s.Figures = market.Figures{}
+	s.ProjectedSP = projectedSP
+	if in.skipNoFigures() {
+		return
 	}
+	s.Last = in.price()
+	s.SP = in.price()
+	s.Volume = in.amount()
+	s.VoidFactor = in.amount()
+	s.DeadHeatFactor = in.amount()
+	s.AdjustmentFactor = in.amount()
 }
 
 func (in *unpacker) selectionStatus() (status market.SelectionStatus, projectedSP odds.Price) {

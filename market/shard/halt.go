@@ -13,7 +13,7 @@ const diskReason = "the disk is nearly full: free some room or lower retention, 
 // setHalt stops the feeds, or with nil resumes them. Any goroutine may call it.
 func (s *Shard) setHalt(cause error) {
 	s.haltChanged.Store(true)
-	s.queue.signal()
+	signal(s.queue.wake)
 	s.queue.halt(cause)
 }
 

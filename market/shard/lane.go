@@ -148,7 +148,7 @@ func (l *lane) interrupt(cause error, at moment) {
 	l.relinked = map[string]bool{}
 	l.allRelinked = false
 	l.interrupted = true
-	l.queue.signal()
+	signal(l.queue.wake)
 }
 
 // push dates an item under the lock, so that times never fall within a lane.
@@ -166,7 +166,7 @@ func (l *lane) append(it item, now moment) {
 	}
 	l.items = append(l.items, it)
 	l.bytes += it.bytes()
-	l.queue.signal()
+	signal(l.queue.wake)
 }
 
 // makeRoom moves the items to the front of a buffer with as much room again, which under
@@ -181,9 +181,10 @@ func (l *lane) makeRoom() {
 	clear(waiting) // It lay in the far half, or in another buffer.
 }
 
-func (q *queue) signal() {
+// signal leaves a token in a channel, unless it has one.
+func signal(tokens chan<- struct{}) {
 	select {
-	case q.wake <- struct{}{}:
+	case tokens <- struct{}{}:
 	default:
 	}
 }

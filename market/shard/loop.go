@@ -60,6 +60,7 @@ func (s *Shard) Run(ctx context.Context) error {
 			return err
 		}
 		if worked {
+			s.rest(timer)
 			continue
 		}
 		timer.Reset(s.untilDue())
@@ -68,6 +69,19 @@ func (s *Shard) Run(ctx context.Context) error {
 		case <-timer.C:
 		case <-ctx.Done():
 		}
+	}
+}
+
+// rest lets a busy feed's next commit fill up. A request ends it, since somebody is waiting for that.
+func (s *Shard) rest(timer *time.Timer) {
+	wait := s.pacer.wait(s.cfg.Now())
+	if wait <= 0 || s.queue.isBackedUp() {
+		return
+	}
+	timer.Reset(wait)
+	select {
+	case <-s.queue.asked:
+	case <-timer.C:
 	}
 }
 
@@ -81,8 +95,7 @@ func (s *Shard) untilDue() time.Duration {
 }
 
 // Step makes one group commit of what is waiting, and reports whether anything
-// was. It never waits for more: the time that a sync takes is what fills the next
-// group.
+// was. It never waits for more.
 func (s *Shard) Step() (worked bool, err error) {
 	b := &s.batch
 	if s.term == 0 || b.failure != nil {
@@ -95,12 +108,15 @@ func (s *Shard) Step() (worked bool, err error) {
 		}
 	}
 	s.followHalt()
+	first := s.position
+	s.pacer.begin(s.cfg.Now())
 	for _, l := range s.queue.lanes {
 		worked = s.takeTurn(l, turnItems) || worked
 	}
 	s.queue.room.Broadcast()
 	worked = s.takeTurn(s.queue.routed, turnItems) || worked
 	worked = s.takeTurn(s.queue.general, generalTurnItems) || worked
+	s.pacer.end(int(s.position - first))
 	err = s.commit()
 	for _, r := range b.requests {
 		r.done(errors.Join(err, r.err))
@@ -116,6 +132,7 @@ func (s *Shard) takeTurn(l *lane, maxItems int) bool {
 	items, bytes := 0, 0
 	for {
 		taken, takenBytes, more := l.take(s.taken[:0], min(sliceItems, maxItems-items))
+		s.prefetch(l, taken)
 		for i := range taken {
 			s.handle(&taken[i])
 		}
@@ -125,6 +142,18 @@ func (s *Shard) takeTurn(l *lane, maxItems int) bool {
 		if !more || items >= maxItems || bytes >= turnBytes || s.clock.uptime() >= ends {
 			return items > 0
 		}
+	}
+}
+
+func (s *Shard) prefetch(l *lane, items []item) {
+	payloads := make([][]byte, 0, sliceItems)
+	for i := range items {
+		if it := &items[i]; it.input.Kind == engine.Message && it.rawBytes == 0 {
+			payloads = append(payloads, it.input.Payload.Data)
+		}
+	}
+	if len(payloads) > 1 {
+		s.engine.Prefetch(l.Name, payloads)
 	}
 }
 

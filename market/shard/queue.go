@@ -20,6 +20,8 @@ const (
 	// The writer takes a turn's items in slices, and looks at the time between them.
 	sliceItems = 64
 	sliceBytes = 32 << 10
+	// plentyBytes of input are not kept waiting for more.
+	plentyBytes = 128 << 10
 	// generalTurnItems is low because a page or a status can take milliseconds.
 	generalTurnItems = 16
 	// maxRequests bounds the checks and other requests that wait in all lanes.
@@ -64,7 +66,8 @@ func (it *item) bytes() int { return itemBytes + cmp.Or(it.rawBytes, len(it.inpu
 type queue struct {
 	clock clock
 	// wake holds a token when there may be something to take.
-	wake chan struct{}
+	// asked does so for a request.
+	wake, asked chan struct{}
 
 	mu     sync.Mutex
 	room   sync.Cond
@@ -83,7 +86,7 @@ type queue struct {
 }
 
 func newQueue(feeds []engine.FeedSettings, maxBytes int, clock clock, metrics *metrics) *queue {
-	q := &queue{clock: clock, wake: make(chan struct{}, 1), byFeed: map[string]*lane{}}
+	q := &queue{clock: clock, wake: make(chan struct{}, 1), asked: make(chan struct{}, 1), byFeed: map[string]*lane{}}
 	q.room.L = &q.mu
 	q.routed = &lane{queue: q}
 	q.general = &lane{queue: q}
@@ -118,6 +121,7 @@ func (q *queue) ask(feedName string, it item) {
 		q.requests++
 		err = nil
 		l.push(it)
+		signal(q.asked)
 	}
 	q.mu.Unlock()
 	if err != nil {
@@ -140,6 +144,17 @@ func (q *queue) requeue(it *item) bool {
 		}
 	}
 	return false
+}
+
+// isBackedUp reports whether enough waits for a commit of a good size, or any request does.
+func (q *queue) isBackedUp() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	select {
+	case <-q.asked: // It may be from a request that has been taken.
+	default:
+	}
+	return q.requests > 0 || slices.ContainsFunc(q.lanes, func(l *lane) bool { return l.bytes >= plentyBytes })
 }
 
 func (q *queue) close() {

@@ -82,6 +82,7 @@ type Shard struct {
 	opened         uint64
 	term, position uint64
 	batch          batch
+	pacer          pacer
 	// taken and payload are the writer's buffers for a slice of items and a decompressed payload.
 	taken    [sliceItems]item
 	payload  []byte

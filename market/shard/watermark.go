@@ -64,10 +64,7 @@ func (s *Shard) raiseWatermark(updated, controlChanged bool) {
 	}
 	s.watermark.Store(mark)
 	if updated || controlChanged {
-		select {
-		case s.advanced <- struct{}{}:
-		default:
-		}
+		signal(s.advanced)
 	}
 }
 

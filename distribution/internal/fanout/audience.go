@@ -5,9 +5,9 @@ import (
 	"sort"
 	"unique"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 const (
@@ -39,7 +39,7 @@ type audienceKey struct {
 	inPlay, canonical  bool
 	// origin and details are left empty while no subscription in the bucket looks at them.
 	origin  unique.Handle[view.Origin]
-	details unique.Handle[protocol.Details]
+	details unique.Handle[record.Details]
 }
 
 // audience has the oldest admitting subscription of each connection. That one can
@@ -65,7 +65,7 @@ func (c keyedBucket) has(s *subscription) bool {
 	return named && s.stage != waiting
 }
 
-func (as *audiences) of(c keyedBucket, t *protocol.Traits, maxSlots int) []*subscription {
+func (as *audiences) of(c keyedBucket, t *record.Traits, maxSlots int) []*subscription {
 	key := audienceKey{bucket: c.bucket, league: t.League, marketType: t.MarketType, inPlay: t.InPlay, canonical: market.IsCanonical(t.Market)}
 	if c.detailed > 0 {
 		key.details = unique.Make(t.Details)
@@ -96,9 +96,9 @@ func (as *audiences) of(c keyedBucket, t *protocol.Traits, maxSlots int) []*subs
 	return a.members
 }
 
-var unclassified protocol.Traits
+var unclassified record.Traits
 
-func (as *audiences) replaceEnded(a *audience, c keyedBucket, t *protocol.Traits) {
+func (as *audiences) replaceEnded(a *audience, c keyedBucket, t *record.Traits) {
 	for i, member := range a.members {
 		if member.stage != ended {
 			continue
@@ -115,7 +115,7 @@ func (as *audiences) replaceEnded(a *audience, c keyedBucket, t *protocol.Traits
 	a.members = slices.DeleteFunc(a.members, func(s *subscription) bool { return s == nil })
 }
 
-func (as *audiences) admitNew(a *audience, c keyedBucket, t *protocol.Traits) {
+func (as *audiences) admitNew(a *audience, c keyedBucket, t *record.Traits) {
 	as.mark++
 	for _, member := range a.members {
 		member.conn.mark = as.mark

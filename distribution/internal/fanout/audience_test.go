@@ -7,6 +7,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/scripted"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // crowdedRig has 20 connections, each with 1,000 subscriptions to the feed f that
@@ -28,7 +29,7 @@ func otherLeague(i int) protocol.Where { return protocol.Where{Leagues: []string
 
 // offered counts the subscriptions that a change to f:1 is held against.
 func offered(r *rig) (n int) {
-	for _, list := range r.hub.index.lookUp(new(protocol.TraitsOf(r.writers[0].Own("f:1"))), &r.hub.tuning) {
+	for _, list := range r.hub.index.lookUp(new(record.TraitsOf(r.writers[0].Own("f:1"))), &r.hub.tuning) {
 		n += len(list)
 	}
 	return n

@@ -40,6 +40,8 @@ type span struct {
 	ingestTime int64
 }
 
+func (s *span) bytes() []byte { return s.chunk.data[s.from:s.to] }
+
 // backlog holds what a lossless connection is to be sent after its pending frame.
 type backlog struct {
 	spans []span
@@ -98,7 +100,7 @@ func (c *Conn) popBacklog() *frame {
 	f := newFrame()
 	for c.hasBacklog() && len(f.data) < c.hub.tuning.slowBytes {
 		first := b.spans[0]
-		f.data = append(f.data, first.chunk.data[first.from:first.to]...)
+		f.data = append(f.data, first.bytes()...)
 		f.messages += first.messages
 		f.ingestTime = cmp.Or(f.ingestTime, first.ingestTime)
 		b.bytes -= int(first.to - first.from)

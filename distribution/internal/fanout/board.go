@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Comparer finds what a view has to say of a canonical market, given what it said before. If staleAt
@@ -37,7 +38,7 @@ type watchGroup struct {
 
 // entry is a board's findings in one market. It never changes.
 type entry struct {
-	traits   protocol.Traits
+	traits   record.Traits
 	findings []protocol.Finding
 	// feeds are those of the market's sources.
 	feeds           []string
@@ -60,7 +61,7 @@ func boardKey(settings *protocol.Settings, v market.View, scope *protocol.Scope)
 	return fmt.Sprintf("%#v %#v %#v", *settings, v, scope)
 }
 
-func (b *board) wants(traits *protocol.Traits) bool {
+func (b *board) wants(traits *record.Traits) bool {
 	return slices.ContainsFunc(b.groups, func(g *watchGroup) bool { return g.Matches(traits) })
 }
 

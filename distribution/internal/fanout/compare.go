@@ -8,6 +8,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Comparisons are worked out by one worker, in passes, and outside the Hub's lock. However many
@@ -78,7 +79,7 @@ func (c *comparisons) noteSource(m replica.Market) {
 	if m.IsZero() {
 		return
 	}
-	if id := m.Description().Canonical; id != "" {
+	if id := m.Canonical(); id != "" {
 		c.changed[id] = struct{}{}
 	}
 }
@@ -186,7 +187,7 @@ func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
 		return nil
 	}
 	e := &p.comparisons.draft
-	*e = entry{traits: protocol.TraitsOf(rivals.Canonical), feeds: e.feeds[:0], madeMS: p.beat.made.UnixMilli()}
+	*e = entry{traits: record.TraitsOf(rivals.Canonical), feeds: e.feeds[:0], madeMS: p.beat.made.UnixMilli()}
 	if !slices.ContainsFunc(groups, func(g *watchGroup) bool { return g.Matches(&e.traits) }) {
 		return nil
 	}
@@ -214,8 +215,12 @@ func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
 
 // scan sends a new watcher the next few markets. Only the worker writes how far it has come.
 func (p *pass) scan(w *watcher) {
-	keep := func(t *protocol.Traits, _ market.Status) bool { return w.group.Matches(t) }
-	ids, next := p.view.Canonicals(view.Query{After: w.after, Limit: compareBatch, Keep: keep}, p.tuning.visits)
+	keep := func(t *record.Traits, _ market.Status) bool { return w.group.Matches(t) }
+	query := view.Query{After: w.after, Limit: compareBatch, Keep: keep}
+	if filter := &w.group.Filter; len(filter.Markets)+len(filter.Sports)+len(filter.Feeds) == 0 {
+		query.Events = filter.Events
+	}
+	ids, next := p.view.Canonicals(query, p.tuning.visits)
 	p.update(w.board, slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		e := w.board.entries[id]
 		return e != nil && (len(e.findings) == 0 || p.beat.made.UnixMilli()-e.madeMS < reuseMS)

@@ -17,6 +17,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/view"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // hookedPeer is woken on the goroutine that applies a record, and so can act in the middle of one.
@@ -156,7 +157,7 @@ func TestClientsThatReadWhileRecordsAreAppliedGetEverythingInOrder(t *testing.T)
 	}
 	repeat(hub.Beat)
 	repeat(func() {
-		hub.view.List(view.Query{Limit: 10, Keep: func(*protocol.Traits, market.Status) bool { return true }})
+		hub.view.List(view.Query{Limit: 10, Keep: func(*record.Traits, market.Status) bool { return true }})
 		hub.view.Contents(nil, "f:e1")
 	})
 	for _, options := range []protocol.Options{{}, {Lossless: true}, {Interval: time.Millisecond}} {

@@ -15,7 +15,7 @@ type encoder struct {
 	market.View
 	users        int
 	delta, quote encoded
-	// chunk is where the next message for a backlog is stored.
+	// chunk is where the next shared message is stored.
 	chunk *chunk
 }
 
@@ -23,8 +23,9 @@ type encoder struct {
 type encoded struct {
 	number  uint64
 	message []byte
-	// stored is its copy for backlogs. It has no chunk until one needs it.
+	// stored is its copy for backlogs and frames to point to, and shared that copy's bytes. They are empty until one needs it.
 	stored span
+	shared []byte
 }
 
 // delivery is the change that is being handed out. Nothing is unpacked or encoded
@@ -33,7 +34,7 @@ type delivery struct {
 	*replica.Change
 	number uint64
 	shard  *shard
-	traits protocol.Traits
+	traits record.Traits
 	// urgent is valid if urgentAt is number.
 	urgent               bool
 	urgentAt             uint64
@@ -89,7 +90,7 @@ func (h *Hub) deliver(s *shard, change *replica.Change) {
 // offer hands the change, once, to each connection with a subscription that
 // matches the traits. Unless the market moved, it is left to a scan that has
 // yet to reach it: that client may hold nothing to apply a delta to.
-func (h *Hub) offer(traits *protocol.Traits, form messageKind, moved bool) {
+func (h *Hub) offer(traits *record.Traits, form messageKind, moved bool) {
 	d := &h.delivery
 	if d.shard.Hides(traits.Feed) {
 		return
@@ -111,8 +112,11 @@ func (h *Hub) offer(traits *protocol.Traits, form messageKind, moved bool) {
 			// The usual case, written out to spare it the calls: the delta is encoded
 			// already, and the connection keeps up and has been woken for a frame.
 			if f, delta := c.pending, &c.encoder.delta; delta.number == d.number && form == asDelta &&
-				f != nil && len(f.data) < h.tuning.slowBytes && c.dirty == nil && c.interval == 0 {
-				f.add(delta.message)
+				f != nil && f.size() < h.tuning.slowBytes && c.dirty == nil && c.interval == 0 {
+				if delta.shared == nil {
+					d.share(c.encoder, delta, form)
+				}
+				f.share(delta.shared)
 				continue
 			}
 			c.deliverChange(d, form, s)
@@ -161,11 +165,16 @@ func (c *Conn) sendChange(d *delivery, form messageKind) {
 		c.pending.ingestTime = cmp.Or(c.pending.ingestTime, d.ingestTime(form))
 		return
 	}
-	if e.stored.chunk == nil {
-		e.stored = c.encoder.store(e.message, d.number)
-		e.stored.ingestTime = d.ingestTime(form)
+	if e.shared == nil {
+		d.share(c.encoder, e, form)
 	}
 	c.pushBacklog(e.stored)
+}
+
+func (d *delivery) share(v *encoder, e *encoded, form messageKind) {
+	e.stored = v.store(e.message, d.number)
+	e.stored.ingestTime = d.ingestTime(form)
+	e.shared = e.stored.bytes()
 }
 
 // ingestTime dates a change that has been encoded in a form, or is 0 if it is not live.

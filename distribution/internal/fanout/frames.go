@@ -2,7 +2,6 @@ package fanout
 
 import (
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
@@ -25,33 +24,8 @@ type tuning struct {
 
 var defaultTuning = tuning{slowBytes: 256 << 10, shareBytes: 64 << 10, visits: 1024, fewSubscriptions: 16, audienceSlots: 1 << 21}
 
-const (
-	// maxReplyBytes bounds the error messages that wait for a client to read.
-	maxReplyBytes = 1 << 20
-	// maxPooledBytes keeps the buffers of rare, huge frames out of the pool.
-	maxPooledBytes = 512 << 10
-)
-
-// frame is a JSON array that is being filled, with a comma after each message.
-type frame struct {
-	data     []byte
-	messages uint64
-	// ingestTime is that of the first change that was put in as it came, or 0.
-	ingestTime int64
-}
-
-func (f *frame) add(message []byte) {
-	f.data = append(append(f.data, message...), ',')
-	f.messages++
-}
-
-var framePool = sync.Pool{New: func() any { return &frame{data: make([]byte, 0, 2<<10)} }}
-
-func newFrame() *frame {
-	f := framePool.Get().(*frame)
-	*f = frame{data: append(f.data[:0], '[')}
-	return f
-}
+// maxReplyBytes bounds the error messages that wait for a client to read.
+const maxReplyBytes = 1 << 20
 
 // scratch is memory for encoding one message, used under the Hub's lock.
 type scratch struct {
@@ -71,7 +45,7 @@ func (c *Conn) pendingBytes() int {
 	if c.pending == nil {
 		return 0
 	}
-	return len(c.pending.data)
+	return c.pending.size()
 }
 
 func (c *Conn) hasRoom() bool { return c.pendingBytes() < c.hub.tuning.slowBytes }
@@ -104,8 +78,8 @@ func (c *Conn) wake() {
 // Next returns all that the connection can be sent as one frame, which is valid
 // until the next call, or nil if there is nothing. It may wait for the end of a record.
 func (c *Conn) Next() []byte {
-	if c.sent != nil && cap(c.sent.data) <= maxPooledBytes {
-		framePool.Put(c.sent)
+	if c.sent != nil {
+		c.sent.recycle()
 	}
 	c.sent = nil
 	// A scan may go far without a match, and lets go of the lock on its way.
@@ -113,8 +87,7 @@ func (c *Conn) Next() []byte {
 		f, more := c.take()
 		if f != nil {
 			c.sent = f
-			f.data[len(f.data)-1] = ']'
-			return f.data
+			return f.finish()
 		}
 		if !more {
 			return nil
@@ -180,6 +153,6 @@ func (c *Conn) take() (f *frame, more bool) {
 		return nil, c.writing
 	}
 	h.stats.Messages += f.messages
-	h.stats.Bytes += uint64(len(f.data))
+	h.stats.Bytes += uint64(f.size())
 	return f, true
 }

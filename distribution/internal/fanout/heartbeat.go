@@ -78,6 +78,9 @@ func (h *Hub) beatCohort(turn int) (more bool) {
 		defer h.countBeat()
 	}
 	for c := range h.cohorts[turn].conns {
+		if c.pending != nil {
+			c.pending.unshare() // A stalled client must not hold a chunk for each message.
+		}
 		if c.lossless {
 			c.dropIfLagging()
 		}

@@ -188,7 +188,7 @@ func TestWalksGoOnPastOneTurnOfTheLock(t *testing.T) {
 	p := r.connect(protocol.Options{})
 	p.request(protocol.OpSubscribe, "a", protocol.Filter{Feeds: []string{"g"}}, "")
 	p.expect("quote g:1@11; synced a false; heartbeat [{g 4000}]")
-	found := r.hub.view.List(view.Query{Limit: 5, Keep: func(t *protocol.Traits, _ market.Status) bool { return t.Feed == "g" }})
+	found := r.hub.view.List(view.Query{Limit: 5, Keep: func(t *record.Traits, _ market.Status) bool { return t.Feed == "g" }})
 	if len(found) != 1 || found[0].Market != "g:1" {
 		t.Errorf("listed %v", found)
 	}

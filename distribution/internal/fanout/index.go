@@ -3,7 +3,7 @@ package fanout
 import (
 	"slices"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // index finds the subscriptions that a change may be for.
@@ -56,7 +56,7 @@ func (x *index) keyIndexes() [5]*keyIndex {
 
 // lookUp lists, among a few others, the oldest matching subscription of each
 // connection that has one. The lists are valid until the next call.
-func (x *index) lookUp(t *protocol.Traits, p *tuning) [6][]*subscription {
+func (x *index) lookUp(t *record.Traits, p *tuning) [6][]*subscription {
 	find := func(from *keyIndex, key string) []*subscription {
 		switch b := from.buckets[key]; {
 		case b == nil:

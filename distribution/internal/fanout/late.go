@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // A subscription goes ahead without a shard that has not loaded, or that is behind its
@@ -67,7 +68,7 @@ func (s *subscription) forget(shard *shard) {
 
 // takeUnscanned says through which subscription, and in what form, a connection learns of
 // a change that came to s while s lacks some shard. It gives nil if it need not.
-func (s *subscription) takeUnscanned(d *delivery, traits *protocol.Traits, form messageKind, moved bool) (*subscription, messageKind) {
+func (s *subscription) takeUnscanned(d *delivery, traits *record.Traits, form messageKind, moved bool) (*subscription, messageKind) {
 	switch {
 	case s.withheld&d.shard.bit != 0:
 		// In an audience, s speaks for the connection's other subscriptions too.
@@ -85,6 +86,6 @@ func (s *subscription) takeUnscanned(d *delivery, traits *protocol.Traits, form 
 	return s, asQuote
 }
 
-func (s *subscription) takes(shard *shard, traits *protocol.Traits) bool {
+func (s *subscription) takes(shard *shard, traits *record.Traits) bool {
 	return s.stage != waiting && s.stage != ended && s.withheld&shard.bit == 0 && s.Matches(traits)
 }

@@ -146,7 +146,7 @@ func (c *client) changeSubscriptions() {
 }
 
 func matches(filter protocol.Matcher, q *market.Quote) bool {
-	return filter.Matches(new(protocol.TraitsOf(q)))
+	return filter.Matches(new(record.TraitsOf(q)))
 }
 
 func (c *client) wants(q *market.Quote) bool {

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 )
 
@@ -89,7 +88,7 @@ func (s *subscription) cannotResume(shard *shard) bool {
 func (s *subscription) scanMarkets(shard *shard, b *budget) bool {
 	from := s.from(shard).From
 	resuming := s.resuming()
-	for m := range candidates(shard.Replica(), &s.Matcher, s.place.after) {
+	for m := range s.candidates(shard) {
 		if !b.spend() {
 			return false
 		}
@@ -139,18 +138,13 @@ func (s *subscription) scanDepartures(shard *shard, b *budget) bool {
 	return true
 }
 
-// candidates yields, in order of ID, the markets after the given one that a
-// filter may match.
-func candidates(r *replica.Replica, filter *protocol.Matcher, after string) iter.Seq[replica.Market] {
-	if filter.NamesAll() || len(filter.Events)+len(filter.Sports)+len(filter.Feeds) > 0 {
-		return r.Markets(after)
+// candidates yields, in order of ID, the markets that the scan has yet to look at.
+func (s *subscription) candidates(shard *shard) iter.Seq[replica.Market] {
+	r := shard.Replica()
+	// A client that resumes may hold a market that has since gone to an event which it does not name.
+	mayHaveLost := len(s.Events) > 0 && s.resuming() && r.Regrouped() > s.from(shard).From
+	if s.NamesAll() || len(s.Sports)+len(s.Feeds) > 0 || mayHaveLost {
+		return r.Markets(s.place.after)
 	}
-	return func(yield func(replica.Market) bool) {
-		first, _ := slices.BinarySearch(filter.Markets, after)
-		for _, id := range filter.Markets[first:] {
-			if m := r.Market(id); !m.IsZero() && id != after && !yield(m) {
-				return
-			}
-		}
-	}
+	return r.Named(s.Markets, s.Events, s.place.after)
 }

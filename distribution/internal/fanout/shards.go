@@ -7,6 +7,7 @@ import (
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/distribution/internal/view"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // nobodyWaits is the admitAt of a shard that no subscription lacks.
@@ -69,7 +70,7 @@ func (h listener) Settled(settled *view.Shard) {
 
 func (h listener) Rewound(rewound replica.Rewound) {
 	affected := func(s *subscription) bool {
-		return rewound.More || slices.ContainsFunc(rewound.Markets, func(t protocol.Traits) bool { return s.Matches(&t) })
+		return rewound.More || slices.ContainsFunc(rewound.Markets, func(t record.Traits) bool { return s.Matches(&t) })
 	}
 	for c := range h.conns {
 		if slices.ContainsFunc(c.subscriptions, affected) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Live: within 10 s of the last fault, and the time that a snapshot takes, every client has every
@@ -124,7 +124,7 @@ func (w *world) whatIsMissing(c *client) string {
 	for _, p := range w.providers {
 		for place, m := range p.view.markets {
 			id := p.name + ":" + m.id
-			if m.status != "closed" && matcher.Matches(&protocol.Traits{Market: id, Feed: p.name}) && !has(func(q *market.Quote) bool { return q.Market == id }) {
+			if m.status != "closed" && matcher.Matches(&record.Traits{Market: id, Feed: p.name}) && !has(func(q *market.Quote) bool { return q.Market == id }) {
 				return c.name + " lacks " + id
 			}
 			if place < listed-1 && len(c.filter.Feeds) == 0 && !has(func(q *market.Quote) bool { return q.Source != "" && q.Event.Home == teams[place][0] }) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 
@@ -59,19 +60,21 @@ type Beat struct {
 	ValidForMS map[string]int64
 }
 
+// encodeBuffers hold a chunk that has been compressed, until it is copied behind its header.
+var encodeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // Messages splits the record into messages that NATS accepts.
 func (r *Record) Messages() [][]byte {
-	var (
-		messages [][]byte
-		room     []byte
-	)
+	var messages [][]byte
+	room := encodeBuffers.Get().(*[]byte)
+	defer encodeBuffers.Put(room)
 	for rest := r.Updates; messages == nil || len(rest) > 0; {
 		chunk := rest[:min(len(rest), chunkBytes)]
 		rest = rest[len(chunk):]
 		compressed := len(chunk) >= compressFromBytes
 		if compressed {
-			chunk = s2.Encode(room, chunk) //nolint:staticcheck // S2 is part of the log's format, and NATS brings it in already.
-			room = chunk[:cap(chunk)]
+			chunk = s2.Encode(*room, chunk) //nolint:staticcheck // S2 is part of the log's format, and NATS brings it in already.
+			*room = chunk[:cap(chunk)]
 		}
 		m := append(make([]byte, 0, len(chunk)+128), formatVersion)
 		m = pack.Uint(pack.Uint(pack.Uint(m, r.Term), r.Prev), r.Position)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 // Filter picks the markets that any of its lists names, or all if they are
@@ -48,7 +49,7 @@ func (w *Where) Detailed() bool {
 	return len(w.Bookmakers)+len(w.Stats)+len(w.Periods) > 0 || w.Main != nil
 }
 
-func (w *Where) admitsDetails(t *Traits) bool {
+func (w *Where) admitsDetails(t *record.Traits) bool {
 	return (len(w.Bookmakers) == 0 || has(w.Bookmakers, t.Feed) || t.Bookmaker != "" && has(w.Bookmakers, t.Feed+"/"+t.Bookmaker)) &&
 		(len(w.Stats) == 0 || has(w.Stats, t.Stat)) &&
 		(len(w.Periods) == 0 || has(w.Periods, cmp.Or(t.Period, FullTime))) &&
@@ -66,28 +67,6 @@ func (f *Filter) Entries() (n int) {
 		n += len(*list)
 	}
 	return n
-}
-
-// Traits are the parts of a quote that filters look at.
-type Traits struct {
-	Market, Feed, MarketType string
-	EventID, ProviderEventID string
-	Sport, League            string
-	InPlay                   bool
-	Details
-}
-
-// Details are the traits that have many values and that few filters look at.
-type Details struct {
-	Bookmaker, Stat, Period string
-	Main                    bool
-}
-
-// TraitsOf returns a quote's traits.
-func TraitsOf(q *market.Quote) Traits {
-	e := &q.Event
-	details := Details{q.Bookmaker, q.Stat, q.Period, q.Main}
-	return Traits{q.Market, q.Feed, q.MarketType, e.ID, e.ProviderID, e.Sport, e.League, q.InPlay, details}
 }
 
 // Matcher is a Filter whose lists are sorted and hold no repeats.
@@ -113,14 +92,14 @@ func (m *Matcher) NamesAll() bool {
 }
 
 // Matches reports whether the filter picks a market.
-func (m *Matcher) Matches(t *Traits) bool {
+func (m *Matcher) Matches(t *record.Traits) bool {
 	named := m.NamesAll() || has(m.Markets, t.Market) || has(m.Feeds, t.Feed) || has(m.Sports, t.Sport) ||
 		has(m.Events, t.EventID) || has(m.Events, t.ProviderEventID)
 	return named && m.Admits(t)
 }
 
 // Admits reports whether a market meets the conditions of Where and Scope.
-func (m *Matcher) Admits(t *Traits) bool {
+func (m *Matcher) Admits(t *record.Traits) bool {
 	w := &m.Where
 	return (len(w.MarketTypes) == 0 || has(w.MarketTypes, t.MarketType)) &&
 		(len(w.Leagues) == 0 || has(w.Leagues, t.League)) &&

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
+	"github.com/oddspine/oddspine/market/record"
 )
 
 func TestCursorSurvivesAHeartbeatButNoDamage(t *testing.T) {
@@ -53,7 +54,7 @@ func TestHashIgnoresOrderAndNothingElse(t *testing.T) {
 }
 
 func TestMatches(t *testing.T) {
-	traits := Traits{"f:1", "f", "total", "f:e", "e", "soccer", "EFL", true, Details{}}
+	traits := record.Traits{Market: "f:1", Feed: "f", MarketType: "total", EventID: "f:e", ProviderEventID: "e", Sport: "soccer", League: "EFL", InPlay: true}
 	for filter, want := range map[string]bool{
 		`"markets":[]`: true, `"markets":["f:2"]`: false, `"markets":["f:2"],"sports":["soccer"]`: true,
 		`"events":["e"]`: true, `"events":["f:e"]`: true, `"feeds":["g","f"]`: true,

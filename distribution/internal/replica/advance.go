@@ -2,6 +2,7 @@ package replica
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
 	"github.com/oddspine/oddspine/market"
@@ -14,7 +15,7 @@ type step struct {
 	next record.Record
 	// before is how the market was served. Of a StreamChanged, it has only the stream's old state.
 	before Market
-	// row or stream is what the entry changed, unless it was a repeat.
+	// row or stream is what the entry changed, unless it was a repeat. Until the commit, row is the one that has the ID.
 	row    *row
 	stream *stream
 }
@@ -65,21 +66,21 @@ func (r *Replica) advance(entries []record.Entry, logged *log.Record, arrivalMS 
 // prepare makes an input's Records and changes nothing, so that all of the input is taken in or none.
 func (r *Replica) prepare(input []record.Entry) (err error) {
 	r.steps = recycle(r.steps)
+	r.steps = slices.Grow(r.steps, len(input))[:len(input)]
 	for i := range input {
-		var s step
+		s := &r.steps[i]
 		switch e := &input[i]; e.Kind {
 		case record.QuoteReplaced:
 			s.next = record.New(e)
 		case record.QuoteChanged:
-			w := r.served.byID.GetBytes(e.ID)
-			if w == nil {
+			s.row = r.served.byID.GetBytes(e.ID)
+			if s.row == nil {
 				return fmt.Errorf("the log changes market %q, which it never described", e.ID)
 			}
-			if s.next, err = w.Value().Apply(e); err != nil {
+			if s.next, err = s.row.Value().Apply(e); err != nil {
 				return err
 			}
 		}
-		r.steps = append(r.steps, s)
 	}
 	return nil
 }
@@ -94,7 +95,11 @@ func (r *Replica) commit(input []record.Entry, nowMS int64) (marker *record.Mark
 		if e.Kind == record.Marked || e.Kind == record.StreamChanged {
 			continue
 		}
-		w := t.byID.GetBytes(e.ID)
+		w := s.row
+		if w == nil {
+			w = t.byID.GetBytes(e.ID)
+		}
+		s.row = nil
 		s.before = t.market(w)
 		if e.Kind != record.QuoteRemoved {
 			s.row = t.set(w, e, s.next)

@@ -33,28 +33,44 @@ func listingOf(r record.Record) Listing {
 
 // group is the markets that give one Listing, which is read from any of them. It is never empty.
 type group struct {
-	rows    rows
-	players players
+	rows rows
+	// players is nil while there are none.
+	players *players
+	// providerID is the Listing's.
+	providerID string
 	// next is another of the same event, or nil.
 	next *group
 }
+
+// ID implements record.Keyed.
+func (g *group) ID() string { return g.providerID }
 
 func (g *group) listing() Listing { return listingOf(g.rows[0].Value()) }
 
 // appendTallies appends those of g and the groups after it.
 func (g *group) appendTallies(tallies []Tally) []Tally {
 	for ; g != nil; g = g.next {
-		tallies = append(tallies, Tally{g.listing(), len(g.rows), g.players.names})
+		tallies = append(tallies, Tally{g.listing(), len(g.rows), g.players.list()})
 	}
 	return tallies
 }
 
 // events has each event's first group. It is touched only when a market comes, goes or is described afresh.
-type events struct{ byID btree.Map[string, *group] }
+type events struct {
+	byID btree.Map[string, *group]
+	// byProviderID has every group that has such an ID.
+	byProviderID record.Index[*group]
+	// regrouped is the last revision at which a market took another event ID of either kind.
+	regrouped uint64
+}
 
 // move follows a row that had another Record.
 func (x *events) move(w *row, from record.Record) {
-	if listingOf(from) != listingOf(w.Value()) || playerOf(from) != playerOf(w.Value()) {
+	was, now := listingOf(from), listingOf(w.Value())
+	if was.ID != now.ID || was.ProviderID != now.ProviderID {
+		x.regrouped = max(x.regrouped, w.Version())
+	}
+	if was != now || playerOf(from) != playerOf(w.Value()) {
 		x.leave(w, from)
 		x.join(w)
 	}
@@ -71,11 +87,14 @@ func (x *events) join(w *row) {
 		g = g.next
 	}
 	if g == nil {
-		g = &group{next: first}
+		g = &group{next: first, providerID: l.ProviderID}
 		x.byID.Set(l.ID, g)
+		if g.providerID != "" {
+			x.byProviderID.Add(g)
+		}
 	}
 	w.eventSlot = g.rows.add(w)
-	g.players.add(playerOf(w.Value()))
+	g.players = g.players.with(playerOf(w.Value()))
 }
 
 // leave takes the Record with which the row joined, or one that is listed alike.
@@ -92,12 +111,17 @@ func (x *events) leave(w *row, as record.Record) {
 	}
 	g.rows.remove(w.eventSlot).eventSlot = w.eventSlot
 	g.players.remove(playerOf(as))
+	if len(g.rows) > 0 {
+		return
+	}
+	if g.providerID != "" {
+		x.byProviderID.Remove(g)
+	}
 	switch {
-	case len(g.rows) > 0:
 	case previous != nil:
 		previous.next = g.next
 	case g.next != nil:
-		*g = *g.next
+		x.byID.Set(id, g.next)
 	default:
 		x.byID.Delete(id)
 	}
@@ -111,6 +135,18 @@ func (r *Replica) Events(after string) iter.Seq2[string, []Tally] {
 			tallies = first.appendTallies(tallies[:0])
 			return id == after || yield(id, tallies)
 		})
+	}
+}
+
+// groupsOf yields the groups that have an event ID of either kind. One may come twice.
+func (x *events) groupsOf(id string) iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		for g, _ := x.byID.Get(id); g != nil; g = g.next {
+			if !yield(g) {
+				return
+			}
+		}
+		x.byProviderID.Each(id)(yield)
 	}
 }
 

@@ -45,20 +45,13 @@ func (m Market) Description() market.Description {
 	return q.Description
 }
 
-// Traits returns what filters look at.
-func (m Market) Traits() protocol.Traits {
-	q := market.Quote{Market: m.ID(), State: m.Head().State}
-	m.Describe(&record.Update{Quote: &q})
-	return protocol.TraitsOf(&q)
-}
-
 // Within reports whether the market is in a scope.
 func (m Market) Within(scope *protocol.Scope) bool {
 	if scope == nil {
 		return true
 	}
-	d := m.Description()
-	return scope.Has(d.Feed, d.Event.Sport)
+	t := m.Traits()
+	return scope.Has(t.Feed, t.Sport)
 }
 
 // Quote decodes the market, given when each feed's quotes run out.

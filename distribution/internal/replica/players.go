@@ -25,9 +25,20 @@ type players struct {
 	markets []int32
 }
 
-func (p *players) add(name string) {
+func (p *players) list() []string {
+	if p == nil {
+		return nil
+	}
+	return p.names
+}
+
+// with counts one more market, and returns the players, which are new if p is nil.
+func (p *players) with(name string) *players {
 	if name == "" {
-		return
+		return p
+	}
+	if p == nil {
+		p = &players{}
 	}
 	i, found := slices.BinarySearch(p.names, name)
 	if !found {
@@ -35,10 +46,11 @@ func (p *players) add(name string) {
 		p.markets = slices.Insert(p.markets, i, 0)
 	}
 	p.markets[i]++
+	return p
 }
 
 func (p *players) remove(name string) {
-	i, found := slices.BinarySearch(p.names, name)
+	i, found := slices.BinarySearch(p.list(), name)
 	if !found {
 		return
 	}

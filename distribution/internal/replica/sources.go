@@ -9,13 +9,11 @@ import (
 // sourceIndex has the rows that name each canonical market. It is nil, and costs nothing, until it is asked for.
 type sourceIndex map[string][]*row
 
-func canonicalOf(r record.Record) string { return Market{Record: r}.Description().Canonical }
-
 func (x sourceIndex) add(w *row) {
 	if x == nil {
 		return
 	}
-	if id := canonicalOf(w.Value()); id != "" {
+	if id := w.Value().Canonical(); id != "" {
 		x[id] = append(x[id], w)
 	}
 }
@@ -25,7 +23,7 @@ func (x sourceIndex) remove(w *row, as record.Record) {
 	if x == nil {
 		return
 	}
-	id := canonicalOf(as)
+	id := as.Canonical()
 	x[id] = slices.DeleteFunc(x[id], func(other *row) bool { return other == w })
 	if len(x[id]) == 0 {
 		delete(x, id)

@@ -1,6 +1,6 @@
 package replica
 
-import "github.com/oddspine/oddspine/distribution/internal/protocol"
+import "github.com/oddspine/oddspine/market/record"
 
 // maxRewound bounds Rewound.Markets.
 const maxRewound = 256
@@ -8,7 +8,7 @@ const maxRewound = 256
 // Rewound holds the markets that were served at a revision which the writer never made.
 // Clients refuse a step back, so no message can put these right.
 type Rewound struct {
-	Markets []protocol.Traits
+	Markets []record.Traits
 	// More is set if there were too many to list.
 	More bool
 }

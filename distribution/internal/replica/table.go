@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
+	"github.com/oddspine/oddspine/internal/prefetch"
 	"github.com/oddspine/oddspine/market/record"
 	"github.com/oddspine/oddspine/merge"
 )
@@ -28,7 +29,8 @@ type table struct {
 	// voided is the lowest position from which a client cannot hold a quote that was repaired.
 	voided uint64
 	// cuts are those that still read the table's rows, oldest first.
-	cuts []*Cut
+	cuts    []*Cut
+	toucher prefetch.Toucher
 }
 
 // row is all that a table has for one market, besides a pointer in each index. It takes 64 bytes.
@@ -107,7 +109,7 @@ func (t *table) prefetch(entries []record.Entry) int {
 	for _, w := range found {
 		records = append(records, w.Value())
 	}
-	record.Prefetch(records)
+	record.Prefetch(&t.toucher, records)
 	return len(entries)
 }
 

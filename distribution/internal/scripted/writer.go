@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/log"
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/feed/odds"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -106,7 +105,7 @@ func (w *Writer) Set(q *market.Quote) {
 		return
 	}
 	u.Reclassified = old.Reclassified
-	if protocol.TraitsOf(q) != protocol.TraitsOf(old.Quote) {
+	if record.TraitsOf(q) != record.TraitsOf(old.Quote) {
 		u.Reclassified = w.Position
 	}
 	sameRoster := slices.EqualFunc(q.Selections, old.Quote.Selections, func(a, b market.Selection) bool {

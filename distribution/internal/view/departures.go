@@ -25,8 +25,8 @@ type Departure struct {
 type Origin struct{ Feed, Sport string }
 
 func originOf(m replica.Market) Origin {
-	d := m.Description()
-	return Origin{d.Feed, d.Event.Sport}
+	t := m.Traits()
+	return Origin{t.Feed, t.Sport}
 }
 
 // departures remembers where markets were, which the replica does not. Without that, a

@@ -127,7 +127,7 @@ func (c *Contents) Rivals(id string) (canonical *market.Quote, sources []*market
 		canonical = m.Quote(new(record.Buffer), status.Expires)
 		for _, sourceID := range c.Sources[id] {
 			source := c.shard.served(sourceID)
-			if !source.IsZero() && source.Description().Canonical == id && source.Within(c.scope) {
+			if !source.IsZero() && source.Canonical() == id && source.Within(c.scope) {
 				sources = append(sources, source.Quote(new(record.Buffer), status.Expires))
 			}
 		}

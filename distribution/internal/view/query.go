@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -22,7 +21,7 @@ func (s *Shard) read(visit func(r *replica.Replica, status *Status)) {
 // served returns a market, or the zero Market if the shard lacks or hides it. It is for use within read.
 func (s *Shard) served(id string) replica.Market {
 	m := s.replica.Market(id)
-	if m.IsZero() || s.Hides(m.Description().Feed) {
+	if m.IsZero() || s.Hides(m.Traits().Feed) {
 		return replica.Market{}
 	}
 	return m
@@ -58,7 +57,16 @@ func (v *View) Quote(id string) (q *market.Quote) {
 type Query struct {
 	After string
 	Limit int
-	Keep  func(*protocol.Traits, market.Status) bool
+	// Events, unless empty, has every event that Keep may accept.
+	Events []string
+	Keep   func(*record.Traits, market.Status) bool
+}
+
+func (q *Query) candidates(r *replica.Replica, after string) iter.Seq[replica.Market] {
+	if len(q.Events) == 0 {
+		return r.Markets(after)
+	}
+	return r.Named(nil, q.Events, after)
 }
 
 // List answers a query. Each quote is current when it is read, but together they
@@ -77,13 +85,13 @@ func (s *Shard) list(q Query) (found []*market.Quote) {
 	var (
 		batch   []replica.Market
 		expires map[string]int64
-		traits  protocol.Traits
+		traits  record.Traits
 	)
 	for size := min(q.Limit, s.view.cfg.BatchSize); ; size = s.view.cfg.BatchSize {
 		batch = batch[:0]
 		s.read(func(r *replica.Replica, status *Status) {
 			expires = status.Expires
-			for m := range r.Markets(q.After) {
+			for m := range q.candidates(r, q.After) {
 				batch = append(batch, m)
 				if len(batch) == size {
 					return

@@ -173,11 +173,7 @@ func (k *Packer) Record(c *Cell, note []byte) record.Record {
 		described = record.New(&record.Entry{Packed: k.scratch})
 	}
 	k.scratch = update.AppendBody(k.scratch[:0], note)
-	packed, err := described.WithBody(k.scratch)
-	if err != nil {
-		panic("market " + p.Quote.Market + " does not read back as it was packed: " + err.Error())
-	}
-	return packed
+	return described.Repriced(k.scratch)
 }
 
 // Rest packs an unpacked market.

@@ -20,6 +20,8 @@ type Fold struct {
 
 	// through is the position up to which all is folded.
 	through uint64
+	// resumedAt is the revision of the point in the bookmark that it started from, or 0.
+	resumedAt uint64
 	// own is the market's state before its stream covers it.
 	own       market.State
 	synced    uint64

@@ -29,7 +29,7 @@ type Page struct {
 	points            []market.Point
 	prices, maxPrices int
 	previous          market.Point
-	full              bool
+	full, ended       bool
 }
 
 // NewPage returns an empty page.
@@ -70,7 +70,7 @@ func (p *Page) narrow(dst, src *market.Point) {
 }
 
 func (p *Page) add(point *market.Point) {
-	if p == nil || p.full || p.query.To != 0 && point.Time > p.query.To {
+	if p == nil || p.full || p.ended || p.query.To != 0 && point.Time > p.query.To {
 		return
 	}
 	next := &p.scratch
@@ -118,6 +118,14 @@ func (p *Page) keep(point *market.Point) {
 	p.prices += len(point.Selections)
 }
 
+// End takes the last point, after which the page gets no more.
+func (p *Page) End() {
+	if p.held.Revision != 0 && !p.full && !p.ended {
+		p.keep(&p.held)
+	}
+	p.ended = true
+}
+
 // History ends a fold that has a Page.
 func (f *Fold) History() (*market.History, error) {
 	p := f.Page
@@ -129,9 +137,7 @@ func (f *Fold) History() (*market.History, error) {
 			return nil, fmt.Errorf("%w of a selection %.200q in that market", market.ErrNoHistory, id)
 		}
 	}
-	if p.held.Revision != 0 && !p.full {
-		p.keep(&p.held)
-	}
+	p.End()
 	ifAny := func(point *market.Point) (narrowed *market.Point) {
 		if point.Revision != 0 {
 			narrowed = new(market.Point)

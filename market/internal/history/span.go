@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/oddspine/oddspine/internal/pack"
+	"github.com/oddspine/oddspine/internal/prefetch"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -43,7 +44,12 @@ type Row struct {
 	time     int64
 	// lastEntry is where that of a list begins.
 	lastEntry int
+	// listed is set while it is one of a span's rows.
+	listed bool
 }
+
+// ID implements record.Keyed.
+func (r *Row) ID() string { return r.Key }
 
 // These are set in the kind of a record that has more than the first ones did. A store may hold records without them.
 const (
@@ -62,48 +68,94 @@ type Span struct {
 	Wants func(kind record.Kind, id []byte) bool
 	// TimeOf returns the time of an input, which a removal does not carry.
 	TimeOf func(position uint64) (int64, error)
-	// Expect is a guess at the number of rows.
-	Expect int
 
-	rows  []Row
-	index map[string]int
+	rows []*Row
+	// index has the rows of the last span too, since most markets that changed then will change again.
+	index record.Index[*Row]
 	// These are reused from one update to the next.
 	body                        skimmer
 	key, providerEvent, listing []byte
-	// spare is where new rows start. Among many markets, most never outgrow that.
-	spare []byte
+	toucher                     prefetch.Toucher
 }
 
 // Len returns the number of rows.
 func (s *Span) Len() int { return len(s.rows) }
 
 // Rows ends the span, and returns its rows in the order of their keys.
-func (s *Span) Rows() []Row {
-	slices.SortFunc(s.rows, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
-	s.index = nil
+func (s *Span) Rows() []*Row {
+	slices.SortFunc(s.rows, func(a, b *Row) int { return strings.Compare(a.Key, b.Key) })
 	return s.rows
+}
+
+// Reset starts another span. It keeps the memory of the rows, unless they were many or large.
+func (s *Span) Reset() {
+	const keptRows, keptRowBytes = 50_000, 4 << 10
+	if s.index.Len() > keptRows || s.index.Len() > 16*len(s.rows) {
+		s.index = record.Index[*Row]{}
+		s.rows = nil
+	}
+	for _, row := range s.rows {
+		room := row.Records[:0]
+		if cap(room) > keptRowBytes {
+			room = nil
+		}
+		*row = Row{Key: row.Key, Records: room}
+	}
+	s.rows = s.rows[:0]
 }
 
 // Add takes a commit's packed updates.
 func (s *Span) Add(updates []byte) error {
-	const headerBytes = 5
-	for entries := pack.NewReader(updates); len(entries.Rest()) > 0; {
-		header := entries.Take(headerBytes)
-		if header != nil {
-			body := &s.body
-			body.Reader = pack.NewReader(entries.Take(int(binary.LittleEndian.Uint32(header[1:]))))
-			if err := s.add(record.Kind(header[0]), body); err != nil {
-				return err
-			}
-			if err := body.Err(); err != nil {
-				entries.Fail(err)
-			}
+	entries := pack.NewReader(updates)
+	for n := 0; len(entries.Rest()) > 0; n++ {
+		if n%prefetchEntries == 0 && s.Wants == nil {
+			s.prefetch(entries)
 		}
-		if err := entries.Err(); err != nil {
+		kind, body := nextEntry(&entries)
+		s.body.Reader = pack.NewReader(body)
+		if err := s.add(kind, &s.body); err != nil {
+			return err
+		}
+		if err := cmp.Or(entries.Err(), s.body.Err()); err != nil {
 			return fmt.Errorf("unreadable update: %w", err)
 		}
 	}
 	return nil
+}
+
+// nextEntry gives the kind 0 for data that is cut short.
+func nextEntry(entries *pack.Reader) (kind record.Kind, body []byte) {
+	const headerBytes = 5
+	header := entries.Take(headerBytes)
+	if header != nil {
+		body = entries.Take(int(binary.LittleEndian.Uint32(header[1:])))
+	}
+	if entries.Err() != nil {
+		return 0, nil
+	}
+	return record.Kind(header[0]), body
+}
+
+const prefetchEntries = 32
+
+// prefetch brings the rows of the next few entries into the processor's cache.
+func (s *Span) prefetch(entries pack.Reader) {
+	rows := make([]*Row, 0, prefetchEntries)
+	for n := 0; n < prefetchEntries && len(entries.Rest()) > 0; n++ {
+		_, body := nextEntry(&entries)
+		in := pack.NewReader(body)
+		s.key = pack.Text(append(s.key[:0], Markets...), in.Bytes())
+		if row := s.index.Likely(s.key); row != nil {
+			rows = append(rows, row)
+		}
+	}
+	for _, row := range rows {
+		prefetch.Value(&s.toucher, row)
+	}
+	for _, row := range rows {
+		s.toucher.Text(row.Key)
+		prefetch.Slice(&s.toucher, row.Records[max(len(row.Records)-1, 0):])
+	}
 }
 
 func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
@@ -148,22 +200,17 @@ func (s *Span) add(kind record.Kind, in *skimmer) (err error) {
 
 func (s *Span) row(prefix string, id []byte) *Row {
 	s.key = pack.Text(append(s.key[:0], prefix...), id)
-	i, ok := s.index[string(s.key)]
-	if !ok {
-		if s.index == nil {
-			s.index = make(map[string]int, s.Expect)
-			s.rows = make([]Row, 0, s.Expect)
-		}
+	row := s.index.GetBytes(s.key)
+	if row == nil {
 		const firstBytes = 48
-		if len(s.spare) == 0 {
-			s.spare = make([]byte, 256*firstBytes)
-		}
-		i = len(s.rows)
-		s.rows = append(s.rows, Row{Key: string(s.key), Records: s.spare[:0:firstBytes]})
-		s.spare = s.spare[firstBytes:]
-		s.index[s.rows[i].Key] = i
+		row = &Row{Key: string(s.key), Records: make([]byte, 0, firstBytes)}
+		s.index.Add(row)
 	}
-	return &s.rows[i]
+	if !row.listed {
+		row.listed = true
+		s.rows = append(s.rows, row)
+	}
+	return row
 }
 
 // records reads a row.

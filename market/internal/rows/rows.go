@@ -38,6 +38,14 @@ func (w *Writer) Row(kind, name string, value []byte) {
 	}
 }
 
+// RowAt is Row for a name in bytes.
+func (w *Writer) RowAt(kind string, name, value []byte) {
+	if w.Err == nil {
+		w.key = append(append(w.key[:0], kind...), name...)
+		w.Err = w.Put(w.key, value)
+	}
+}
+
 // JSON writes a value as a row, or deletes the row if the value is nil.
 func JSON[T any](w *Writer, kind, name string, value *T) {
 	var row []byte

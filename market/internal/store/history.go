@@ -106,12 +106,30 @@ func (v *View) HistoryEras() (eras []uint64, err error) {
 	return eras, err
 }
 
+// HistoryVisitor takes a row of the price history.
+type HistoryVisitor func(key []byte, span uint64, row []byte) error
+
+func (visit HistoryVisitor) visit(key, row []byte) error {
+	return visit(key[8:len(key)-8], binary.BigEndian.Uint64(key[len(key)-8:]), row)
+}
+
 // HistoryRows visits an era's rows whose keys begin in some way, by key and then by span.
-func (v *View) HistoryRows(era uint64, begin string, visit func(key []byte, span uint64, row []byte) error) error {
+func (v *View) HistoryRows(era uint64, begin string, visit HistoryVisitor) error {
 	first := append(positionedKey(historyPrefix, era), begin...)
-	return scan(v.rows, first, past(first), func(key, row []byte) error {
-		return visit(key[8:len(key)-8], binary.BigEndian.Uint64(key[len(key)-8:]), row)
-	})
+	return scan(v.rows, first, past(first), visit.visit)
+}
+
+// HistoryRowsFrom visits an era's rows of one key, from a span on.
+func (v *View) HistoryRowsFrom(era uint64, key string, span uint64, visit HistoryVisitor) error {
+	all := append(positionedKey(historyPrefix, era), key...)
+	below := past(all)
+	return scan(v.rows, binary.BigEndian.AppendUint64(all, span), below, visit.visit)
+}
+
+// NewestHistoryRows visits an era's rows of one key, last first.
+func (v *View) NewestHistoryRows(era uint64, key string, visit HistoryVisitor) error {
+	first := append(positionedKey(historyPrefix, era), key...)
+	return scanBack(v.rows, first, past(first), visit.visit)
 }
 
 // HistoryBase returns a base, or nil.

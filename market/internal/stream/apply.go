@@ -6,7 +6,6 @@ import (
 
 	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/market"
-	"github.com/oddspine/oddspine/market/internal/book"
 	"github.com/oddspine/oddspine/market/internal/step"
 	"github.com/oddspine/oddspine/normalizer"
 )
@@ -104,8 +103,8 @@ func (s *Stream) endSnapshot(env *feed.Envelope, restates bool) {
 	}
 	for _, m := range ByID(absent) {
 		m.Touch().MarkAbsent(closesAt)
+		s.rekey(m)
 	}
-	s.keyset.Set = false
 }
 
 func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
@@ -124,7 +123,7 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 	}
 	if unknown || c.Image || inSnapshot && m.listedIn != s.Snapshots || env.Kind != feed.Aside && w.StartsAnew(c) {
 		w.Clear(env)
-		s.keyset.Set = false
+		s.rekey(m)
 	}
 	recalled := unknown && !inSnapshot && s.recall(w, c)
 	if unknown && !recalled && s.DroppedClosed && env.OpenByDefault && !introduces(c) {
@@ -138,7 +137,7 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 		s.noteTradedLadders(&w.Market, traded, unknown)
 	}
 	if keysChanged {
-		s.keyset.Set = false
+		s.rekey(m)
 	}
 	if problem != "" {
 		s.step.Notice(feed.NoticeInvalid, fmt.Sprintf("market %q: %s", m.ProviderID(), problem))
@@ -207,21 +206,4 @@ func (s *Stream) adopt(m *Market) *Market {
 	w.moved = true
 	w.recovered = true
 	return m
-}
-
-func (s *Stream) verifyKeyset(env *feed.Envelope) {
-	if !s.keyset.Set {
-		s.keyset = feed.Some(book.Keyset(func(yield func(*book.Market) bool) {
-			for _, m := range s.members {
-				if !yield(&m.Peek().Market) {
-					return
-				}
-			}
-		}))
-	}
-	if s.keyset != env.Keyset {
-		s.step.Notice(feed.NoticeMismatch, fmt.Sprintf("at seq %d the provider's keyset is %08x and ours %08x",
-			env.Seq, env.Keyset.Value, s.keyset.Value))
-		s.lose(market.ReasonMismatch)
-	}
 }

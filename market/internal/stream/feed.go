@@ -153,8 +153,8 @@ func (f *Feed) restart(settings Settings) {
 		s.Detector.RequireHandoff = settings.RequireHandoff
 		s.Detector.Pending = gapdetect.Pending{}
 		s.Detector.Position.AwaitsHandoff = s.Detector.Position.AwaitsHandoff && settings.RequireHandoff
-		for m := range s.crossed {
-			s.crossed[m] = now
+		s.crossed.restart(now)
+		for m := range s.crossed.since {
 			m.markUnsaved()
 		}
 		s.lose(market.ReasonRestart)

@@ -21,8 +21,9 @@ type Market struct {
 	listedIn uint32
 	// scheduled is set while it has a deadline to come.
 	scheduled bool
+	row       rowState
 	// descriptionUnsaved is set from a whole update until that has been saved.
-	unsaved, descriptionUnsaved, removed bool
+	descriptionUnsaved, removed bool
 }
 
 // Working is a market while it is unpacked.
@@ -123,7 +124,11 @@ func (m *Market) Touch() *Working {
 		w.touched = true
 		t := m.table()
 		t.Touched = append(t.Touched, m)
-		m.markUnsaved()
+		if m.row == saved {
+			m.row = changedOnce
+		} else {
+			m.markUnsaved()
+		}
 	}
 	return w
 }
@@ -138,8 +143,8 @@ func (m *Market) Revisit() *Working {
 }
 
 func (m *Market) markUnsaved() {
-	if !m.unsaved {
-		m.unsaved = true
+	if m.row != unsaved {
+		m.row = unsaved
 		t := m.table()
 		t.unsaved = append(t.unsaved, m)
 	}

@@ -64,17 +64,17 @@ func (s *Stream) trackBehind(m *Market) {
 func (s *Stream) track(m *Market, w *Working, now int64) {
 	s.trackBehind(m)
 	setMember(&s.faulty, m, w.Faulty(), struct{}{})
-	setMember(&s.crossed, m, w.Crossed(), now)
+	s.crossed.note(m, w.Crossed(), now)
 }
 
-// setMember adds or removes a market. One that is already there keeps its value.
-func setMember[V any](set *map[*Market]V, m *Market, member bool, value V) {
+// setMember adds or removes a key. One that is already there keeps its value.
+func setMember[K comparable, V any](set *map[K]V, m K, member bool, value V) {
 	_, was := (*set)[m]
 	switch {
 	case was && !member:
 		delete(*set, m)
 	case member && *set == nil:
-		*set = map[*Market]V{m: value}
+		*set = map[K]V{m: value}
 	case member && !was:
 		(*set)[m] = value
 	}
@@ -96,7 +96,7 @@ func (s *Stream) need() int64 {
 	if !s.Detector.InSync() {
 		from = min(from, s.HoleAt+health.HoleGraceMS)
 	}
-	for _, crossedAt := range s.crossed {
+	if crossedAt, found := s.crossed.oldest(); found {
 		from = min(from, crossedAt+health.CrossedGraceMS)
 	}
 	return from
@@ -134,7 +134,7 @@ func (s *Stream) hastenConfirmation(now int64) {
 
 // wanted lists the markets that need a snapshot, or nothing if all do.
 func (s *Stream) wanted(now int64) []string {
-	if !s.Detector.InSync() || s.Lost != 0 && !s.Recovering || len(s.behind)+len(s.faulty)+len(s.crossed) > maxListed {
+	if !s.Detector.InSync() || s.Lost != 0 && !s.Recovering || len(s.behind)+len(s.faulty)+len(s.crossed.since) > maxListed {
 		return nil
 	}
 	var ids []string
@@ -143,7 +143,7 @@ func (s *Stream) wanted(now int64) []string {
 			ids = append(ids, m.ProviderID())
 		}
 	}
-	for m, crossedAt := range s.crossed {
+	for m, crossedAt := range s.crossed.since {
 		if now >= crossedAt+health.CrossedGraceMS {
 			ids = append(ids, m.ProviderID())
 		}

@@ -83,10 +83,12 @@ func (s *Stream) save(w *rows.Writer) {
 }
 
 func (t *Table) save(w *rows.Writer) {
+	t.stage(t.Touched)
+	t.staged.drain(func(id, row []byte) { w.RowAt(rows.Prices, id, row) })
 	slices.SortFunc(t.unsaved, rowOrder)
 	for _, m := range t.unsaved {
 		t.saveMarket(w, m, m.descriptionUnsaved)
-		m.unsaved = false
+		m.row = saved
 		m.descriptionUnsaved = false
 	}
 	clear(t.unsaved)
@@ -115,21 +117,24 @@ func (t *Table) saveMarket(w *rows.Writer, m *Market, withDescription bool) {
 		t.row = m.AppendEntry(t.row[:0])
 		w.Row(rows.Description, id, t.row)
 	}
-	crossedAt, crossed := m.Stream.crossed[m]
-	if _, faulty := m.Stream.faulty[m]; crossed || faulty || m.scheduled {
-		t.row = pack.Int(append(t.row[:0], watchedRow), crossedAt)
-	} else {
-		t.row = append(t.row[:0], plainRow)
-	}
-	t.row = pack.Uint(t.row, uint64(m.listedIn))
-	if m.working == nil {
-		t.row = append(t.row, m.Stored().Body()...)
-	} else {
-		t.scratch = m.working.AppendNote(t.scratch[:0])
-		update := m.working.Update()
-		t.row = update.AppendBody(t.row, t.scratch)
-	}
+	t.row = t.appendPricesRow(t.row[:0], m)
 	w.Row(rows.Prices, id, t.row)
+}
+
+func (t *Table) appendPricesRow(dst []byte, m *Market) []byte {
+	crossedAt, crossed := m.Stream.crossed.since[m]
+	if _, faulty := m.Stream.faulty[m]; crossed || faulty || m.scheduled {
+		dst = pack.Int(append(dst, watchedRow), crossedAt)
+	} else {
+		dst = append(dst, plainRow)
+	}
+	dst = pack.Uint(dst, uint64(m.listedIn))
+	if m.working == nil {
+		return append(dst, m.Stored().Body()...)
+	}
+	t.scratch = m.working.AppendNote(t.scratch[:0])
+	update := m.working.Update()
+	return update.AppendBody(dst, t.scratch)
 }
 
 // Restore takes back a row of a feed, a stream or a decoder.

@@ -6,7 +6,6 @@ package stream
 import (
 	"cmp"
 
-	"github.com/oddspine/oddspine/feed"
 	"github.com/oddspine/oddspine/gapdetect"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/internal/failover"
@@ -57,11 +56,11 @@ type Stream struct {
 	step    *step.Step
 	name    string
 	members []*Market
-	// These members need a snapshot. behind is kept only while Recovering. crossed has the
-	// uptime at which each book crossed.
-	behind, faulty   map[*Market]struct{}
-	crossed          map[*Market]int64
-	keyset           feed.Optional[uint32]
+	// These members need a snapshot. behind is kept only while Recovering.
+	behind, faulty map[*Market]struct{}
+	crossed        crossedBooks
+	// keys is nil until the provider sends a keyset.
+	keys             *keys
 	unsaved, removed bool
 	change           streamChange
 }
@@ -124,6 +123,7 @@ func (s *Stream) join(m *Market) {
 	m.Stream = s
 	m.member = uint32(len(s.members))
 	s.members = append(s.members, m)
+	s.rekey(m)
 }
 
 func (s *Stream) leave(m *Market) {
@@ -132,8 +132,8 @@ func (s *Stream) leave(m *Market) {
 	s.members[m.member].member = m.member
 	s.members[last] = nil
 	s.members = s.members[:last]
-	s.keyset.Set = false
+	s.rekey(m)
 	delete(s.behind, m)
 	delete(s.faulty, m)
-	delete(s.crossed, m)
+	s.crossed.note(m, false, 0)
 }

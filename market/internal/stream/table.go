@@ -22,6 +22,7 @@ type Table struct {
 	index      record.Index[*Market]
 	workingSet book.WorkingSet[Market]
 	unsaved    []*Market
+	staged     stagedRows
 	// spares were those of markets that are now at rest. On a large heap, collecting them costs more than an update.
 	spares []*Working
 	// format1 are those that Migrate has yet to write.
@@ -34,8 +35,13 @@ func (t *Table) Get(id string) *Market { return t.index.Get(id) }
 
 // find returns a feed's market by its provider's ID, or nil.
 func (t *Table) find(f *Feed, providerID []byte) *Market {
+	return t.index.GetBytes(t.idOf(f, providerID))
+}
+
+// idOf returns our ID for a feed's market, in the scratch buffer.
+func (t *Table) idOf(f *Feed, providerID []byte) []byte {
 	t.scratch = append(append(append(t.scratch[:0], f.Settings.Name...), ':'), providerID...)
-	return t.index.GetBytes(t.scratch)
+	return t.scratch
 }
 
 // Sorted returns every market, in order of ID.
@@ -78,6 +84,7 @@ func (t *Table) remove(m *Market) {
 // begin ends the last step's changes, and packs the markets above a limit. An exchange's open
 // market stays unpacked, since its ladders would be packed and unpacked for every change.
 func (t *Table) begin(limit int) {
+	t.stage(t.Touched)
 	clear(t.Touched)
 	t.Touched = t.Touched[:0]
 	t.Publisher.Reset()
