@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 )
 
-const slots, maxBytes = 1 << 14, 192
+const slots, maxBytes, maxPointerBytes = 1 << 14, 192, 512
 
 var (
 	seed   = maphash.MakeSeed()
@@ -35,9 +35,9 @@ func String(text string) string {
 	return *shared(recent[:], maphash.String(seed, text), text)
 }
 
-// Pointer is Bytes for a holder that has room for one word only.
+// Pointer is Bytes for a holder that has room for one word only. It shares longer texts too.
 func Pointer(text []byte) *string {
-	if len(text) > maxBytes {
+	if len(text) > maxPointerBytes {
 		return new(string(text))
 	}
 	return shared(recentPointers[:], maphash.Bytes(seed, text), text)

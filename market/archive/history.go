@@ -92,6 +92,7 @@ func (x *HistoryIndex) indexSpan(endEra bool, pace *throttle.Pace) (store.Histor
 	if err != nil || durable == 0 {
 		return at, err
 	}
+	defer span.Reset()
 	from := at
 	var bookmarked []string
 	err = x.live.store.WriteHistory(func(w *store.HistoryWriter) error {

@@ -27,10 +27,11 @@ func Prefetch(t *prefetch.Toucher, records []Record) {
 		t.Text(r.body)
 		prefetch.Value(t, r.description)
 		prefetch.Value(t, r.roster)
-		t.Text(r.event.Value())
+		prefetch.Value(t, r.event)
 	}
 	for i := range records {
 		t.Text(*records[i].description)
 		t.Text(*records[i].roster)
+		t.Text(*records[i].event)
 	}
 }

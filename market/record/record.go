@@ -7,7 +7,6 @@ package record
 
 import (
 	"fmt"
-	"unique"
 
 	"github.com/oddspine/oddspine/internal/intern"
 	"github.com/oddspine/oddspine/internal/pack"
@@ -20,11 +19,8 @@ import (
 type Record struct {
 	// body is what a price can change: the head, the keeper's note, and each selection's prices.
 	body string
-	// description and roster are shared with other markets that have the same. The roster has each
-	// selection's ID, name and key.
-	description, roster *string
-	// event is held once in the process, however many markets and replicas have it.
-	event unique.Handle[string]
+	// These are shared with other markets that have the same. The roster has each selection's ID, name and key.
+	description, roster, event *string
 }
 
 // Head is a market's own stamp and state.
@@ -53,7 +49,7 @@ func New(e *Entry) Record {
 		body = append(body, in.skipPrices()...)
 	}
 	description = append(description, in.Rest()...)
-	return Record{string(body), intern.Pointer(description), intern.Pointer(roster), unique.Make(string(event))}
+	return Record{string(body), intern.Pointer(description), intern.Pointer(roster), intern.Pointer(event)}
 }
 
 // Parse returns the Record of one packed QuoteReplaced.
@@ -162,7 +158,7 @@ func (r Record) pricesAt() int {
 func (r Record) Describe(u *Update) {
 	d := &u.Quote.Description
 	*d = market.Description{}
-	in, event := unpackerOf(*r.description), unpackerOf(r.event.Value())
+	in, event := unpackerOf(*r.description), unpackerOf(*r.event)
 	in.description(u)
 	event.event(&d.Event)
 	in.result(d)
@@ -171,8 +167,11 @@ func (r Record) Describe(u *Update) {
 
 // SameShape reports whether two Records differ at most in their heads and prices.
 func (r Record) SameShape(other Record) bool {
-	return r.event == other.event && *r.description == *other.description && r.SameRoster(other)
+	return r.SameEvent(other) && *r.description == *other.description && r.SameRoster(other)
 }
+
+// SameEvent reports whether they say the same of their event.
+func (r Record) SameEvent(other Record) bool { return *r.event == *other.event }
 
 // SameRoster reports whether their selections have the same IDs, names and keys.
 func (r Record) SameRoster(other Record) bool { return *r.roster == *other.roster }
@@ -189,7 +188,7 @@ func (r Record) AppendEntry(dst []byte) []byte {
 	dst = append(beginEntry(dst, QuoteReplaced), body.skipHead()...)
 	body.Bytes()
 	dst = append(dst, description.skipDescription()...)
-	dst = append(dst, r.event.Value()...)
+	dst = append(dst, *r.event...)
 	dst = append(dst, description.skipResult()...)
 	selections := 0
 	for counted := roster; len(counted.Rest()) > 0; counted.skipNames() {

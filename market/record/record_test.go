@@ -47,7 +47,8 @@ func TestARecordIsItsUpdatesApplied(t *testing.T) {
 				t.Fatalf("seed %d: got %+v, want %+v", seed, buffer.Decode(r).Quote, later)
 			}
 		}
-		if applied.Traits() != record.TraitsOf(later) || applied.Canonical() != later.Canonical || applied.StreamID() != whole.StreamID {
+		if applied.Traits() != record.TraitsOf(later) || applied.Canonical() != later.Canonical || applied.StreamID() != whole.StreamID ||
+			applied.Participant() != later.Participant {
 			t.Fatalf("seed %d: the traits are %+v, want %+v", seed, applied.Traits(), record.TraitsOf(later))
 		}
 		part := buffer.Part(applied, &record.Stream{}, entryOf(t, &change).Changed(nil))

@@ -20,9 +20,10 @@ const (
 	eachWayDivisorTag
 
 	// firstTextTag is that of the first of taggedTexts.
-	firstTextTag = 32
-	statTag      = firstTextTag + 1
-	bookmakerTag = firstTextTag + 3
+	firstTextTag   = 32
+	statTag        = firstTextTag + 1
+	participantTag = firstTextTag + 2
+	bookmakerTag   = firstTextTag + 3
 )
 
 // taggedTexts lists strings in the order of their tags, so new ones go last.

@@ -29,7 +29,7 @@ func (r Record) Traits() (t Traits) {
 	t.Market = r.ID()
 	t.InPlay = r.body[flagsAt(bytesOf(r.body))]&InPlayFlag != 0
 
-	event, at := r.event.Value(), 0
+	event, at := *r.event, 0
 	t.EventID, at = textAt(event, at)
 	t.ProviderEventID, at = textAt(event, at)
 	t.Sport, at = textAt(event, at)
@@ -40,12 +40,7 @@ func (r Record) Traits() (t Traits) {
 	at = afterText(data, afterText(data, afterText(data, at))) // The source, the canonical market and the name.
 	t.MarketType, at = textAt(description, at)
 	t.Period, at = textAt(description, afterText(data, at)) // The line comes first.
-	at = afterNumbers(data, afterText(data, at), 1)         // The unit of sizes, and the certainty.
-	cancels, at := numberAt(data, at)
-	for range cancels {
-		at = afterNumbers(data, at, 2)
-	}
-	for ; at < len(data); at = afterText(data, at+1) {
+	for at = tagsAfter(data, at); at < len(data); at = afterText(data, at+1) {
 		switch data[at] {
 		case mainTag:
 			t.Main = true
@@ -56,6 +51,30 @@ func (r Record) Traits() (t Traits) {
 		}
 	}
 	return t
+}
+
+// tagsAfter returns where a description's tagged fields start, given where its period ends.
+func tagsAfter(data []byte, at int) int {
+	at = afterNumbers(data, afterText(data, at), 1) // The unit of sizes, and the certainty.
+	cancels, at := numberAt(data, at)
+	for range cancels {
+		at = afterNumbers(data, at, 2)
+	}
+	return at
+}
+
+// Participant returns that of the description.
+func (r Record) Participant() (name string) {
+	data, at := bytesOf(*r.description), r.feedAt()
+	for range descriptionTextCount - 1 {
+		at = afterText(data, at)
+	}
+	for at = tagsAfter(data, at); at < len(data); at = afterText(data, at+1) {
+		if data[at] == participantTag {
+			name, _ = textAt(*r.description, at+1)
+		}
+	}
+	return name
 }
 
 // Canonical returns the ID of the canonical market that the market belongs to, or "".

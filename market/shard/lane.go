@@ -26,6 +26,7 @@ type lane struct {
 	// items is a window on buffer.
 	items, buffer []item
 	bytes         int
+	slab          *slab
 	// ticking is set while a tick waits.
 	ticking bool
 	// cause is why the lane was last interrupted. Since then, relinked holds the streams whose
@@ -91,7 +92,7 @@ func (l *lane) Deliver(p *feed.Payload) error {
 	if len(p.Data) >= minCompressedBytes && l.backedUp() {
 		it.compress()
 	} else {
-		it.input.Payload.Data = slices.Clone(p.Data)
+		it.own()
 	}
 	q := l.queue
 	q.mu.Lock()
@@ -112,6 +113,7 @@ func (l *lane) Deliver(p *feed.Payload) error {
 		l.interrupt(errOverflow, now)
 		return errOverflow
 	}
+	l.keep(&it)
 	l.append(it, now)
 	return nil
 }

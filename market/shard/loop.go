@@ -138,7 +138,7 @@ func (s *Shard) takeTurn(l *lane, maxItems int) bool {
 		}
 		items += len(taken)
 		bytes += takenBytes
-		clear(taken)
+		s.queue.release(taken)
 		if !more || items >= maxItems || bytes >= turnBytes || s.clock.uptime() >= ends {
 			return items > 0
 		}

@@ -41,6 +41,8 @@ type item struct {
 	request *request
 	// rawBytes is the size of the payload before it was compressed, or 0 if it was not.
 	rawBytes int
+	// slab holds the payload, or is nil.
+	slab *slab
 }
 
 // request is work that the loop does in turn and reports once it is durable.

@@ -16,6 +16,8 @@ const (
 	headroomBytes = 256 << 20
 	roomyBytes    = 512 << 20
 	leastPercent  = 20
+	// loadingPercent takes its place while the markets are loaded, when most of what is allocated stays.
+	loadingPercent = 70
 	// mostPercent keeps a heap that leaps between two looks from being left to grow far.
 	mostPercent = 500
 )
@@ -27,7 +29,7 @@ func collectorPercent(liveBytes, bytesPerSecond uint64) int {
 }
 
 // paceCollector leaves the collector alone if the user has set GOGC.
-func paceCollector(ctx context.Context) error {
+func (n *Node) paceCollector(ctx context.Context) error {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
@@ -37,7 +39,7 @@ func paceCollector(ctx context.Context) error {
 	defer ticker.Stop()
 	samples, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}, 100
 	metrics.Read(samples)
-	for {
+	for loading := true; ; {
 		before := samples[1].Value.Uint64()
 		select {
 		case <-ctx.Done():
@@ -47,9 +49,22 @@ func paceCollector(ctx context.Context) error {
 		metrics.Read(samples)
 		// A change stops the world, so a small one is not made.
 		want := collectorPercent(samples[0].Value.Uint64(), (samples[1].Value.Uint64()-before)*looksPerSecond)
+		loading = loading && n.isLoading()
+		if loading {
+			want = max(want, loadingPercent)
+		}
 		if 5*max(want-percent, percent-want) > percent {
 			percent = want
 			debug.SetGCPercent(percent)
 		}
+	}
+}
+
+func (n *Node) isLoading() bool {
+	select {
+	case <-n.started:
+		return n.gateway != nil && !n.gateway.Ready()
+	default:
+		return !n.standing.Load()
 	}
 }

@@ -70,7 +70,7 @@ func Start(ctx context.Context, cfg Config, logger *slog.Logger) (*Node, error) 
 	prometheus.WrapRegistererWithPrefix("oddspine_", n.metrics).MustRegister(
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
-	n.spawn(paceCollector)
+	n.spawn(n.paceCollector)
 
 	// The store comes first because its lock guards the whole data folder. Stopping
 	// runs backwards, so each stage has drained into the next before that one stops.

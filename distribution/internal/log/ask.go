@@ -118,7 +118,11 @@ func (s *Shard) askInParts(ctx context.Context, subject string, request []byte) 
 		if body, more, err = openReply(m); err != nil {
 			return nil, err
 		}
-		whole = append(whole, body...)
+		if whole == nil {
+			whole = body
+		} else {
+			whole = append(whole, body...)
+		}
 	}
 	// NATS may drop a message, so the reply opens with its length.
 	r := pack.NewReader(whole)

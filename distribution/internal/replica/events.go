@@ -64,31 +64,40 @@ type events struct {
 	regrouped uint64
 }
 
+// listedAlike reports whether two markets give one Listing. Most that do have the very same event.
+func listedAlike(a, b record.Record) bool {
+	ours, theirs := a.Traits(), b.Traits()
+	if ours.Feed != theirs.Feed || ours.InPlay != theirs.InPlay || market.IsCanonical(ours.Market) != market.IsCanonical(theirs.Market) {
+		return false
+	}
+	return a.SameEvent(b) || listingOf(a) == listingOf(b)
+}
+
 // move follows a row that had another Record.
 func (x *events) move(w *row, from record.Record) {
-	was, now := listingOf(from), listingOf(w.Value())
-	if was.ID != now.ID || was.ProviderID != now.ProviderID {
+	was, now := from.Traits(), w.Value().Traits()
+	if was.EventID != now.EventID || was.ProviderEventID != now.ProviderEventID {
 		x.regrouped = max(x.regrouped, w.Version())
 	}
-	if was != now || playerOf(from) != playerOf(w.Value()) {
+	if !listedAlike(from, w.Value()) || playerOf(from) != playerOf(w.Value()) {
 		x.leave(w, from)
 		x.join(w)
 	}
 }
 
 func (x *events) join(w *row) {
-	l := listingOf(w.Value())
-	if l.ID == "" {
+	traits := w.Value().Traits()
+	if traits.EventID == "" {
 		return
 	}
-	first, _ := x.byID.Get(l.ID)
+	first, _ := x.byID.Get(traits.EventID)
 	g := first
-	for g != nil && g.listing() != l {
+	for g != nil && !listedAlike(g.rows[0].Value(), w.Value()) {
 		g = g.next
 	}
 	if g == nil {
-		g = &group{next: first, providerID: l.ProviderID}
-		x.byID.Set(l.ID, g)
+		g = &group{next: first, providerID: traits.ProviderEventID}
+		x.byID.Set(traits.EventID, g)
 		if g.providerID != "" {
 			x.byProviderID.Add(g)
 		}
@@ -99,7 +108,7 @@ func (x *events) join(w *row) {
 
 // leave takes the Record with which the row joined, or one that is listed alike.
 func (x *events) leave(w *row, as record.Record) {
-	id := listingOf(as).ID
+	id := as.Traits().EventID
 	if id == "" {
 		return
 	}

@@ -31,6 +31,8 @@ type load struct {
 	table *table
 	// deferred holds the log's updates above the table's position.
 	deferred []byte
+	// entries is memory for one merge, kept for the next.
+	entries []record.Entry
 	// The log must get to highest, the position of the newest page.
 	highest uint64
 	next    Request
@@ -84,10 +86,9 @@ func (r *Replica) applyDeferred(position uint64) error {
 func (r *Replica) merge(updates []byte, position uint64) (err error) {
 	r.unlocked(func() {
 		l := r.load
-		var entries []record.Entry
-		entries, err = split(nil, updates, position)
-		for i := 0; i < len(entries) && err == nil; i++ {
-			err = l.merge(&entries[i], r.served)
+		l.entries, err = split(l.entries[:0], updates, position)
+		for i := 0; i < len(l.entries) && err == nil; i++ {
+			err = l.merge(&l.entries[i], r.served)
 		}
 	})
 	return err

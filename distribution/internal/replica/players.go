@@ -10,7 +10,7 @@ import (
 
 // playerOf returns the person whom a market is about, or "".
 func playerOf(r record.Record) string {
-	switch name := (Market{Record: r}).Description().Participant; name {
+	switch name := r.Participant(); name {
 	case catalog.Home, catalog.Away, catalog.Draw:
 		return ""
 	default:

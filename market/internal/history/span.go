@@ -90,7 +90,7 @@ func (s *Span) Rows() []*Row {
 // Reset starts another span. It keeps the memory of the rows, unless they were many or large.
 func (s *Span) Reset() {
 	const keptRows, keptRowBytes = 50_000, 4 << 10
-	if s.index.Len() > keptRows || s.index.Len() > 16*len(s.rows) {
+	if s.index.Len() > keptRows || len(s.rows) > 0 && s.index.Len() > 16*len(s.rows) {
 		s.index = record.Index[*Row]{}
 		s.rows = nil
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // maxMarkets bounds one feed. Markets beyond it are reported and ignored.
-const maxMarkets = 4_000_000
+const maxMarkets = 8_000_000
 
 // apply takes a message that the gap detector released to the books.
 func (s *Stream) apply(env *feed.Envelope, restates bool) {
