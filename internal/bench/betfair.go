@@ -33,6 +33,6 @@ func betfair(r *rig) error {
 		}
 		r.report.add(work, name, rates[i])
 	}
-	r.report.judge(work, "ratio", rates[0]/rates[1], atLeast(5))
+	r.report.judge(work, "ratio", rates[0]/rates[1], atLeast(6))
 	return nil
 }

@@ -30,10 +30,10 @@ func (s *server) connect(r *rig, markets []int) (*client, error) {
 	return c, nil
 }
 
-var dialer = websocket.Dialer{HandshakeTimeout: waitTimeout, WriteBufferPool: new(sync.Pool)}
+var dialer = websocket.Dialer{HandshakeTimeout: waitTimeout, WriteBufferPool: new(sync.Pool), TLSClientConfig: trustOwn()}
 
 func (s *server) dial(r *rig, request []byte) (*client, error) {
-	socket, response, err := dialer.DialContext(r.ctx, "ws://"+s.address+s.path, http.Header{})
+	socket, response, err := dialer.DialContext(r.ctx, s.url("ws", s.address, s.path), http.Header{keyHeader: {apiKey}})
 	if err != nil {
 		return nil, err
 	}

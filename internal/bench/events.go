@@ -1,36 +1,28 @@
 package main
 
 import (
-	"fmt"
 	"time"
 )
 
 // manyEvents measures markets that each have an event and a canonical market of their own, beside the last release.
 func manyEvents(r *rig) error {
 	const work = "Many events"
-	if err := r.buildRelease(); err != nil {
-		return err
-	}
-	var peaks [2]float64
-	for i, side := range []struct{ name, binary string }{{"Oddspine", r.binary}, {"the last release", r.release}} {
-		own := r.binary
-		r.binary = side.binary
+	ours, theirs, err := besideRelease(r, func(name string) (float64, error) {
 		lapse, peak, err := r.loadEvents()
-		r.binary = own
-		if err != nil {
-			return fmt.Errorf("%s: %w", side.name, err)
+		if err == nil {
+			r.report.add(work, "peak resident MB of "+name, peak/1e6)
+			r.report.add(work, "ms for which the first snapshot made another feed unusable in "+name, millis(lapse))
 		}
-		peaks[i] = peak
-		r.report.add(work, "peak resident MB of "+side.name, peak/1e6)
-		r.report.add(work, "ms for which the first snapshot made another feed unusable in "+side.name, millis(lapse))
+		return peak, err
+	})
+	if err == nil {
+		r.report.judge(work, "peak memory, ratio to the last release", ours/theirs, atMost(0.4))
 	}
-	r.report.judge(work, "peak memory, ratio to the last release", peaks[0]/peaks[1], atMost(0.4))
-	return nil
+	return err
 }
 
 // loadEvents sends a large feed's first snapshot while a client follows a small feed.
 func (r *rig) loadEvents() (lapse time.Duration, peak float64, err error) {
-	defer r.clear()
 	s, err := r.configure(setup{settings: longQueue}, book(r.manyEvents), 1)
 	if err == nil {
 		err = s.open(r, 1)

@@ -46,7 +46,7 @@ func fanOut(r *rig) error {
 	if err != nil {
 		return err
 	}
-	r.report.judge(fanOutWork, "ratio to tuned centrifuge", rates[oddspine]/rates[centrifugeTuned], atLeast(1.5))
+	r.report.judge(fanOutWork, "ratio to tuned centrifuge", rates[oddspine]/rates[centrifugeTuned], atLeast(3))
 	r.report.judge(fanOutWork, "ratio to nats-server", rates[oddspine]/rates[natsWebSocket], atLeast(3))
 	return nil
 }
@@ -67,7 +67,7 @@ func fanOutLatency(r *rig) error {
 		return plan.percentile(99), nil
 	})
 	if err == nil {
-		r.report.judge(work, "difference", p99[oddspine]-p99[centrifugeDefault], atMost(2))
+		r.report.judge(work, "difference", p99[oddspine]-p99[centrifugeDefault], atMost(1))
 	}
 	return err
 }

@@ -70,7 +70,7 @@ func ingest(r *rig) error {
 // checkSteadily sends checks on a schedule, none waiting for another. Each must be accepted.
 func (s *service) checkSteadily(r *rig, period time.Duration) (*schedule, error) {
 	const rate = 200
-	quote, err := call(r, http.MethodGet, s.address+"/v1/markets/f:m0", nil)
+	quote, err := call(r, http.MethodGet, s.url("http", s.address, "/v1/markets/f:m0"), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (s *service) checkSteadily(r *rig, period time.Duration) (*schedule, error)
 	for n := range failures {
 		time.Sleep(time.Until(plan.due(n)))
 		group.Go(func() {
-			verdict, err := call(r, http.MethodPost, s.address+"/v1/check", check)
+			verdict, err := call(r, http.MethodPost, s.url("http", s.address, "/v1/check"), check)
 			plan.arrived([]int{n}, time.Now())
 			if err == nil && !bytes.Contains(verdict, []byte(`"accepted":true`)) {
 				err = fmt.Errorf("a check was refused: %s", verdict)

@@ -37,12 +37,18 @@ var scenarios = []scenario{
 	{name: "reconnect", round: reconnect},
 	{name: "million", round: million},
 	{name: "events", round: manyEvents},
+	{name: "files", round: files},
+	{name: "secure", round: secureFanOut},
+	{name: "cluster", round: cluster},
+	{name: "features", round: features},
+	{name: "fivemillion", round: fiveMillion},
 }
 
 // sizes says how much work each scenario does.
 type sizes struct {
 	subscribers, idlers, reconnecting int
 	markets, manyMarkets, manyEvents  int
+	downloadCopies                    int
 	// window is how many updates may be on their way: enough to keep the writer busy, and too few
 	// for a backlog that would suspend the markets.
 	window int
@@ -50,8 +56,8 @@ type sizes struct {
 }
 
 var (
-	full  = sizes{subscribers: 1000, idlers: 10_000, reconnecting: 5000, markets: 10_000, manyMarkets: 1_000_000, manyEvents: 150_000, window: 16_000, period: 3 * time.Second}
-	short = sizes{subscribers: 200, idlers: 200, reconnecting: 100, markets: 500, manyMarkets: 6000, manyEvents: 1000, window: 640, period: 200 * time.Millisecond}
+	full  = sizes{subscribers: 1000, idlers: 10_000, reconnecting: 5000, markets: 10_000, manyMarkets: 1_000_000, manyEvents: 150_000, downloadCopies: 10, window: 16_000, period: 3 * time.Second}
+	short = sizes{subscribers: 200, idlers: 200, reconnecting: 100, markets: 500, manyMarkets: 6000, manyEvents: 1000, downloadCopies: 1, window: 640, period: 200 * time.Millisecond}
 )
 
 // checkout is the product's module, seen from this one.
@@ -79,7 +85,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	brief := flags.Bool("short", false, "do one tiny round of each, which shows only that it works")
 	binary := flags.String("oddspine", "", "the `binary` to measure (default: built from this checkout)")
 	release := flags.String("release", "", "the last release's `binary` (default: built from git)")
-	beside := flags.Bool("beside", false, "run the last release in turn with each round, and print its figures too")
+	python := flags.String("python", "", "a Python `binary` that has the package betfair-data, to compare with")
 	period := flags.Duration("period", full.period, "how long one measurement lasts")
 	chart := flags.String("chart", "", "draw the fan-out figures in this SVG `file`")
 	if err := flags.Parse(args); err != nil {
@@ -100,7 +106,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }() // The system clears it in the end.
-	r := &rig{ctx: ctx, sizes: full, binary: *binary, release: *release, dir: dir, progress: progress}
+	r := &rig{ctx: ctx, sizes: full, binary: *binary, release: *release, python: *python, dir: dir, progress: progress}
 	r.period = *period
 	if r.binary == "" {
 		r.binary = filepath.Join(dir, "oddspine")
@@ -112,23 +118,11 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 		r.sizes = short
 		*rounds = 1
 	}
-	rigs := []*rig{r}
-	if *beside {
-		if err := r.buildRelease(); err != nil {
-			return err
-		}
-		rigs = append(rigs, new(*r))
-		rigs[1].binary = r.release
-	}
 	var failures error
 	for _, s := range chosen {
-		failures = errors.Join(failures, play(s, *rounds, rigs))
+		failures = errors.Join(failures, r.play(s, *rounds))
 	}
 	r.report.print(out)
-	if *beside {
-		fmt.Fprintln(out, "\nThe last release:")
-		rigs[1].report.print(out)
-	}
 	if *chart != "" && failures == nil {
 		return r.report.draw(*chart)
 	}

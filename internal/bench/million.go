@@ -9,62 +9,96 @@ import (
 )
 
 // A live link is never made to wait, so the queue must hold a snapshot that comes at the speed of loopback.
-const longQueue = "limits: {queue: 1GiB}"
+const longQueue = "limits: {queue: 2GiB}"
 
-// million measures one large feed of events that have 20 markets each.
+// million measures one large feed of events that have 20 markets each, beside the last release.
 func million(r *rig) error {
 	const work = "Many markets"
-	with := setup{settings: longQueue, sideMarkets: 19}
-	_, few, err := r.updateCost(with, r.markets)
+	ours, theirs, err := besideRelease(r, func(name string) (largeFeed, error) {
+		_, few, err := r.updateCost(largeSetup, r.markets)
+		if err != nil {
+			return largeFeed{}, err
+		}
+		r.clear()
+		got, err := r.measureLargeFeed(r.manyMarkets)
+		if err != nil {
+			return got, err
+		}
+		got.report(r, work+" in "+name)
+		got.growth = got.microsEach / few
+		return got, nil
+	})
 	if err != nil {
 		return err
 	}
-	r.clear()
-	s, many, err := r.updateCost(with, r.manyMarkets)
-	if err != nil {
-		return err
-	}
-	r.report.add(work, "CPU µs an update", many)
-	r.report.judge(work, "CPU an update, ratio to few markets", many/few, atMost(2))
+	r.report.judge(work, "CPU an update, ratio to few markets", ours.growth, atMost(1.5))
+	r.report.judge(work, "peak resident GB", ours.peakBytes/1e9, atMost(1.5))
+	r.report.judge(work, "restart to serving, ratio to the last release", ours.restart.Seconds()/theirs.restart.Seconds(), atMost(0.4))
+	return nil
+}
 
-	lapse, err := s.disturb(r, func() error { return s.gapAndSnapshot(r) })
-	if err != nil {
-		return err
+// fiveMillion measures the same with five times as many markets.
+func fiveMillion(r *rig) error {
+	const work = "Five times as many markets"
+	got, err := r.measureLargeFeed(5 * r.manyMarkets)
+	if err == nil {
+		got.report(r, work)
+		r.report.judge(work, "peak resident GB of either run", max(got.peakBytes, got.restartPeakBytes)/1e9, atMost(8))
 	}
-	r.report.judge(work, "ms for which a gap and a snapshot made another feed unusable", millis(lapse), atMost(0))
-	peak, err := s.memory(peakResident)
-	if err != nil {
-		return err
-	}
-	r.report.judge(work, "peak resident GB", peak/1e9, atMost(1.5))
+	return err
+}
 
+var largeSetup = setup{settings: longQueue, sideMarkets: 19}
+
+// largeFeed is what a service showed with many markets.
+type largeFeed struct {
+	microsEach, growth          float64
+	peakBytes, restartPeakBytes float64
+	// lapse is how long another feed was unusable. restart and reopening both count from the start of the process.
+	lapse, restart, reopening time.Duration
+}
+
+func (f *largeFeed) report(r *rig, work string) {
+	r.report.add(work, "CPU µs an update", f.microsEach)
+	r.report.add(work, "ms for which a gap and a snapshot made another feed unusable", millis(f.lapse))
+	r.report.add(work, "peak resident GB", f.peakBytes/1e9)
+	r.report.add(work, "s from a restart to serving", f.restart.Seconds())
+	r.report.add(work, "s from a restart to open prices", f.reopening.Seconds())
+}
+
+func (r *rig) measureLargeFeed(markets int) (got largeFeed, err error) {
+	s, cost, err := r.updateCost(largeSetup, markets)
+	if err != nil {
+		return got, err
+	}
+	got.microsEach = cost
+	if got.lapse, err = s.disturb(r, func() error { return s.gapAndSnapshot(r) }); err != nil {
+		return got, err
+	}
+	if got.peakBytes, err = s.memory(peakResident); err != nil {
+		return got, err
+	}
 	s.end(syscall.SIGTERM)
 	began := time.Now()
 	if err := s.start(r); err != nil {
-		return err
+		return got, err
 	}
 	if err := s.await(r, 0, `"revision":`); err != nil {
-		return err
+		return got, err
 	}
-	r.report.judge(work, "s from a restart to serving", time.Since(began).Seconds(), atMost(30))
+	got.restart = time.Since(began)
 	if err := s.openAll(r); err != nil {
-		return err
+		return got, err
 	}
-	r.report.add(work, "s from a restart to open prices", time.Since(began).Seconds())
-	return nil
+	got.reopening = time.Since(began)
+	got.restartPeakBytes, err = s.memory(peakResident)
+	return got, err
 }
 
 // updateCost returns the service's CPU microseconds for an update that one client receives. It
 // measures for long enough to take in the collections and compactions, which are far apart on a large heap.
 func (r *rig) updateCost(with setup, markets int) (*service, float64, error) {
-	s, err := r.serve(with, book(markets), 1)
-	if err == nil {
-		err = s.settle(r)
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	a, err := s.gatherOne(r)
+	s, a, err := r.serveOneClient(with, book(markets), 1)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -22,6 +22,16 @@ type server struct {
 	// subscribe returns the request for some markets, and how many times the replies will have ack.
 	subscribe func(markets []int) (request []byte, acks int)
 	ack       string
+	// secure is set if it asks for TLS and a token.
+	secure bool
+}
+
+// url returns that of a path at one of the server's addresses.
+func (s *server) url(scheme, address, path string) string {
+	if s.secure {
+		scheme += "s"
+	}
+	return scheme + "://" + address + path
 }
 
 // A service is `oddspine serve`, with one native feed for each book. The first is f, and the second g.
@@ -34,14 +44,15 @@ type service struct {
 }
 
 var (
-	gatewayAddress = regexp.MustCompile(`serving url=http://(127\.0\.0\.1:\d+)`)
-	opsAddress     = regexp.MustCompile(`serving .*ops=http://(127\.0\.0\.1:\d+)`)
+	gatewayAddress = regexp.MustCompile(`serving url=https?://(127\.0\.0\.1:\d+)`)
+	opsAddress     = regexp.MustCompile(`serving .*ops=https?://(127\.0\.0\.1:\d+)`)
 )
 
 // A setup says how a service differs from the default, and what its feeds are like.
 type setup struct {
 	settings    string // In YAML.
 	sideMarkets int
+	secure      bool
 }
 
 // serve starts a service, and waits for its markets to open.
@@ -60,6 +71,12 @@ func (r *rig) configure(with setup, books ...book) (*service, error) {
 		return nil, err
 	}
 	r.onClear(func() { _ = os.RemoveAll(dir) }) // Its parent goes at the end in any case.
+	if with.secure {
+		with.settings, err = secured(with.settings, dir)
+		if err != nil {
+			return nil, err
+		}
+	}
 	s := &service{config: filepath.Join(dir, "oddspine.yaml")}
 	config := fmt.Appendf(nil, "data: %q\nlisten: 127.0.0.1:0\nops_listen: 127.0.0.1:0\n%s\nfeeds:\n", filepath.Join(dir, "data"), with.settings)
 	for i, b := range books {
@@ -73,7 +90,7 @@ func (r *rig) configure(with setup, books ...book) (*service, error) {
 	if err := os.WriteFile(s.config, config, 0o600); err != nil {
 		return nil, err
 	}
-	s.server = server{provider: s.feeds[0], path: "/v1/stream?conflate=false", subscribe: subscribeOddspine, ack: `"type":"synced"`}
+	s.server = server{provider: s.feeds[0], path: "/v1/stream?conflate=false", subscribe: subscribeOddspine, ack: `"type":"synced"`, secure: with.secure}
 	return s, s.start(r)
 }
 
@@ -133,7 +150,7 @@ func (s *service) reconcile(r *rig) error {
 func (s *service) await(r *rig, feed int, text string) error {
 	market := fmt.Sprintf("%c:m%d", 'f'+feed, s.feeds[feed].book-1)
 	return r.until(market+" to have "+text, 20*time.Millisecond, func() (bool, error) {
-		quote, err := call(r, http.MethodGet, s.address+"/v1/markets/"+market, nil)
+		quote, err := call(r, http.MethodGet, s.url("http", s.address, "/v1/markets/"+market), nil)
 		return bytes.Contains(quote, []byte(text)), err
 	})
 }
@@ -142,18 +159,19 @@ func (s *service) await(r *rig, feed int, text string) error {
 // in a measurement of seconds would weigh a hundred times what it does in service.
 func (s *service) settle(r *rig) error {
 	return r.until("the first reconciliation to agree", 100*time.Millisecond, func() (bool, error) {
-		metrics, err := call(r, http.MethodGet, s.ops+"/metrics", nil)
+		metrics, err := call(r, http.MethodGet, s.url("http", s.ops, "/metrics"), nil)
 		return bytes.Contains(metrics, []byte(`oddspine_reconcile_runs_total{outcome="agreed"} 1`)), err
 	})
 }
 
-var api = &http.Client{Timeout: waitTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+var api = &http.Client{Timeout: waitTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: 64, TLSClientConfig: trustOwn()}}
 
 func call(r *rig, method, url string, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(r.ctx, method, "http://"+url, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(r.ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set(keyHeader, apiKey)
 	response, err := api.Do(request)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ const (
 	centrifugeDefault = "centrifuge"
 	centrifugeTuned   = "centrifuge, tuned"
 	natsWebSocket     = "nats-server"
+	clusterNode       = "a node of a NATS cluster"
 	syncEach          = "a sync for each update"
 )
 
@@ -25,6 +26,10 @@ func runPeer(name string, args []string) error {
 		return runCentrifuge(name == centrifugeTuned)
 	case natsWebSocket:
 		return runNATS()
+	case clusterNode:
+		if len(args) == 3 {
+			return runClusterNode(args[0], args[1], args[2])
+		}
 	case syncEach:
 		if len(args) == 1 {
 			return runSyncEach(args[0])

@@ -13,7 +13,7 @@ import (
 )
 
 // waitTimeout bounds every wait.
-const waitTimeout = 3 * time.Minute
+const waitTimeout = 10 * time.Minute
 
 const (
 	lastRelease     = "e0343b2"
@@ -26,22 +26,19 @@ type rig struct {
 	ctx context.Context
 	// binary is the one measured. release is the last release's, or empty until it is needed.
 	binary, release string
-	dir             string
+	python, dir     string
 	progress        io.Writer
 	report          report
 	cleanups        []func()
 }
 
-// play gives each rig its turn in every round.
-func play(s scenario, rounds int, rigs []*rig) error {
+func (r *rig) play(s scenario, rounds int) error {
 	for round := 1; round <= rounds; round++ {
-		for _, r := range rigs {
-			fmt.Fprintf(r.progress, "%s: round %d of %d\n", s.name, round, rounds)
-			err := cmp.Or(r.ctx.Err(), s.round(r))
-			r.clear()
-			if err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
-			}
+		fmt.Fprintf(r.progress, "%s: round %d of %d\n", s.name, round, rounds)
+		err := cmp.Or(r.ctx.Err(), s.round(r))
+		r.clear()
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 const idleWait = 100 * time.Millisecond
 
 // keptBufferBytes is the largest buffer that one commit hands on to the next.
-const keptBufferBytes = 16 << 20
+const keptBufferBytes = 4 << 20
 
 // batch is what has been stepped and not yet committed.
 type batch struct {

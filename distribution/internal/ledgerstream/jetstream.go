@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -83,6 +84,8 @@ func (j *JetStream) Ensure(ctx context.Context) error {
 	_, err := j.js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: j.kind.stream, Description: j.kind.description, Subjects: []string{j.kind.subjects + "*"},
 		Storage: jetstream.FileStorage, Replicas: log.Replicas(j.conn, j.replicas), AllowAtomicPublish: true,
+		// This limits nothing. It makes NATS use blocks of 4 MB instead of 8, and the first read of a block loads all of it.
+		MaxMsgsPerSubject: math.MaxInt64,
 		// Were sequences to start again with a wiped stream, a condition on an old one could fit.
 		FirstSeq: uint64(time.Now().UnixMicro()),
 	})

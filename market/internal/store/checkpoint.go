@@ -14,7 +14,7 @@ import (
 
 // chunkBytes is about how much of the state one row of a checkpoint holds. It bounds what
 // a commit can find ahead of it in the write-ahead log.
-const chunkBytes = 256 << 10
+const chunkBytes = 128 << 10
 
 // Copy is a checkpoint that is being written. Any one goroutine may use it.
 type Copy struct {

@@ -9,7 +9,7 @@ import (
 )
 
 // maxBatchHintBytes bounds the room that a batch starts with, which is what the last needed.
-const maxBatchHintBytes = 16 << 20
+const maxBatchHintBytes = 4 << 20
 
 // PutState adds a row of the state to the next commit. A nil value deletes it.
 func (s *Store) PutState(key, value []byte) error {
@@ -25,8 +25,7 @@ func (s *Store) PutState(key, value []byte) error {
 	return op.Finish()
 }
 
-// RowBytes is a good size for a row of the journal or the outbox. Pebble allocates a row of over
-// 256 KiB anew each time that it flushes or compacts it.
+// RowBytes is a good size for a row of the journal or the outbox.
 const RowBytes = 96 << 10
 
 // PutInputs adds to the next commit the packed inputs up to a position, and the packed updates
@@ -35,9 +34,9 @@ func (s *Store) PutInputs(position uint64, inputs, updates []byte) error {
 	if len(inputs) == 0 {
 		return nil
 	}
-	err := s.batch.Set(positionedKey(journalPrefix, position), inputs, nil)
+	err := putInParts(s.batch, positionedKey(journalPrefix, position), inputs)
 	if err == nil && len(updates) > 0 {
-		err = s.batch.Set(positionedKey(outboxPrefix, position), updates, nil)
+		err = putInParts(s.batch, positionedKey(outboxPrefix, position), updates)
 	}
 	return err
 }

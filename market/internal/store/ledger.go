@@ -32,6 +32,20 @@ func (k LedgerKind) entryKey(e *record.LedgerEntry) []byte {
 	return binary.BigEndian.AppendUint64(k.entriesOf(e.Key), e.Revision)
 }
 
+// splitEntryKey returns the length of what entriesOf gave, or of the whole key if that is not an entry's.
+func splitEntryKey(key []byte) int {
+	const kindBytes, revisionBytes = 2, 8
+	if len(key) < kindBytes+revisionBytes || key[0] != entryPrefix {
+		return len(key)
+	}
+	r := pack.NewReader(key[kindBytes:])
+	r.Bytes()
+	if len(r.Rest()) != revisionBytes {
+		return len(key)
+	}
+	return len(key) - revisionBytes
+}
+
 func (k LedgerKind) orderKey(number uint64) []byte {
 	return binary.BigEndian.AppendUint64([]byte{orderPrefix, byte(k)}, number)
 }
@@ -58,7 +72,9 @@ func (v *View) Ledger(kind LedgerKind) Ledger { return Ledger{v.rows, kind} }
 // Of visits the entries with a key from a revision on, oldest first.
 func (l Ledger) Of(key string, from uint64, visit Entries) error {
 	start := l.kind.entriesOf(key)
-	return scan(l.rows, binary.BigEndian.AppendUint64(start, from), past(start), parsing(visit))
+	first := binary.BigEndian.AppendUint64(start, from)
+	seek := func(rows *pebble.Iterator) bool { return rows.SeekPrefixGE(first) }
+	return walk(l.rows, start, past(start), seek, (*pebble.Iterator).Next, parsing(visit))
 }
 
 // NewestOf visits the entries with a key, newest first.

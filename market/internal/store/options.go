@@ -4,12 +4,16 @@ import (
 	"log/slog"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/oddspine/oddspine/internal/storedir"
 )
 
-const memTableBytes = 32 << 20
+const (
+	memTableBytes    = 32 << 20
+	filterBitsPerKey = 10
+)
 
 // options suit a store that rewrites the same rows very often and reads little.
 // A large memtable lets most versions of a row die before they reach a file, and
@@ -17,8 +21,8 @@ const memTableBytes = 32 << 20
 // or three memtables are in memory, and the writer waits only once six are full.
 func options(files vfs.FS, lock *pebble.Lock, logger *slog.Logger) *pebble.Options {
 	log := storedir.PebbleLogger{To: logger}
-	return &pebble.Options{
-		FS: files, Lock: lock, Logger: log,
+	settings := &pebble.Options{
+		Comparer: comparer(), FS: files, Lock: lock, Logger: log,
 		EventListener: &pebble.EventListener{
 			BackgroundError: log.BackgroundError,
 			DataCorruption:  func(info pebble.DataCorruptionInfo) { logDamage(logger, info) },
@@ -32,6 +36,18 @@ func options(files vfs.FS, lock *pebble.Lock, logger *slog.Logger) *pebble.Optio
 		L0StopWritesThreshold:       64,
 		LBaseMaxBytes:               512 << 20,
 	}
+	// Each level takes this from the one above. What is looked for is usually in the last, where a filter would only cost.
+	settings.Levels[0].FilterPolicy = bloom.FilterPolicy(filterBitsPerKey)
+	settings.Levels[len(settings.Levels)-1].FilterPolicy = pebble.NoFilterPolicy
+	return settings
+}
+
+// comparer sorts keys as bytes. It tells Pebble that a ledger's entries with one key belong together, so
+// that its filters can rule out most files when those are looked for.
+func comparer() *pebble.Comparer {
+	c := *pebble.DefaultComparer
+	c.Split = splitEntryKey
+	return &c
 }
 
 // logDamage takes the place of Pebble's exit. The writer reads its state only when it starts, so

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/binary"
 	"errors"
 	"slices"
 
@@ -36,9 +35,21 @@ func commits(from pebble.Reader, prefix byte, after, durable uint64, visit Commi
 	if after >= durable {
 		return nil
 	}
-	return scan(from, positionedKey(prefix, after+1), positionedKey(prefix, durable+1), func(key, value []byte) error {
-		return visit(binary.BigEndian.Uint64(key), value)
-	})
+	rows, err := newRowReader(from, prefix, after, durable)
+	if err != nil {
+		return err
+	}
+	for err == nil && rows.peek() != 0 {
+		position := rows.peek()
+		var packed []byte
+		if packed, err = rows.read(); err == nil {
+			err = visit(position, packed)
+		}
+	}
+	if errors.Is(err, ErrStop) {
+		err = nil
+	}
+	return errors.Join(err, rows.close())
 }
 
 // scan hands visit each key without its prefix.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -141,25 +140,27 @@ func (v *View) Outbox(after, durable uint64, visit Commits) error {
 
 // Commits is Journal with each commit's updates, which are nil if the outbox has none.
 func (v *View) Commits(after, durable uint64, visit func(position uint64, inputs, updates []byte) error) error {
-	outbox, err := v.rows.NewIter(&pebble.IterOptions{LowerBound: []byte{outboxPrefix}, UpperBound: []byte{outboxPrefix + 1}})
+	if after >= durable {
+		return nil
+	}
+	outbox, err := newRowReader(v.rows, outboxPrefix, after, durable)
 	if err != nil {
 		return err
 	}
-	outbox.SeekGE(positionedKey(outboxPrefix, after+1))
 	err = v.Journal(after, durable, func(position uint64, inputs []byte) (err error) {
-		for outbox.Valid() && binary.BigEndian.Uint64(outbox.Key()[1:]) < position {
-			outbox.Next()
+		for err == nil && outbox.peek() != 0 && outbox.peek() < position {
+			_, err = outbox.read()
 		}
 		var updates []byte
-		if outbox.Valid() && binary.BigEndian.Uint64(outbox.Key()[1:]) == position {
-			updates, err = outbox.ValueAndErr()
+		if err == nil && outbox.peek() == position {
+			updates, err = outbox.read()
 		}
-		if err = errors.Join(err, outbox.Error()); err != nil {
+		if err = errors.Join(err, outbox.rows.Error()); err != nil {
 			return err
 		}
 		return visit(position, inputs, updates)
 	})
-	return errors.Join(err, outbox.Close())
+	return errors.Join(err, outbox.close())
 }
 
 // StateUnder is State for the rows whose keys start with a byte.
