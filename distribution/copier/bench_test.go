@@ -2,15 +2,16 @@ package copier_test
 
 import (
 	"bytes"
-	"context"
 	"flag"
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -55,9 +56,24 @@ func fill(count int, data string, add func([]record.LedgerEntry)) {
 	}
 }
 
-func bySize(b *testing.B, run func(b *testing.B, count int)) {
-	for _, count := range []int{10_000, *kept} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) { run(b, count) })
+// compareSizes prepares a small ledger and a large one, and then does each kind of work on both in turn.
+func compareSizes(b *testing.B, prepare func(count int) map[string]func()) {
+	small, large := prepare(10_000), prepare(*kept)
+	for _, name := range slices.Sorted(maps.Keys(small)) {
+		b.Run(name, func(b *testing.B) {
+			var took [2]time.Duration
+			for b.Loop() {
+				for i, work := range []func(){small[name], large[name]} {
+					began := time.Now()
+					work()
+					took[i] += time.Since(began)
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(took[0].Seconds()*1000/float64(b.N), "ms-small")
+			b.ReportMetric(took[1].Seconds()*1000/float64(b.N), "ms-large")
+			b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-small")
+		})
 	}
 }
 
@@ -67,77 +83,59 @@ const sampleResult = `{"id":"acme:KEY@1798171200009120","time":1798171200004,"ma
 
 // It reads pages of 100 through a gateway: from anywhere in the log, and near its end as a job that keeps up does.
 func BenchmarkResultsPage(b *testing.B) {
-	bySize(b, func(b *testing.B, count int) {
+	compareSizes(b, func(count int) map[string]func() {
 		server := must(broker.Start(broker.Config{Dir: b.TempDir()}))
-		defer server.Close()
+		b.Cleanup(server.Close)
 		conn := must(server.Connect("bench"))
-		defer conn.Close()
+		b.Cleanup(conn.Close)
 		stream := must(ledgerstream.Open(conn, ledgerstream.Results, 0)).Shard("main")
-		began := time.Now()
 		fill(count, sampleResult, func(entries []record.LedgerEntry) {
 			check(stream.Append(b.Context(), entries, must(stream.Last(b.Context())).Sequence))
 		})
-		refill := float64(count) / time.Since(began).Seconds()
 		first := must(stream.From(b.Context(), 1)).Sequence
 		routes := must(gateway.New(gateway.Config{NATS: conn, Shards: []string{"main"}})).Unguarded()
-		for _, span := range []struct {
-			name    string
-			entries int
-		}{{"anywhere", count}, {"newest", 5000}} {
-			b.Run(span.name, func(b *testing.B) {
-				for b.Loop() {
-					n := uint64(count - 100 - rand.IntN(span.entries-100))
-					cursor := ledgerstream.Cursor{Since: 1, Shards: map[string]ledgerstream.Place{"main": {Number: n, Sequence: first + n - 1}}}
-					reply := httptest.NewRecorder()
-					routes.ServeHTTP(reply, httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/v1/results?after="+cursor.String(), nil))
-					if got := strings.Count(reply.Body.String(), `"supersedes"`); got != 100 {
-						b.Fatalf("%d results in %.200s", got, reply.Body)
-					}
+		readAmong := func(newest int) func() {
+			return func() {
+				n := uint64(count - 100 - rand.IntN(newest-100))
+				cursor := ledgerstream.Cursor{Since: 1, Shards: map[string]ledgerstream.Place{"main": {Number: n, Sequence: first + n - 1}}}
+				reply := httptest.NewRecorder()
+				routes.ServeHTTP(reply, httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/v1/results?after="+cursor.String(), nil))
+				if got := strings.Count(reply.Body.String(), `"supersedes"`); got != 100 {
+					b.Fatalf("%d results in %.200s", got, reply.Body)
 				}
-				b.ReportMetric(refill, "refilled/s")
-			})
+			}
 		}
+		return map[string]func(){"anywhere": readAmong(count), "newest": readAmong(5000)}
 	})
 }
 
 const sampleCheck = `{"check":{"market":"acme:m1","selection":"h","price":"2.5","revision":1798171200009120,"ref":"KEY","meta":{"stake":25}},` +
 	`"verdict":{"accepted":true,"reason":"ok","revision":1798171200009120,"price":"2.5","bet_delay_ms":0},"quotes":[` + sampleResult + `]}`
 
-// The job is all that a running service does for `replay --check`. The lookup is only its read of the store.
+// The job is all that a running service does for `replay --check`.
 func BenchmarkCheckByRef(b *testing.B) {
-	bySize(b, func(b *testing.B, count int) {
+	compareSizes(b, func(count int) map[string]func() {
 		cfg := shard.Config{Dir: filepath.Join(b.TempDir(), "store"), Decoders: providers.NewDecoder}
 		s := must(shard.Open(cfg))
 		must(s.Begin(0))
 		fill(count, sampleCheck, func(entries []record.LedgerEntry) { check(s.Checks.Copy(entries)) })
 		check(s.Close()) // Opening it again moves even the smaller ledger from memory to disk.
 		s = must(shard.Open(cfg))
-		defer s.Close()
 		must(s.Begin(0))
-		ctx, stop := context.WithCancel(b.Context())
 		var running sync.WaitGroup
-		running.Go(func() { check(s.Run(ctx)) })
-		defer running.Wait()
-		defer stop()
+		running.Go(func() { check(s.Run(b.Context())) })
 		runner := jobs.NewRunner(s, nil, slog.New(slog.DiscardHandler))
-		defer runner.Close()
-		b.Run("job", func(b *testing.B) {
-			for b.Loop() {
-				ref := refOf(1 + rand.IntN(count))
-				job := runner.Find(must(runner.Start(ctx, &jobs.Request{Kind: jobs.Check, Ref: ref})).ID)
-				if found := must(io.ReadAll(job.Results())); !bytes.Contains(found, []byte(ref)) {
-					b.Fatalf("the job found %s", found)
-				}
-			}
+		b.Cleanup(func() {
+			runner.Close()
+			running.Wait()
+			check(s.Close())
 		})
-		past := must(s.Archive.Open())
-		defer past.Close()
-		b.Run("lookup", func(b *testing.B) {
-			for b.Loop() {
-				if found := must(past.Checks(refOf(1 + rand.IntN(count)))); len(found) != 1 {
-					b.Fatalf("%d checks", len(found))
-				}
+		return map[string]func(){"job": func() {
+			ref := refOf(1 + rand.IntN(count))
+			job := runner.Find(must(runner.Start(b.Context(), &jobs.Request{Kind: jobs.Check, Ref: ref})).ID)
+			if found := must(io.ReadAll(job.Results())); !bytes.Contains(found, []byte(ref)) {
+				b.Fatalf("the job found %s", found)
 			}
-		})
+		}}
 	})
 }

@@ -58,7 +58,7 @@ func (g *Gateway) serveMarkets(w http.ResponseWriter, r *http.Request) {
 	}
 	filter.feeds.Scope = scopeOf(r)
 	// One more than asked for shows whether there is a next page.
-	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Events: filter.events.Events, Keep: filter.keep})
+	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Events: filter.events.Events, Feeds: filter.feeds.Feeds, Keep: filter.keep})
 	body := jx.Writer{Buf: []byte(`{"markets":[`)}
 	for i, q := range quotes[:min(len(quotes), limit)] {
 		if i > 0 {

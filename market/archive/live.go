@@ -46,6 +46,11 @@ func (l *Live) OpenSettled(ctx context.Context) (*Archive, error) {
 	return newArchive(view, last)
 }
 
+// OpenLedgers is like Open, for an Archive on which only Checks will be called. That spares it finding the journal's span.
+func (l *Live) OpenLedgers() *Archive {
+	return &Archive{span: Span{Last: l.durable()}, view: l.store.View()}
+}
+
 // AwaitDurable waits until the commit at a position has been synced.
 func (l *Live) AwaitDurable(ctx context.Context, position uint64) error {
 	for l.durable() < position {

@@ -4,27 +4,40 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
+	"runtime"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/oddspine/oddspine/market"
 )
 
 const (
 	// rowGroupCells bounds what the writer holds in memory: 87,000 rows at depth 3.
 	rowGroupCells = 6_000_000
 	// batchRows is how many rows are handed to the writer at once.
-	batchRows = 256
+	batchRows = 512
 )
 
-// parquetTable is the output Parquet.
+// parquetTable is the output Parquet. While it fills one batch, other goroutines encode the last.
 type parquetTable struct {
 	*table
 	// writer is given columns, so its type of row is none.
 	writer *parquet.GenericWriter[struct{}]
-	// values holds, by column, the rows that the writer has yet to get, and texts their text.
-	values    [][]parquet.Value
-	texts     []byte
-	groupRows int
+	// filling and encoding each have an entry for each column.
+	filling, encoding []column
+	encoders          errgroup.Group
+	rows, groupRows   int
+	// These remember the values of the last quote, as most of them come again in the next.
+	head, tail converter
+	selections []selectionValues
+}
+
+// selectionValues are those of the selection that was last at one place in a quote.
+type selectionValues struct {
+	converter
+	of market.Selection
 }
 
 func newParquetTable(out io.Writer, e Options, columns []cell) *parquetTable {
@@ -34,7 +47,8 @@ func newParquetTable(out io.Writer, e Options, columns []cell) *parquetTable {
 		root.Group[c.name] = parquet.Optional(parquetNode(c.kind))
 		root.fields = append(root.fields, parquet.Group{c.name: root.Group[c.name]}.Fields()...)
 	}
-	t.values = make([][]parquet.Value, len(root.fields))
+	t.filling = make([]column, len(root.fields))
+	t.encoding = make([]column, len(root.fields))
 	t.writer = parquet.NewGenericWriter[struct{}](out, parquet.NewSchema(cmp.Or(string(e.Table), "prices"), root), parquet.Compression(&parquet.Zstd),
 		parquet.PageBufferSize(64<<10), parquet.KeyValueMetadata("oddspine.format", e.Format.String()))
 	return t
@@ -64,73 +78,87 @@ func parquetNode(kind cellKind) parquet.Node {
 }
 
 func (t *parquetTable) write(s *sample) error {
-	head, tail := t.setMarket(s), t.setDetails(s.quote)
-	tailStart := len(t.values) - len(tail)
-	for i := range s.quote.Selections {
-		if i == 0 {
-			t.add(0, head)
-			t.add(tailStart, tail)
-		} else {
-			repeatLast(t.values[:len(head)])
-			repeatLast(t.values[tailStart:])
-		}
-		t.add(len(head), t.setSelection(&s.quote.Selections[i]))
+	selections := s.quote.Selections
+	if len(selections) == 0 {
+		return nil
 	}
-	return t.flushIfFull()
+	head, tail := t.head.convert(t.setMarket(s)), t.tail.convert(t.setDetails(s.quote))
+	t.add(0, head, len(selections))
+	t.add(len(t.filling)-len(tail), tail, len(selections))
+	for i := range selections {
+		t.add(len(head), t.valuesOf(i, &selections[i]), 1)
+	}
+	return t.endRows(len(selections))
+}
+
+func (t *parquetTable) valuesOf(place int, s *market.Selection) []parquet.Value {
+	if place == len(t.selections) {
+		t.selections = append(t.selections, selectionValues{})
+	}
+	last := &t.selections[place]
+	if last.values != nil && sameSelection(&last.of, s) {
+		return last.values
+	}
+	back, lay := last.of.Back[:0], last.of.Lay[:0]
+	back = append(back, s.Back...)
+	lay = append(lay, s.Lay...)
+	last.of = *s
+	last.of.Back = back
+	last.of.Lay = lay
+	return last.convert(t.setSelection(s))
+}
+
+func sameSelection(a, b *market.Selection) bool {
+	return a.ID == b.ID && a.Name == b.Name && a.Key == b.Key && a.Status == b.Status && a.Figures == b.Figures &&
+		slices.Equal(a.Back, b.Back) && slices.Equal(a.Lay, b.Lay)
 }
 
 func (t *parquetTable) writeRow(row []cell) error {
-	t.add(0, row)
-	return t.flushIfFull()
+	t.add(0, t.head.convert(row), 1)
+	return t.endRows(1)
 }
 
-func (t *parquetTable) flushIfFull() error {
-	if len(t.values[0]) < batchRows {
+// add gives the columns from the first on a value each, for so many rows.
+func (t *parquetTable) add(first int, values []parquet.Value, rows int) {
+	columns := t.filling[first:][:len(values)]
+	for i := range values {
+		columns[i].add(&values[i], rows)
+	}
+}
+
+func (t *parquetTable) endRows(added int) error {
+	t.rows += added
+	if t.rows < batchRows {
 		return nil
 	}
 	return t.flush()
 }
 
-func repeatLast(columns [][]parquet.Value) {
-	for i, values := range columns {
-		columns[i] = append(values, values[len(values)-1])
-	}
-}
-
-func (t *parquetTable) add(column int, cells []cell) {
-	for i := range cells {
-		value := parquet.NullValue().Level(0, 0, column+i)
-		if !cells[i].isNull() {
-			value = t.value(&cells[i]).Level(0, 1, column+i)
-		}
-		t.values[column+i] = append(t.values[column+i], value)
-	}
-}
-
-func (t *parquetTable) value(c *cell) parquet.Value {
-	switch c.kind {
-	case textCell:
-		t.texts = append(t.texts, c.text...)
-		return parquet.ByteArrayValue(t.texts[len(t.texts)-len(c.text):])
-	case flagCell:
-		return parquet.BooleanValue(c.integer != 0)
-	case numberCell:
-		number, _ := strconv.ParseFloat(string(c.text), 64) // We wrote it.
-		return parquet.DoubleValue(number)
-	}
-	return parquet.Int64Value(c.integer)
-}
-
+// flush starts encoding the batch, once the last is done.
 func (t *parquetTable) flush() error {
-	t.groupRows += len(t.values[0])
-	for i, column := range t.writer.ColumnWriters() {
-		if _, err := column.WriteRowValues(t.values[i]); err != nil {
-			return fmt.Errorf("writing Parquet: %w", err)
-		}
-		t.values[i] = t.values[i][:0]
+	if err := t.finishEncoding(); err != nil {
+		return err
 	}
-	t.texts = t.texts[:0]
-	if t.groupRows*len(t.values) < rowGroupCells {
+	t.filling, t.encoding = t.encoding, t.filling
+	t.groupRows += t.rows
+	t.rows = 0
+	writers, workers := t.writer.ColumnWriters(), runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		t.encoders.Go(func() (err error) {
+			for i := worker; i < len(writers) && err == nil; i += workers {
+				err = t.encoding[i].drain(writers[i])
+			}
+			return err
+		})
+	}
+	return nil
+}
+
+func (t *parquetTable) finishEncoding() error {
+	if err := t.encoders.Wait(); err != nil {
+		return fmt.Errorf("writing Parquet: %w", err)
+	}
+	if t.groupRows*len(t.filling) < rowGroupCells {
 		return nil
 	}
 	t.groupRows = 0
@@ -138,10 +166,13 @@ func (t *parquetTable) flush() error {
 }
 
 func (t *parquetTable) close() error {
-	if len(t.values[0]) > 0 {
+	if t.rows > 0 {
 		if err := t.flush(); err != nil {
 			return err
 		}
+	}
+	if err := t.finishEncoding(); err != nil {
+		return err
 	}
 	return t.writer.Close()
 }

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oddspine/oddspine/market/archive"
 	"github.com/oddspine/oddspine/market/engine"
 	"github.com/oddspine/oddspine/market/shard"
 	"github.com/oddspine/oddspine/replay"
@@ -197,12 +198,12 @@ func (r *Runner) run(job *Job, out *io.PipeWriter) (err error) {
 	if r.shard.Begun() {
 		runningAt = r.now().UnixMilli()
 	}
-	archive, err := r.shard.Archive.OpenSettled(job.ctx)
+	past, err := r.open(job)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, archive.Close()) }()
-	outcome, err := job.status.Request.Run(job.ctx, replay.Journal{Archive: archive, RunningAt: runningAt, Progress: func(p replay.Progress) {
+	defer func() { err = errors.Join(err, past.Close()) }()
+	outcome, err := job.status.Request.Run(job.ctx, replay.Journal{Archive: past, RunningAt: runningAt, Progress: func(p replay.Progress) {
 		r.locked(func() { job.status.Progress = p })
 		r.yield(job.ctx)
 	}}, out)
@@ -215,6 +216,14 @@ func (r *Runner) run(job *Job, out *io.PipeWriter) (err error) {
 		job.status.Resyncs = resyncs
 	})
 	return err
+}
+
+func (r *Runner) open(job *Job) (*archive.Archive, error) {
+	if job.status.Request.Kind == Check {
+		// The job's own entry on the audit list has made all earlier checks durable.
+		return r.shard.Archive.OpenLedgers(), nil
+	}
+	return r.shard.Archive.OpenSettled(job.ctx)
 }
 
 func (r *Runner) yield(ctx context.Context) {

@@ -143,6 +143,9 @@ func (s *subscription) candidates(shard *shard) iter.Seq[replica.Market] {
 	r := shard.Replica()
 	// A client that resumes may hold a market that has since gone to an event which it does not name.
 	mayHaveLost := len(s.Events) > 0 && s.resuming() && r.Regrouped() > s.from(shard).From
+	if len(s.Feeds) > 0 && len(s.Markets)+len(s.Events)+len(s.Sports) == 0 {
+		return r.OfFeeds(s.Feeds, s.place.after)
+	}
 	if s.NamesAll() || len(s.Sports)+len(s.Feeds) > 0 || mayHaveLost {
 		return r.Markets(s.place.after)
 	}

@@ -68,3 +68,25 @@ func (t *table) gather(markets, events []string, after string) (found []*row, fe
 	slices.SortFunc(found, func(a, b *row) int { return strings.Compare(a.ID(), b.ID()) })
 	return slices.Compact(found), true
 }
+
+// OfFeeds yields, in order, the markets after an ID that may be of some feeds: their own, and the canonical ones.
+func (r *Replica) OfFeeds(feeds []string, after string) iter.Seq[Market] {
+	prefixes := []string{"c:"}
+	for _, feed := range feeds {
+		prefixes = append(prefixes, feed+":")
+	}
+	slices.Sort(prefixes)
+	return func(yield func(Market) bool) {
+		for _, prefix := range slices.Compact(prefixes) {
+			for m := range r.Markets(max(after, prefix)) {
+				if !strings.HasPrefix(m.ID(), prefix) {
+					break
+				}
+				if !yield(m) {
+					return
+				}
+				after = m.ID()
+			}
+		}
+	}
+}

@@ -57,16 +57,19 @@ func (v *View) Quote(id string) (q *market.Quote) {
 type Query struct {
 	After string
 	Limit int
-	// Events, unless empty, has every event that Keep may accept.
-	Events []string
-	Keep   func(*record.Traits, market.Status) bool
+	// Events and Feeds, unless empty, have every one that Keep may accept.
+	Events, Feeds []string
+	Keep          func(*record.Traits, market.Status) bool
 }
 
 func (q *Query) candidates(r *replica.Replica, after string) iter.Seq[replica.Market] {
-	if len(q.Events) == 0 {
-		return r.Markets(after)
+	switch {
+	case len(q.Events) > 0:
+		return r.Named(nil, q.Events, after)
+	case len(q.Feeds) > 0:
+		return r.OfFeeds(q.Feeds, after)
 	}
-	return r.Named(nil, q.Events, after)
+	return r.Markets(after)
 }
 
 // List answers a query. Each quote is current when it is read, but together they

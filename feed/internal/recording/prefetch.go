@@ -21,13 +21,18 @@ type prefetcher struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	busy   sync.WaitGroup
-	// turns are in the order of the walk. A nil one ends an input.
-	turns     chan *turn
+	// turns are in the order of the walk, and walking is the index of the input that it is in.
+	turns   chan *turn
+	walking int
+	// visiting is that index for the visitor. next is a turn that it has taken and that is for a later input, or nil.
+	visiting  int
+	next      *turn
 	doneBytes atomic.Int64
 }
 
 // turn is a stretch of the walk, whose goroutine waits while each file is visited.
 type turn struct {
+	input   int
 	files   chan *File
 	visited chan struct{}
 }
@@ -46,15 +51,17 @@ func (w *Walker) WalkAhead(ctx context.Context, inputs []*Input, workers int) {
 		lookahead := &Walker{Stdin: w.Stdin, Progress: c.doneBytes.Store}
 		defer lookahead.Close()
 		k := &walk{Walker: lookahead, ctx: c.ctx, cancel: c.cancel, visitor: c.handOverAlone, detachTo: c, aheadBlocks: aheadBlocks}
-		for _, in := range inputs {
-			if k.input(in) != nil || c.queue(nil) != nil {
+		defer close(c.turns)
+		for i, in := range inputs {
+			c.walking = i
+			if k.input(in) != nil {
 				return
 			}
 		}
 	})
 }
 
-func newTurn() *turn { return &turn{make(chan *File), make(chan struct{})} }
+func (c *prefetcher) newTurn() *turn { return &turn{c.walking, make(chan *File), make(chan struct{})} }
 
 func (c *prefetcher) queue(t *turn) error {
 	select {
@@ -76,7 +83,7 @@ func (c *prefetcher) handOver(t *turn, f *File) error {
 }
 
 func (c *prefetcher) handOverAlone(f *File) error {
-	t := newTurn()
+	t := c.newTurn()
 	defer close(t.files)
 	if err := c.queue(t); err != nil {
 		return err
@@ -97,7 +104,7 @@ func (c *prefetcher) detach(s *source) (detached bool, err error) {
 		s.r = io.MultiReader(bytes.NewReader(packed), r) // The guard repeats the error.
 		return false, nil
 	}
-	t := newTurn()
+	t := c.newTurn()
 	own := source{name: s.name, direct: s.direct, layers: s.layers, r: bytes.NewReader(packed)}
 	c.busy.Go(func() {
 		defer close(t.files)
@@ -109,6 +116,23 @@ func (c *prefetcher) detach(s *source) (detached bool, err error) {
 	return true, c.queue(t)
 }
 
+// take returns the next turn of the input that is being visited, or nil at its end.
+func (c *prefetcher) take() *turn {
+	if c.next == nil {
+		select {
+		case c.next = <-c.turns:
+		case <-c.ctx.Done():
+		}
+	}
+	t := c.next
+	if t == nil || t.input > c.visiting {
+		c.visiting++
+		return nil
+	}
+	c.next = nil
+	return t
+}
+
 // visit calls visitor for the files of the next input.
 func (c *prefetcher) visit(progress func(int64), visitor func(*File) error) error {
 	report := func() {
@@ -117,11 +141,7 @@ func (c *prefetcher) visit(progress func(int64), visitor func(*File) error) erro
 		}
 	}
 	for c.ctx.Err() == nil {
-		var t *turn
-		select {
-		case t = <-c.turns:
-		case <-c.ctx.Done():
-		}
+		t := c.take()
 		if t == nil {
 			report()
 			break
