@@ -37,6 +37,7 @@ var scenarios = []scenario{
 	{name: "reconnect", round: reconnect},
 	{name: "million", round: million},
 	{name: "events", round: manyEvents},
+	{name: "opportunities", round: opportunities},
 	{name: "files", round: files},
 	{name: "secure", round: secureFanOut},
 	{name: "cluster", round: cluster},
@@ -48,7 +49,7 @@ var scenarios = []scenario{
 type sizes struct {
 	subscribers, idlers, reconnecting int
 	markets, manyMarkets, manyEvents  int
-	downloadCopies                    int
+	comparedGames, downloadCopies     int
 	// window is how many updates may be on their way: enough to keep the writer busy, and too few
 	// for a backlog that would suspend the markets.
 	window int
@@ -56,8 +57,8 @@ type sizes struct {
 }
 
 var (
-	full  = sizes{subscribers: 1000, idlers: 10_000, reconnecting: 5000, markets: 10_000, manyMarkets: 1_000_000, manyEvents: 150_000, downloadCopies: 10, window: 16_000, period: 3 * time.Second}
-	short = sizes{subscribers: 200, idlers: 200, reconnecting: 100, markets: 500, manyMarkets: 6000, manyEvents: 1000, downloadCopies: 1, window: 640, period: 200 * time.Millisecond}
+	full  = sizes{subscribers: 1000, idlers: 10_000, reconnecting: 5000, markets: 10_000, manyMarkets: 1_000_000, manyEvents: 150_000, comparedGames: 20_000, downloadCopies: 10, window: 16_000, period: 3 * time.Second}
+	short = sizes{subscribers: 200, idlers: 200, reconnecting: 100, markets: 500, manyMarkets: 6000, manyEvents: 1000, comparedGames: 400, downloadCopies: 1, window: 640, period: 200 * time.Millisecond}
 )
 
 // checkout is the product's module, seen from this one.

@@ -9,7 +9,7 @@ import (
 
 // A job works for a burst, and rests for restFactor times as long.
 const (
-	burst      = 500 * time.Microsecond
+	burst      = 250 * time.Microsecond
 	restFactor = 4
 	// longestRest keeps a burst that was mostly waiting from being paid for as work.
 	longestRest = 10 * time.Millisecond

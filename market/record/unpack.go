@@ -105,6 +105,21 @@ func (in *unpacker) word() string {
 	return intern.Bytes(text)
 }
 
+// words is word for several in a row.
+func (in *unpacker) words(texts []*string) {
+	if !in.immutable {
+		for _, text := range texts {
+			*text = in.word()
+		}
+		return
+	}
+	part, at := unsafe.String(unsafe.SliceData(in.Rest()), len(in.Rest())), 0
+	for _, text := range texts {
+		*text, at = textAt(part, at)
+	}
+	in.Take(at)
+}
+
 func (in *unpacker) wholeQuote(u *Update) {
 	q := u.Quote
 	in.setHead(u)
@@ -183,15 +198,13 @@ func (in *unpacker) stampInto(s *market.Stamp) {
 func (in *unpacker) description(u *Update) {
 	u.StreamID = in.word()
 	u.Reclassified = in.Uint()
-	for _, text := range descriptionTexts(&u.Quote.Description) {
-		*text = in.word()
-	}
+	texts := descriptionTexts(&u.Quote.Description)
+	in.words(texts[:])
 }
 
 func (in *unpacker) event(e *market.Event) {
-	for _, text := range eventTexts(e) {
-		*text = in.word()
-	}
+	texts := eventTexts(e)
+	in.words(texts[:])
 	e.Start = in.Int()
 }
 

@@ -2,6 +2,7 @@ package fanout
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/protocol"
@@ -17,8 +18,10 @@ import (
 // it was made, so it renews nothing that a change has overtaken.
 
 const (
-	// compareBatch is how many markets are compared between two turns at the lock, and scanned in one pass.
-	compareBatch = 128
+	// compareBatch is how many markets are compared between two turns at the lock, and scanBatch how many are scanned in one pass.
+	compareBatch, scanBatch = 8, 128
+	// keptChanged is the largest set of changed markets whose map is used again.
+	keptChanged = 512
 	// reuseMS is how old an entry may be that is sent to a new watcher. Its messages say when they expire.
 	reuseMS = 500
 )
@@ -27,8 +30,10 @@ const (
 type comparisons struct {
 	newComparer func(protocol.Settings, market.View) Comparer
 	boards      map[string]*board
-	// changed has the canonical markets to compare again.
-	changed map[string]struct{}
+	// changed has the canonical markets to compare again. pressing are some of them, which do not wait their turn.
+	changed  map[string]struct{}
+	pressing []string
+	sides    replica.DeltaBuffer
 	// parked has the newest heartbeat of each connection that waits for a pass.
 	parked   map[*Conn]*beat
 	scanning []*watcher
@@ -57,33 +62,6 @@ func (c *comparisons) signal() {
 	}
 }
 
-func (c *comparisons) note(changes []replica.Change) {
-	if len(c.boards) == 0 {
-		return
-	}
-	for i := range changes {
-		switch change := &changes[i]; {
-		case market.IsCanonical(change.ID):
-			c.changed[change.ID] = struct{}{}
-		case change.Redescribed():
-			c.noteSource(change.Before)
-			c.noteSource(change.After)
-		default:
-			c.noteSource(change.After)
-		}
-	}
-	c.signal()
-}
-
-func (c *comparisons) noteSource(m replica.Market) {
-	if m.IsZero() {
-		return
-	}
-	if id := m.Canonical(); id != "" {
-		c.changed[id] = struct{}{}
-	}
-}
-
 // pass is one run of Compare.
 type pass struct {
 	*Hub
@@ -103,11 +81,13 @@ func (h *Hub) Compare() {
 		return
 	}
 	turned := p.turnedFeeds()
+	p.updatePressing()
 	for _, b := range p.boards {
 		ids := slices.Concat(p.changed, b.outdated(p.beat.made.UnixMilli(), turned))
 		slices.Sort(ids)
 		for batch := range slices.Chunk(slices.Compact(ids), compareBatch) {
 			p.update(b, batch)
+			p.updatePressing()
 		}
 	}
 	if p.scanner != nil {
@@ -124,9 +104,12 @@ func (h *Hub) beginPass() *pass {
 	}
 	all := &h.comparisons
 	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards()}
+	for _, id := range all.pressing {
+		delete(all.changed, id) // The pass starts with those.
+	}
 	p.changed = slices.AppendSeq(make([]string, 0, len(all.changed)), maps.Keys(all.changed))
 	p.beat.compared = true // It is sent to nobody before the pass has ended.
-	if len(p.changed) > compareBatch {
+	if len(p.changed) > keptChanged {
 		all.changed = map[string]struct{}{} // A map stays as slow to clear as it once was large.
 	}
 	clear(all.changed)
@@ -161,6 +144,20 @@ func (p *pass) turnedFeeds() (turned []string) {
 	return turned
 }
 
+// updatePressing compares the markets that must not wait, also those that have changed since the pass began.
+func (p *pass) updatePressing() {
+	p.mu.Lock()
+	ids := p.comparisons.pressing
+	p.comparisons.pressing = nil
+	for _, id := range ids {
+		delete(p.comparisons.changed, id)
+	}
+	p.unlock()
+	for i := 0; i < len(p.boards) && len(ids) > 0; i++ {
+		p.update(p.boards[i], ids)
+	}
+}
+
 // update compares some markets again, as far as anybody wants them.
 func (p *pass) update(b *board, ids []string) {
 	p.mu.Lock()
@@ -171,12 +168,16 @@ func (p *pass) update(b *board, ids []string) {
 		entries[i] = p.newEntry(b, ids[i], groups)
 	}
 	p.mu.Lock()
-	defer p.unlock()
 	for i, id := range ids {
 		b.put(id, entries[i])
 		if entries[i] != nil {
 			p.stats.Compared++
 		}
+	}
+	woke := len(p.woken) > 0
+	p.unlock()
+	if woke {
+		runtime.Gosched() // Otherwise those writers could wait for the rest of the pass.
 	}
 }
 
@@ -216,7 +217,7 @@ func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
 // scan sends a new watcher the next few markets. Only the worker writes how far it has come.
 func (p *pass) scan(w *watcher) {
 	keep := func(t *record.Traits, _ market.Status) bool { return w.group.Matches(t) }
-	query := view.Query{After: w.after, Limit: compareBatch, Keep: keep}
+	query := view.Query{After: w.after, Limit: scanBatch, Keep: keep}
 	if filter := &w.group.Filter; len(filter.Markets)+len(filter.Sports)+len(filter.Feeds) == 0 {
 		query.Events = filter.Events
 	}

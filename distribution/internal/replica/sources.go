@@ -3,6 +3,7 @@ package replica
 import (
 	"slices"
 
+	"github.com/oddspine/oddspine/internal/prefetch"
 	"github.com/oddspine/oddspine/market/record"
 )
 
@@ -44,8 +45,14 @@ func (r *Replica) IndexSources() {
 
 // AppendSources appends, in no order, the markets that name a canonical one. It reports false if it needs IndexSources.
 func (r *Replica) AppendSources(dst []Market, canonicalID string) (_ []Market, indexed bool) {
+	const usual = 32
+	records := make([]record.Record, 0, usual)
 	for _, w := range r.served.sources[canonicalID] {
-		dst = append(dst, r.served.market(w))
+		records = append(records, w.Value())
+	}
+	record.Prefetch(new(prefetch.Toucher), records)
+	for _, own := range records {
+		dst = append(dst, r.served.covered(own))
 	}
 	return dst, r.served.sources != nil
 }

@@ -92,7 +92,11 @@ func (t *table) market(w *row) Market {
 	if w == nil {
 		return Market{}
 	}
-	return Market{w.Value(), t.streams[w.Value().StreamID()].current()}
+	return t.covered(w.Value())
+}
+
+func (t *table) covered(own record.Record) Market {
+	return Market{own, t.streams[own.StreamID()].current()}
 }
 
 // prefetch brings the markets of the first few entries into the processor's cache, and returns how many entries that covers.

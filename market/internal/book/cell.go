@@ -1,6 +1,8 @@
 package book
 
 import (
+	"slices"
+
 	"github.com/oddspine/oddspine/internal/pack"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -180,7 +182,11 @@ func (k *Packer) Record(c *Cell, note []byte) record.Record {
 func (k *Packer) Rest(c *Cell, note []byte) { *c = Cell{record: k.Record(c, note)} }
 
 // WorkingSet queues the markets that are unpacked, oldest first.
-type WorkingSet[T any] struct{ queue, created []*T }
+type WorkingSet[T any] struct {
+	queue, created []*T
+	// first is the index of the oldest that is still in the queue.
+	first int
+}
 
 // Add takes a market that has just been unpacked.
 func (w *WorkingSet[T]) Add(item *T) { w.queue = append(w.queue, item) }
@@ -194,9 +200,12 @@ func (w *WorkingSet[T]) Trim(limit int, rest func(*T)) {
 		rest(item)
 	}
 	w.created = nil
-	for len(w.queue) > limit {
-		rest(w.queue[0])
-		w.queue[0] = nil
-		w.queue = w.queue[1:]
+	for len(w.queue)-w.first > limit {
+		rest(w.queue[w.first])
+		w.first++
+	}
+	if w.first > limit {
+		w.queue = slices.Delete(w.queue, 0, w.first)
+		w.first = 0
 	}
 }
