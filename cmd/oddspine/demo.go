@@ -48,7 +48,7 @@ under other names. The first drops, repeats and reorders messages, stalls, chang
 epoch and goes down, and the console has buttons that cause such faults. The third
 has four bookmakers' lines and props on a basketball game, and a horse race. The
 store is temporary unless --data is given.`,
-		Args: cobra.NoArgs,
+		Args: noFileArgument,
 		RunE: func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
 	}
 	cmd.Flags().IntVar(&d.world.Markets, "markets", 20, "how many markets each football provider has")

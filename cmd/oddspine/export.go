@@ -46,7 +46,7 @@ type exportFlags struct {
 	file  string
 }
 
-// add declares all the flags but --market, which a command may have for more than exports.
+// add declares all the flags but --markets, since replay takes one market for more than exports.
 func (f *exportFlags) add(cmd *cobra.Command, output export.Output) {
 	flags := cmd.Flags()
 	f.depth = 3
@@ -55,17 +55,19 @@ func (f *exportFlags) add(cmd *cobra.Command, output export.Output) {
 	flags.StringVar((*string)(&f.Output), "output", string(output), "`form` of the output: whole quotes, or a row per selection as jsonl, csv or parquet")
 	flags.StringVar((*string)(&f.Table), "table", "", "write this `table` in place of quotes: trades, traded or results")
 	flags.StringVarP(&f.file, "out", "o", "", "write to `FILE`, whose ending .csv or .parquet sets the output")
-	flags.StringSliceVar(&f.Types, "type", nil, "only markets of this `TYPE`, such as moneyline or WIN (repeatable)")
+	flags.StringSliceVar(&f.Types, "market-types", nil, "only markets of these `TYPES`, such as moneyline or WIN")
 	flags.Func("every", "sample each market at this `interval`, when it has changed", setDuration(&f.Every))
 	flags.BoolVar(&f.Fill, "fill", false, "with --every, sample even when nothing has changed")
 	flags.Func("before-start", "sample this `long` before the scheduled start (repeatable); with --every, from then to the off",
 		appendDurations(&f.BeforeStart))
 	flags.BoolVar(&f.LastPrePlay, "last-pre-play", false, "take each market's last open quote before the off")
+	acceptSingulars(flags, "market-types")
 }
 
-// addMarkets declares --market. It does not split at commas, which an ID may hold.
+// addMarkets declares --markets. It does not split at commas, which an ID may hold.
 func (f *exportFlags) addMarkets(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.Markets, "market", nil, "only the market with this `ID`, ours or the provider's (repeatable)")
+	cmd.Flags().StringArrayVar(&f.Markets, "markets", nil, "only the market with this `ID`, ours or the provider's (repeatable)")
+	acceptSingulars(cmd.Flags(), "markets", "market-types")
 }
 
 // check returns mistakes of usage, apart from those that the Options' own Check finds.

@@ -41,7 +41,7 @@ With --feed in place of files, several recordings are merged by their own times,
 and matched into canonical markets.`,
 		Example: `  oddspine normalize 1.234567.bz2
   oddspine normalize --final --format american data.tar
-  oddspine normalize --type WIN --before-start 60s --last-pre-play -o prices.csv data.tar
+  oddspine normalize --market-types WIN --before-start 60s --last-pre-play -o prices.csv data.tar
   oddspine normalize --before-start 10m --every 1s -o prices.parquet data.tar
   oddspine normalize --table trades -o trades.parquet data.tar
   oddspine normalize --feed bf=betfair:data.tar --feed books=oddsapi:polls/`,

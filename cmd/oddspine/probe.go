@@ -38,7 +38,7 @@ It uses the account as serve does, so it counts against the provider's quota.
 Ctrl-C ends it early, with a report.`,
 		Example: `  oddspine probe --config oddspine.yaml --feed bf --save bf.jsonl
   oddspine probe --feed poly=polymarket --set poly.tags=nba`,
-		Args: cobra.NoArgs,
+		Args: noFileArgument,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	flags := cmd.Flags()

@@ -30,7 +30,7 @@ func newServeCommand() *cobra.Command {
   oddspine serve --feed bf=betfair:1.234567.bz2 --speed 10
   oddspine serve --config oddspine.yaml
   oddspine serve --nats nats://10.0.0.1:4222 --role gateway`,
-		Args: cobra.NoArgs,
+		Args: noFileArgument,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, logger, err := flags.resolve(cmd, node.Defaults())
 			if err != nil {
@@ -41,6 +41,14 @@ func newServeCommand() *cobra.Command {
 	}
 	flags.register(cmd.Flags())
 	return cmd
+}
+
+// noFileArgument refuses arguments, and says where the file goes that one usually names.
+func noFileArgument(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s takes no arguments: use --config %.200s for a configuration file, or --feed NAME=KIND:TARGET for a feed", cmd.Name(), args[0])
 }
 
 // serveOrStandBy starts again as a standby whenever a process that is meant to be one loses its shard.

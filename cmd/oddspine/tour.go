@@ -64,7 +64,7 @@ four bookmakers' odds on a basketball game and a horse race. In a browser:
 The console has buttons that break a provider. In another terminal:
 
   Watch the prices move:     %[1]s watch%[2]s
-  Watch the players' props:  %[1]s watch%[2]s --type player_total
+  Watch the players' props:  %[1]s watch%[2]s --market-types player_total
   Read one quote:            curl %[4]s/v1/markets/%[7]s
   Ask if a bet would stand:  %[1]s check%[2]s --market %[7]s --selection h
   See the feeds' health:     %[1]s status%[3]s

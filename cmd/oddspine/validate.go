@@ -17,7 +17,7 @@ func newValidateCommand() *cobra.Command {
 secrets and certificates. It opens no store, port or connection, so it can run
 beside the service. A mistake exits with status 2.`,
 		Example: "  oddspine validate --config oddspine.yaml",
-		Args:    cobra.NoArgs,
+		Args:    noFileArgument,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, logger, err := flags.resolve(cmd, node.Defaults())
 			if err != nil {

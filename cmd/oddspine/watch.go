@@ -46,16 +46,16 @@ func newWatchCommand() *cobra.Command {
 		Long: `Watch shows a live table on a terminal. In a pipe, or with --json, it prints one
 whole quote per line, and tells of connections and expired feeds on standard error.
 
-A market is shown if --market, --event, --sport or --feed names it, or if none of
-them is given. --type, --league, --bookmaker, --stat and --period narrow that.
-Each can be repeated. --canonical keeps only the markets that fail over between
-providers, and --sources only the providers' own.
+A market is shown if --markets, --events, --sports or --feeds names it, or if none
+of them is given. --market-types, --leagues, --bookmakers, --stats and --periods
+narrow that. Each can be repeated. --canonical keeps only the markets that fail
+over between providers, and --sources only the providers' own.
 
 With --opportunities it shows the arbitrages and value bets in those markets, net
-of fees and with the best first. --bookmaker then says whose prices you can take.
+of fees and with the best first. --bookmakers then says whose prices you can take.
 
 It fails if no gateway answers at the start, and from then on reconnects for good.`,
-		Example: `  oddspine watch --sport soccer --type moneyline --format american
+		Example: `  oddspine watch --sports soccer --market-types moneyline --format american
   oddspine watch --canonical
   oddspine watch --opportunities --reference books/pinnacle --min-edge 0.02
   oddspine watch --once | jq -r .market
@@ -69,15 +69,15 @@ It fails if no gateway answers at the start, and from then on reconnects for goo
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	// Commas separate only where no name can hold one.
-	flags.StringArrayVar(&o.filter.Markets, "market", nil, "a market's `ID`")
-	flags.StringArrayVar(&o.filter.Events, "event", nil, "an event's `ID`, ours or the provider's")
-	flags.StringSliceVar(&o.filter.Sports, "sport", nil, "a `SPORT`, such as soccer")
-	flags.StringSliceVar(&o.filter.Feeds, "feed", nil, "a feed's `NAME`")
-	flags.StringSliceVar(&o.filter.MarketTypes, "type", nil, "only markets of this `TYPE`, such as moneyline")
-	flags.StringArrayVar(&o.filter.Leagues, "league", nil, "only markets of this `LEAGUE`")
-	flags.StringSliceVar(&o.filter.Bookmakers, "bookmaker", nil, "only the prices of this `FEED/BOOKMAKER`, or of a whole feed")
-	flags.StringSliceVar(&o.filter.Stats, "stat", nil, "only markets that count this `STAT`, such as corners")
-	flags.StringSliceVar(&o.filter.Periods, "period", nil, "only markets on this `PERIOD`, such as first_half or full_time")
+	flags.StringArrayVar(&o.filter.Markets, "markets", nil, "show the market with this `ID`")
+	flags.StringArrayVar(&o.filter.Events, "events", nil, "show the event with this `ID`, ours or the provider's")
+	flags.StringSliceVar(&o.filter.Sports, "sports", nil, "show these `SPORTS`, such as soccer,tennis")
+	flags.StringSliceVar(&o.filter.Feeds, "feeds", nil, "show the feeds with these `NAMES`")
+	flags.StringSliceVar(&o.filter.MarketTypes, "market-types", nil, "only markets of these `TYPES`, such as moneyline")
+	flags.StringArrayVar(&o.filter.Leagues, "leagues", nil, "only markets of this `LEAGUE`")
+	flags.StringSliceVar(&o.filter.Bookmakers, "bookmakers", nil, "only the prices of this `FEED/BOOKMAKER`, or of a whole feed")
+	flags.StringSliceVar(&o.filter.Stats, "stats", nil, "only markets that count this `STAT`, such as corners")
+	flags.StringSliceVar(&o.filter.Periods, "periods", nil, "only markets on this `PERIOD`, such as first_half or full_time")
 	flags.BoolVar(&o.mainLines, "main", false, "only the main lines of spreads and totals; with =false, all other markets")
 	flags.BoolVar(&o.canonical, "canonical", false, "only canonical markets")
 	flags.BoolVar(&o.sources, "sources", false, "only the providers' own markets")
@@ -89,6 +89,7 @@ It fails if no gateway answers at the start, and from then on reconnects for goo
 	flags.BoolVar(&o.once, "once", false, "print the current quotes or opportunities and exit")
 	flags.IntVar(&o.count, "count", 0, "exit after `N` quotes or opportunities")
 	o.addOpportunityFlags(flags)
+	acceptSingulars(flags, "markets", "events", "sports", "feeds", "market-types", "leagues", "bookmakers", "stats", "periods")
 	return cmd
 }
 

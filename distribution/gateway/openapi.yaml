@@ -13,6 +13,7 @@ info:
     - Times are Unix milliseconds. Prices and sizes are strings.
     - Later versions add fields, and values to the lists of reasons. Ignore those that you do not know.
     - An unknown query parameter, or an unknown key in a check, gets 400 unless its name starts with `_`. Case matters.
+    - A filter that takes a list may be repeated, and may be spelled in the singular.
     - Errors are RFC 9457 problem documents, whose `detail` names the cause.
     - A gateway may need a token. A market outside a token's feeds and sports does not exist for it.
     - A gateway that plays the past puts `Oddspine-Replay: true` on every reply, and refuses checks.
@@ -105,7 +106,7 @@ paths:
         - $ref: '#/components/parameters/Format'
         - {name: from, in: query, description: 'The first time wanted, in Unix milliseconds or RFC 3339', schema: {type: string}, example: '2026-12-25T15:00:00Z'}
         - {name: to, in: query, description: The last time wanted, schema: {type: string}}
-        - name: selection
+        - name: selections
           in: query
           description: Only these selections, and only the points that change them or the market's state
           schema: {type: array, items: {type: string}}
@@ -140,8 +141,8 @@ paths:
         With a WebSocket upgrade, this opens a connection on which you subscribe. It takes only `format`, `depth`,
         `interval_ms`, `conflate` and `access_token`.
 
-        Without one, it is a single subscription as server-sent events. That takes each market that `market`, `event`,
-        `sport` or `feed` names, or all if none is given, and the other filters narrow it.
+        Without one, it is a single subscription as server-sent events. That takes each market that `markets`, `events`,
+        `sports` or `feeds` names, or all if none is given, and the other filters narrow it.
 
         [asyncapi.yaml](asyncapi.yaml) has the messages of both.
       security:
@@ -166,14 +167,13 @@ paths:
         - $ref: '#/components/parameters/Feed'
         - $ref: '#/components/parameters/League'
         - $ref: '#/components/parameters/MarketType'
-        - $ref: '#/components/parameters/Bookmaker'
+        - {name: bookmakers, in: query, description: 'For quotes, any of these, each `FEED` or `FEED/BOOKMAKER`. For the other views, the sources whose prices to offer', schema: {type: array, items: {type: string}}}
         - $ref: '#/components/parameters/Stat'
         - $ref: '#/components/parameters/Period'
         - $ref: '#/components/parameters/Main'
         - $ref: '#/components/parameters/InPlay'
         - $ref: '#/components/parameters/Canonical'
         - {name: view, in: query, description: 'What to send. The settings below need another than `quotes`', schema: {$ref: '#/components/schemas/View'}}
-        - $ref: '#/components/parameters/Bookmakers'
         - $ref: '#/components/parameters/Reference'
         - $ref: '#/components/parameters/Method'
         - $ref: '#/components/parameters/MaxAgeMS'
@@ -368,7 +368,7 @@ paths:
         - {name: id, in: path, required: true, description: 'The event''s `id`, percent-encoded', schema: {type: string}}
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Bookmaker'
-        - {name: market_type, in: query, description: Any of these types, schema: {type: array, items: {type: string, enum: [moneyline, spread, total]}}}
+        - {name: market_types, in: query, description: Any of these types, schema: {type: array, items: {type: string, enum: [moneyline, spread, total]}}}
         - {name: from, in: query, description: 'The first time wanted, in Unix milliseconds or RFC 3339', schema: {type: string}, example: '2026-12-25T15:00:00Z'}
         - {name: to, in: query, description: The last time wanted, schema: {type: string}}
         - name: every
@@ -640,16 +640,16 @@ components:
     Shard: {name: shard, in: path, required: true, description: The shard's name, schema: {type: string}, example: main}
     Format: {name: format, in: query, description: How to write prices, schema: {$ref: '#/components/schemas/Format'}}
     Depth: {name: depth, in: query, description: Levels on each side, schema: {$ref: '#/components/schemas/Depth'}}
-    Market: {name: market, in: query, description: Any of these markets, schema: {type: array, items: {type: string}}}
+    Market: {name: markets, in: query, description: Any of these markets, schema: {type: array, items: {type: string}}}
     Status: {name: status, in: query, description: Any of these statuses, schema: {type: array, items: {$ref: '#/components/schemas/Status'}}}
-    Feed: {name: feed, in: query, description: Any of these feeds, schema: {type: array, items: {type: string}}}
-    Sport: {name: sport, in: query, description: Any of these sports, schema: {type: array, items: {type: string}}}
-    Event: {name: event, in: query, description: 'Any of these events, by `id` or `provider_id`', schema: {type: array, items: {type: string}}}
-    League: {name: league, in: query, description: Any of these leagues, schema: {type: array, items: {type: string}}}
-    MarketType: {name: market_type, in: query, description: Any of these types, schema: {type: array, items: {type: string}}}
-    Bookmaker: {name: bookmaker, in: query, description: 'Any of these, each `FEED` or `FEED/BOOKMAKER`', schema: {type: array, items: {type: string}}}
-    Stat: {name: stat, in: query, description: Any of these statistics, schema: {type: array, items: {type: string}}}
-    Period: {name: period, in: query, description: Any of these periods. `full_time` is the whole game, schema: {type: array, items: {type: string}}}
+    Feed: {name: feeds, in: query, description: Any of these feeds, schema: {type: array, items: {type: string}}}
+    Sport: {name: sports, in: query, description: Any of these sports, schema: {type: array, items: {type: string}}}
+    Event: {name: events, in: query, description: 'Any of these events, by `id` or `provider_id`', schema: {type: array, items: {type: string}}}
+    League: {name: leagues, in: query, description: Any of these leagues, schema: {type: array, items: {type: string}}}
+    MarketType: {name: market_types, in: query, description: Any of these types, schema: {type: array, items: {type: string}}}
+    Bookmaker: {name: bookmakers, in: query, description: 'Any of these, each `FEED` or `FEED/BOOKMAKER`', schema: {type: array, items: {type: string}}}
+    Stat: {name: stats, in: query, description: Any of these statistics, schema: {type: array, items: {type: string}}}
+    Period: {name: periods, in: query, description: Any of these periods. `full_time` is the whole game, schema: {type: array, items: {type: string}}}
     Main: {name: main, in: query, description: 'Only main lines, or only all else', schema: {type: boolean}}
     InPlay: {name: in_play, in: query, description: 'Only what is in play, or only what is not', schema: {type: boolean}}
     Canonical: {name: canonical, in: query, description: 'Only canonical markets, or only the providers'' own', schema: {type: boolean}}

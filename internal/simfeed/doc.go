@@ -10,6 +10,8 @@
 //
 // A second provider of the same matches comes from [World.Rival] or [Server.Rival].
 //
+// [WriteBetfairDownload] makes up a file of Betfair's historical data, for the manual's examples.
+//
 // World and Feed do no I/O and read no clock: the same seed, calls and times
 // give the same bytes. Every message that they write ends in a newline.
 package simfeed

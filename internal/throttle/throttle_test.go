@@ -17,8 +17,8 @@ func TestAJobIsHeldBackOnlyForItsLimit(t *testing.T) {
 			{func() *Pace { return For(50 * time.Millisecond) }, 140 * time.Millisecond},
 		} {
 			pace, began := c.pace(), time.Now()
-			for range 1000 {
-				time.Sleep(100 * time.Microsecond) // In a bubble, this stands for work.
+			for range 2000 {
+				time.Sleep(50 * time.Microsecond) // In a bubble, this stands for work.
 				pace.Rest()
 			}
 			if took := time.Since(began); took != c.want {

@@ -22,7 +22,7 @@ func options(files vfs.FS, c Config) *pebble.Options {
 	log := storedir.PebbleLogger{To: c.Logger}
 	cacheBytes := int64(cmp.Or(c.CacheMiB, DefaultCacheMiB)) << 20
 	o := &pebble.Options{
-		FS: files, Logger: log, EventListener: &pebble.EventListener{BackgroundError: log.BackgroundError},
+		FS: storedir.Unreserved(files), Logger: log, EventListener: &pebble.EventListener{BackgroundError: log.BackgroundError},
 		// Named, so that a newer Pebble does not change the files by itself.
 		FormatMajorVersion:    pebble.FormatTableFormatV6,
 		CacheSize:             cacheBytes,

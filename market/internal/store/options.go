@@ -22,7 +22,7 @@ const (
 func options(files vfs.FS, lock *pebble.Lock, logger *slog.Logger) *pebble.Options {
 	log := storedir.PebbleLogger{To: logger}
 	settings := &pebble.Options{
-		Comparer: comparer(), FS: files, Lock: lock, Logger: log,
+		Comparer: comparer(), FS: storedir.Unreserved(files), Lock: lock, Logger: log,
 		EventListener: &pebble.EventListener{
 			BackgroundError: log.BackgroundError,
 			DataCorruption:  func(info pebble.DataCorruptionInfo) { logDamage(logger, info) },

@@ -102,13 +102,9 @@ func (s *Store) TrimAudit(keep int) error {
 	return s.db.DeleteRange([]byte{auditPrefix}, end, pebble.NoSync)
 }
 
-// DiskBytes is what all of the store's files take. Pebble's own figure leaves out the room
-// that it reserves for each write-ahead log.
+// DiskBytes is what all of the store's files take.
 func (s *Store) DiskBytes() int64 {
-	const reserved = memTableBytes + memTableBytes/10
-	m := s.db.Metrics()
-	written := int64(min(m.WAL.PhysicalSize+m.WAL.ObsoletePhysicalSize, math.MaxInt64))
-	return int64(min(m.DiskSpaceUsage(), math.MaxInt64)) + max((m.WAL.Files+m.WAL.ObsoleteFiles)*reserved-written, 0)
+	return int64(min(s.db.Metrics().DiskSpaceUsage(), math.MaxInt64))
 }
 
 // JournalBytes estimates what the journal above a position takes on disk. Like the other

@@ -52,7 +52,7 @@ func TestACheckpointIsFixedWhenBegunAndDroppedIfUnfinished(t *testing.T) {
 	}
 	got := ""
 	must(t, view.Restore(made[0], whole.Chunks, func(key, value []byte) error { got += fmt.Sprintf("%s:%d ", key, len(value)); return nil }))
-	if want := "a:1 b:262144 c:2 e:262144 z:0 "; got != want {
+	if want := fmt.Sprintf("a:1 b:%[1]d c:2 e:%[1]d z:0 ", chunkBytes); got != want {
 		t.Errorf("rows %q, want %q", got, want)
 	}
 }
