@@ -93,7 +93,7 @@ func printShards(out io.Writer, shards []relay.Ownership) {
 }
 
 func describeStorage(s archive.Storage) string {
-	text := fmt.Sprintf("Its store takes %d MiB", s.Bytes>>20)
+	text := fmt.Sprintf("Its store takes %d MiB", (s.Bytes+1<<20-1)>>20)
 	if s.FreeBytes >= 0 {
 		text += fmt.Sprintf(", with %d MiB free", s.FreeBytes>>20)
 	}

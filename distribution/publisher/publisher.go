@@ -5,6 +5,9 @@
 // and is stored only if the shard's last beat is still the one that its publisher knew.
 // So of two rival publishers, or of a batch and its repeat, only one gets in.
 //
+// A batch also opens with a beat that renews nothing. That takes the last beat out of the stream
+// before the quotes that it covered are replaced, which a lagging consumer would otherwise skip.
+//
 // It is public only so that other folders of this module can import it, and may change.
 package publisher
 

@@ -20,12 +20,17 @@ func million(r *rig) error {
 			return largeFeed{}, err
 		}
 		r.clear()
-		got, err := r.measureLargeFeed(r.manyMarkets)
+		s, many, err := r.updateCost(largeSetup, r.manyMarkets)
+		if err != nil {
+			return largeFeed{}, err
+		}
+		r.report.add(work+" in "+name, "CPU µs an update", many)
+		got, err := s.measureLargeFeed(r)
 		if err != nil {
 			return got, err
 		}
 		got.report(r, work+" in "+name)
-		got.growth = got.microsEach / few
+		got.growth = many / few
 		return got, nil
 	})
 	if err != nil {
@@ -37,10 +42,22 @@ func million(r *rig) error {
 	return nil
 }
 
-// fiveMillion measures the same with five times as many markets.
+// fiveMillion measures the same with five times as many markets, under a steady load in place of a flood.
 func fiveMillion(r *rig) error {
 	const work = "Five times as many markets"
-	got, err := r.measureLargeFeed(5 * r.manyMarkets)
+	const updatesPerSecond = 10_000
+	s, a, err := r.serveOneClient(largeSetup, book(5*r.manyMarkets), 1)
+	if err != nil {
+		return err
+	}
+	latency, err := s.pace(r, a, updatesPerSecond, after(5*r.period))
+	if err != nil {
+		return err
+	}
+	a.leave()
+	r.report.add(work, "ms for an update, p50", latency.percentile(50))
+	r.report.add(work, "ms for an update, p99", latency.percentile(99))
+	got, err := s.measureLargeFeed(r)
 	if err == nil {
 		got.report(r, work)
 		r.report.judge(work, "peak resident GB of either run", max(got.peakBytes, got.restartPeakBytes)/1e9, atMost(8))
@@ -52,26 +69,20 @@ var largeSetup = setup{settings: longQueue, sideMarkets: 19}
 
 // largeFeed is what a service showed with many markets.
 type largeFeed struct {
-	microsEach, growth          float64
+	growth                      float64
 	peakBytes, restartPeakBytes float64
 	// lapse is how long another feed was unusable. restart and reopening both count from the start of the process.
 	lapse, restart, reopening time.Duration
 }
 
 func (f *largeFeed) report(r *rig, work string) {
-	r.report.add(work, "CPU µs an update", f.microsEach)
 	r.report.add(work, "ms for which a gap and a snapshot made another feed unusable", millis(f.lapse))
 	r.report.add(work, "peak resident GB", f.peakBytes/1e9)
 	r.report.add(work, "s from a restart to serving", f.restart.Seconds())
 	r.report.add(work, "s from a restart to open prices", f.reopening.Seconds())
 }
 
-func (r *rig) measureLargeFeed(markets int) (got largeFeed, err error) {
-	s, cost, err := r.updateCost(largeSetup, markets)
-	if err != nil {
-		return got, err
-	}
-	got.microsEach = cost
+func (s *service) measureLargeFeed(r *rig) (got largeFeed, err error) {
 	if got.lapse, err = s.disturb(r, func() error { return s.gapAndSnapshot(r) }); err != nil {
 		return got, err
 	}

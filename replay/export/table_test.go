@@ -83,7 +83,7 @@ func TestCSVKeepsTextAsTextAndNumbersAsNumbers(t *testing.T) {
 }
 
 func TestTheManualListsEveryColumn(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/recordings.md")
+	manual, err := os.ReadFile("../../docs/tables.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,3 +1,3 @@
-// Package quickstart has only tests. They run the clients as a user would: the code
-// in docs/clients.md, from outside the checkout, against the whole service.
+// Package quickstart has only tests. They follow the manual as a reader would: they run the
+// clients' examples and the guides, from outside the checkout, against the whole service.
 package quickstart
