@@ -30,7 +30,7 @@ func (r *rig) loadEvents() (lapse time.Duration, peak float64, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	lapse, err = s.disturb(r, func() error { return s.open(r, 0) })
+	lapse, err = s.disturb(r, "g", func() error { return s.open(r, 0) })
 	if err == nil {
 		err = s.reconcile(r)
 	}

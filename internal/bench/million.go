@@ -45,18 +45,15 @@ func million(r *rig) error {
 // fiveMillion measures the same with five times as many markets, under a steady load in place of a flood.
 func fiveMillion(r *rig) error {
 	const work = "Five times as many markets"
-	const updatesPerSecond = 10_000
-	s, a, err := r.serveOneClient(largeSetup, book(5*r.manyMarkets), 1)
+	s, err := r.serve(largeSetup, book(5*r.manyMarkets), 1)
 	if err != nil {
 		return err
 	}
-	latency, err := s.pace(r, a, updatesPerSecond, after(5*r.period))
+	lapse, err := s.disturb(r, "f", func() error { return s.sendSteadily(10_000, 5*r.period) })
 	if err != nil {
 		return err
 	}
-	a.leave()
-	r.report.add(work, "ms for an update, p50", latency.percentile(50))
-	r.report.add(work, "ms for an update, p99", latency.percentile(99))
+	r.report.add(work, "ms for which it was unusable under a steady load", millis(lapse))
 	got, err := s.measureLargeFeed(r)
 	if err == nil {
 		got.report(r, work)
@@ -83,7 +80,7 @@ func (f *largeFeed) report(r *rig, work string) {
 }
 
 func (s *service) measureLargeFeed(r *rig) (got largeFeed, err error) {
-	if got.lapse, err = s.disturb(r, func() error { return s.gapAndSnapshot(r) }); err != nil {
+	if got.lapse, err = s.disturb(r, "g", func() error { return s.gapAndSnapshot(r) }); err != nil {
 		return got, err
 	}
 	if got.peakBytes, err = s.memory(peakResident); err != nil {
@@ -118,22 +115,33 @@ func (r *rig) updateCost(with setup, markets int) (*service, float64, error) {
 	return s, got.microsEach, err
 }
 
-// disturb does some work on the first feed, and returns how long the second was unusable meanwhile.
-func (s *service) disturb(r *rig, work func() error) (time.Duration, error) {
-	c, err := s.dial(r, []byte(`{"op":"subscribe","id":"s","markets":["g:m0"]}`))
+// sendSteadily sends updates that nobody waits for.
+func (s *service) sendSteadily(perSecond int, length time.Duration) error {
+	const turnsPerSecond = 100
+	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Second / turnsPerSecond) {
+		if err := s.send(perSecond / turnsPerSecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// disturb does some work, and returns how long a feed was unusable meanwhile.
+func (s *service) disturb(r *rig, feed string, work func() error) (time.Duration, error) {
+	c, err := s.dial(r, fmt.Appendf(nil, `{"op":"subscribe","id":"s","markets":["%s:m0"]}`, feed))
 	if err != nil {
 		return 0, err
 	}
 	defer c.socket.Close()
 	w := new(bystander)
-	go w.watch(c)
+	go w.watch(c, feed)
 	usable := func() (bool, error) {
 		if err := w.failure.Load(); err != nil {
-			return false, fmt.Errorf("the other feed's client: %w", *err)
+			return false, fmt.Errorf("the bystander: %w", *err)
 		}
 		return !w.suspended.Load() && time.Now().UnixMilli() < w.expires.Load(), nil
 	}
-	if err := r.until("the other feed to be usable", time.Millisecond, usable); err != nil {
+	if err := r.until("feed "+feed+" to be usable", time.Millisecond, usable); err != nil {
 		return 0, err
 	}
 	done := make(chan error, 1)
@@ -152,7 +160,7 @@ func (s *service) disturb(r *rig, work func() error) (time.Duration, error) {
 			return lapse, <-done
 		}
 		if lapse > waitTimeout {
-			return 0, fmt.Errorf("the other feed was unusable for %s", waitTimeout)
+			return 0, fmt.Errorf("feed %s was unusable for %s", feed, waitTimeout)
 		}
 	}
 }
@@ -170,14 +178,15 @@ func (s *service) gapAndSnapshot(r *rig) error {
 	return s.await(r, 0, `"status":"open"`)
 }
 
-// A bystander follows one market of the feed g as a client must: by its status and its expiry.
+// A bystander follows one market of a feed as a client must: by its status and its expiry.
 type bystander struct {
 	suspended atomic.Bool
 	expires   atomic.Int64
 	failure   atomic.Pointer[error]
 }
 
-func (w *bystander) watch(c *client) {
+func (w *bystander) watch(c *client, feed string) {
+	renewal := fmt.Appendf(nil, "%q:", feed)
 	for ; ; c.text.Reset() {
 		if err := c.read(); err != nil {
 			w.failure.Store(&err)
@@ -188,8 +197,8 @@ func (w *bystander) watch(c *client) {
 		if shut != open {
 			w.suspended.Store(shut > open)
 		}
-		if at := bytes.LastIndex(text, []byte(`"g":`)); at >= 0 {
-			expires, _ := number(text[at+len(`"g":`):])
+		if at := bytes.LastIndex(text, renewal); at >= 0 {
+			expires, _ := number(text[at+len(renewal):])
 			w.expires.Store(int64(expires))
 		}
 	}
