@@ -160,17 +160,19 @@ func TestAFeedThatIsNoLongerConfiguredIsRemoved(t *testing.T) {
 	}
 }
 
-func TestAStoreInUseOrOfANewerFormatIsRefused(t *testing.T) {
+func TestAStoreInUseOrOfAnUnknownFormatIsRefused(t *testing.T) {
 	r := newRig(t, vfs.Default, func(c *shard.Config) { c.Dir = t.TempDir() })
 	if _, err := shard.Open(r.Cfg); err == nil || !strings.Contains(err.Error(), "in use by another oddspine process") {
 		t.Errorf("a second Open got %v", err)
 	}
 	cfg := r.Cfg
 	cfg.Dir = t.TempDir()
-	db, err := pebble.Open(cfg.Dir, &pebble.Options{})
-	r.Must(err)
-	r.Must(errors.Join(db.Set([]byte("i"), []byte(`{"format":999}`), pebble.Sync), db.Close()))
-	if _, err := shard.Open(cfg); err == nil || !strings.Contains(err.Error(), "it has format 999") {
-		t.Errorf("a newer store got %v", err)
+	for _, format := range []string{"999", "2"} {
+		db, err := pebble.Open(cfg.Dir, &pebble.Options{})
+		r.Must(err)
+		r.Must(errors.Join(db.Set([]byte("i"), []byte(`{"format":`+format+`}`), pebble.Sync), db.Close()))
+		if _, err := shard.Open(cfg); err == nil || !strings.Contains(err.Error(), "it has format "+format) {
+			t.Errorf("a store of format %s got %v", format, err)
+		}
 	}
 }

@@ -64,7 +64,7 @@ func (e *evidence) books() []Finding {
 	priced := e.markets.count(func(l *marketLife) bool { return l.priced }).count
 	switch {
 	case len(e.markets) == 0:
-		return finding(Unknown, "", "There is no market to have one.")
+		return finding(Unknown, "", "No market was found, so there are no prices.")
 	case opened == 0:
 		return finding(Failed, "See the suspensions below. If the provider's first snapshot is slow, raise --for.", "No market opened.")
 	case priced == 0:

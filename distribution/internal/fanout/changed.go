@@ -2,6 +2,7 @@ package fanout
 
 import (
 	"math"
+	"slices"
 
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
@@ -24,7 +25,8 @@ func (c *comparisons) note(changes []replica.Change) {
 			c.noteSource(change.Before)
 			c.noteSource(change.After)
 		default:
-			if id := c.noteSource(change.After); id != "" && len(c.pressing) < maxPressing && c.isPressing(change) {
+			id := c.noteSource(change.After)
+			if id != "" && len(c.pressing) < maxPressing && c.isPressing(change) && !slices.Contains(c.pressing, id) {
 				c.pressing = append(c.pressing, id)
 			}
 		}

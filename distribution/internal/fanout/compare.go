@@ -14,11 +14,11 @@ import (
 
 // Comparisons are worked out by one worker, in passes, and outside the Hub's lock. However many
 // there are, they take one core and delay no connection that has only quotes. A pass takes each
-// market that has changed once. A watcher's heartbeat waits for the first pass that begins after
-// it was made, so it renews nothing that a change has overtaken.
+// market that has changed once, and pressing ones again whenever they move, up to a bound. A watcher's heartbeat waits
+// for the first pass that begins after it was made, so it renews nothing that a change has overtaken.
 
 const (
-	// compareBatch is how many markets are compared between two turns at the lock, and scanBatch how many are scanned in one pass.
+	// compareBatch is how many markets are compared between two looks for pressing ones, and scanBatch how many are scanned in one pass.
 	compareBatch, scanBatch = 8, 128
 	// keptChanged is the largest set of changed markets whose map is used again.
 	keptChanged = 512
@@ -72,6 +72,8 @@ type pass struct {
 	parked  map[*Conn]*beat
 	// scanner is the watcher whose scan moves on, or nil.
 	scanner *watcher
+	// pressed counts the pressing markets that it has compared.
+	pressed int
 }
 
 // Compare brings the boards up to date, and takes the oldest scan a step further.
@@ -145,7 +147,11 @@ func (p *pass) turnedFeeds() (turned []string) {
 }
 
 // updatePressing compares the markets that must not wait, also those that have changed since the pass began.
+// They may about double the pass, for which heartbeats wait. Any more start the next one.
 func (p *pass) updatePressing() {
+	if p.pressed > len(p.changed)+maxPressing {
+		return
+	}
 	p.mu.Lock()
 	ids := p.comparisons.pressing
 	p.comparisons.pressing = nil
@@ -153,6 +159,7 @@ func (p *pass) updatePressing() {
 		delete(p.comparisons.changed, id)
 	}
 	p.unlock()
+	p.pressed += len(ids)
 	for i := 0; i < len(p.boards) && len(ids) > 0; i++ {
 		p.update(p.boards[i], ids)
 	}

@@ -29,7 +29,7 @@ func (s *Store) PutState(key, value []byte) error {
 const RowBytes = 96 << 10
 
 // PutInputs adds to the next commit the packed inputs up to a position, and the packed updates
-// that they made. Readers take each such part for a commit of its own.
+// that they made. Readers take each call for a commit of its own.
 func (s *Store) PutInputs(position uint64, inputs, updates []byte) error {
 	if len(inputs) == 0 {
 		return nil

@@ -21,10 +21,14 @@ import (
 
 // Format is the version of everything that the store holds. It rises with any
 // change that an older program would misread.
-const Format = 2
+const Format = 3
+
+// unreleasedFormat was never in a release. Its ledgers' keys are split in another way, so some would not be found.
+const unreleasedFormat = 2
 
 // A key's first byte says what it holds. Journal and outbox have one row per
-// commit, under the commit's last position. The price history has 'h' and 'H'.
+// commit, under the commit's last position, which is stored in parts if it is large.
+// The price history has 'h' and 'H'.
 const (
 	auditPrefix      = 'a'
 	backupKey        = "b"
@@ -143,6 +147,9 @@ func parseIdentity(stored []byte) (id identity, err error) {
 }
 
 func checkFormat(format int) error {
+	if format == unreleasedFormat {
+		return fmt.Errorf("it has format %d, which only builds between releases wrote: read it with that build, or choose another data folder", format)
+	}
 	if format > Format {
 		return fmt.Errorf("it has format %d, and this version of Oddspine reads up to %d: upgrade it", format, Format)
 	}

@@ -20,9 +20,16 @@ type keys struct {
 	tabbed map[*Market]struct{}
 }
 
+// staleSlack keeps a small stream from starting afresh often.
+const staleSlack = 1024
+
 // rekey notes that a market's active selections may have changed, or that it has joined or left.
 func (s *Stream) rekey(m *Market) {
 	if s.keys == nil {
+		return
+	}
+	if len(s.keys.stale) > 2*len(s.members)+staleSlack {
+		s.keys = nil // The provider has stopped sending keysets. Another one starts afresh.
 		return
 	}
 	group, _, tabbed := strings.Cut(m.ProviderID(), "\t")
