@@ -10,7 +10,7 @@ import (
 const (
 	settings       = "bookmakers=past,bookmaker,exchange&reference=past&method=shin&max_age_ms=31536000000&stake=2"
 	settingsAsKeys = `"bookmakers":["bookmaker"],"reference":["bookmaker/a"],"method":"power","max_age_ms":600000,"stake":"2"`
-	filters        = "feed=bookmaker&sport=baseball&league=MLB&market_type=player_total&stat=hits&period=first_5_innings&main=true&status=open&in_play=false"
+	filters        = "feeds=bookmaker&sports=baseball&leagues=MLB&market_types=player_total&stats=hits&periods=first_5_innings&main=true&status=open&in_play=false"
 )
 
 // rivalProp is one bookmaker's market on a player, with every optional field of a leg.
@@ -35,7 +35,7 @@ func (r *tour) comparisons(books *provider) {
 
 	quote := decode(r.call("GET /v1/markets/{id}", 200, "bookmaker:a")).(object)
 	eventID := quote["event"].(object)["id"].(string)
-	narrowed := fmt.Sprintf("%s&%s&market=%s&event=%s&depth=1&limit=1", filters, settings, url.QueryEscape(quote["canonical"].(string)), url.QueryEscape(eventID))
+	narrowed := fmt.Sprintf("%s&%s&markets=%s&events=%s&depth=1&limit=1", filters, settings, url.QueryEscape(quote["canonical"].(string)), url.QueryEscape(eventID))
 	r.call("GET /v1/events/{id}?"+settings, 200, eventID)
 	r.call("GET /v1/compare?after=a&"+narrowed, 200)
 	r.call("GET /v1/opportunities?kind=value&min_edge=0&outliers=true&"+narrowed, 200)

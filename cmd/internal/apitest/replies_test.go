@@ -128,12 +128,12 @@ func (r *tour) reads() {
 		r.call("GET /v1/events/{id}?format="+format, 200, eventID)
 		r.call("GET /v1/events/{id}/lines?format="+format, 200, eventID)
 	}
-	r.call("GET /v1/markets?feed=exchange&sport=soccer&event=e&league=EFL&market_type=total&status=open&in_play=false&canonical=false&after=a", 200)
+	r.call("GET /v1/markets?feeds=exchange&sports=soccer&events=e&leagues=EFL&market_types=total&status=open&in_play=false&canonical=false&after=a", 200)
 	r.call("GET /v1/markets?limit=1", 200)
-	r.call("GET /v1/events/{id}/lines?bookmaker=exchange&market_type=total&last=1&every=1ms&from=1&to=2200-01-01T00:00:00Z", 200, eventID)
+	r.call("GET /v1/events/{id}/lines?bookmakers=exchange&market_types=total&last=1&every=1ms&from=1&to=2200-01-01T00:00:00Z", 200, eventID)
 	r.call("GET /v1/events/{id}/lines?limit=1&after=1", 200, eventID)
 	r.call("GET /v1/events/{id}/lines", 404, "none")
-	r.call("GET /v1/events?q=hull+lee&feed=exchange&sport=soccer&league=EFL&in_play=false&after=a&limit=1", 200)
+	r.call("GET /v1/events?q=hull+lee&feeds=exchange&sports=soccer&leagues=EFL&in_play=false&after=a&limit=1", 200)
 	r.call("GET /v1/events/{id}?limit=1&depth=1&after=c:", 200, eventID)
 	r.call("GET /v1/access", 200)
 	r.call("GET /openapi.yaml", 200)
@@ -146,8 +146,8 @@ func (r *tour) props() {
 	s := r.dial("")
 	s.send(`{"op":"subscribe","id":"a","where":{"bookmakers":["past/acme"],"stats":["hits"],"periods":["full_time"],"main":true}}`)
 	s.until(`"market":"past:hits"`, `"recorded":true`)
-	r.events("bookmaker=past/acme&stat=hits&period=full_time&main=true").until(`"market":"past:hits"`)
-	r.call("GET /v1/markets?bookmaker=past/acme&stat=hits&period=full_time&main=true", 200)
+	r.events("bookmakers=past/acme&stats=hits&periods=full_time&main=true").until(`"market":"past:hits"`)
+	r.call("GET /v1/markets?bookmakers=past/acme&stats=hits&periods=full_time&main=true", 200)
 	eventID := decode(r.call("GET /v1/markets/{id}", 200, "past:hits")).(object)["event"].(object)["id"].(string)
 	r.call("GET /v1/events/{id}", 200, eventID)
 }
@@ -235,7 +235,7 @@ func (r *tour) tokens() {
 	holder.with("X-API-Key", access.Keys[0].Token).call("GET /v1/access", 200)
 	holder.call(`POST /v1/check {"market":"a:b","selection":"c","policy":"any"}`, 403)
 	holder.call("GET /v1/cuts/{shard}/{position}", 403, "main", "1")
-	holder.call("GET /v1/markets/{id}/history?selection="+strings.Repeat("x", 1<<16), 414, id)
+	holder.call("GET /v1/markets/{id}/history?selections="+strings.Repeat("x", 1<<16), 414, id)
 	s.send(`{"op":"auth","id":"again","token":"` + token + `"}`)
 	s.until(`"authorized"`, `"again"`)
 	s.send(`{"op":"auth","token":"wrong"}`)
@@ -264,7 +264,7 @@ func (r *tour) changes(all *stream, canonical string) {
 		s := r.dial("conflate=false&format=" + format)
 		s.send(`{"op":"subscribe","id":"a","markets":["x:y"],"events":["e"],"sports":["soccer"],"feeds":["exchange"],"cursor":"unreadable",
 			"where":{"market_types":["total"],"leagues":["EFL"],"in_play":false,"canonical":false}}`)
-		streams = append(streams, s, r.events("market=x:y&event=e&sport=soccer&feed=exchange&league=EFL&market_type=total"+
+		streams = append(streams, s, r.events("markets=x:y&events=e&sports=soccer&feeds=exchange&leagues=EFL&market_types=total"+
 			"&in_play=false&canonical=false&cursor=unreadable&depth=2&conflate=false&format="+format))
 	}
 	// expect sends a change of the first market.
@@ -285,7 +285,7 @@ func (r *tour) changes(all *stream, canonical string) {
 	expect(`"name":"From a new epoch"`, `"delta"`, `"gap"`)
 	r.exchange.send("snapshot", exchange)
 	expect(`"in_play":true`, `"removed"`)
-	r.call("GET /v1/markets/{id}/history?last=1&every=1ms&from=1&to=2200-01-01T00:00:00Z&selection=over", 200, canonical)
+	r.call("GET /v1/markets/{id}/history?last=1&every=1ms&from=1&to=2200-01-01T00:00:00Z&selections=over", 200, canonical)
 	r.call("GET /v1/markets/{id}/history?limit=1&after=1", 200, id)
 	r.lines(all)
 
