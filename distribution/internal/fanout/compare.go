@@ -72,8 +72,8 @@ type pass struct {
 	parked  map[*Conn]*beat
 	// scanner is the watcher whose scan moves on, or nil.
 	scanner *watcher
-	// pressed counts the pressing markets that it has compared.
-	pressed int
+	// credit is how many more comparisons it has made in turn than out of turn.
+	credit int
 }
 
 // Compare brings the boards up to date, and takes the oldest scan a step further.
@@ -89,6 +89,7 @@ func (h *Hub) Compare() {
 		slices.Sort(ids)
 		for batch := range slices.Chunk(slices.Compact(ids), compareBatch) {
 			p.update(b, batch)
+			p.credit += len(batch)
 			p.updatePressing()
 		}
 	}
@@ -147,9 +148,9 @@ func (p *pass) turnedFeeds() (turned []string) {
 }
 
 // updatePressing compares the markets that must not wait, also those that have changed since the pass began.
-// They may about double the pass, for which heartbeats wait. Any more start the next one.
+// They get about half of its time at most, because heartbeats wait for its end.
 func (p *pass) updatePressing() {
-	if p.pressed > len(p.changed)+maxPressing {
+	if p.credit < -maxPressing {
 		return
 	}
 	p.mu.Lock()
@@ -159,7 +160,7 @@ func (p *pass) updatePressing() {
 		delete(p.comparisons.changed, id)
 	}
 	p.unlock()
-	p.pressed += len(ids)
+	p.credit -= len(ids) * len(p.boards)
 	for i := 0; i < len(p.boards) && len(ids) > 0; i++ {
 		p.update(p.boards[i], ids)
 	}
