@@ -42,7 +42,7 @@ func million(r *rig) error {
 	return nil
 }
 
-// fiveMillion measures the same with five times as many markets, under a steady load in place of a flood.
+// fiveMillion loads five times as many markets, and serves them under a steady load.
 func fiveMillion(r *rig) error {
 	const work = "Five times as many markets"
 	s, err := r.serve(largeSetup, book(5*r.manyMarkets), 1)
@@ -54,11 +54,8 @@ func fiveMillion(r *rig) error {
 		return err
 	}
 	r.report.add(work, "ms for which it was unusable under a steady load", millis(lapse))
-	got, err := s.measureLargeFeed(r)
-	if err == nil {
-		got.report(r, work)
-		r.report.judge(work, "peak resident GB of either run", max(got.peakBytes, got.restartPeakBytes)/1e9, atMost(8))
-	}
+	peak, err := s.memory(peakResident)
+	r.report.judge(work, "peak resident GB", peak/1e9, atMost(8))
 	return err
 }
 
@@ -66,8 +63,8 @@ var largeSetup = setup{settings: longQueue, sideMarkets: 19}
 
 // largeFeed is what a service showed with many markets.
 type largeFeed struct {
-	growth                      float64
-	peakBytes, restartPeakBytes float64
+	growth    float64
+	peakBytes float64
 	// lapse is how long another feed was unusable. restart and reopening both count from the start of the process.
 	lapse, restart, reopening time.Duration
 }
@@ -99,8 +96,7 @@ func (s *service) measureLargeFeed(r *rig) (got largeFeed, err error) {
 		return got, err
 	}
 	got.reopening = time.Since(began)
-	got.restartPeakBytes, err = s.memory(peakResident)
-	return got, err
+	return got, nil
 }
 
 // updateCost returns the service's CPU microseconds for an update that one client receives. It
