@@ -22,7 +22,7 @@ func TestAShortRunWorks(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the benchmark needs Linux")
 	}
-	t.Setenv("ODDSPINE_RECORDINGS", "") // The scenarios on real files take a minute even when short.
+	t.Setenv("ODDSPINE_RECORDINGS", "") // The scenarios on real files read them whole, even when short.
 	var table, progress strings.Builder
 	chart := filepath.Join(t.TempDir(), "chart.svg")
 	if err := run(t.Context(), []string{"-short", "-chart", chart}, &table, &progress); err != nil {
