@@ -61,7 +61,6 @@ func (f *exportFlags) add(cmd *cobra.Command, output export.Output) {
 	flags.Func("before-start", "sample this `long` before the scheduled start (repeatable); with --every, from then to the off",
 		appendDurations(&f.BeforeStart))
 	flags.BoolVar(&f.LastPrePlay, "last-pre-play", false, "take each market's last open quote before the off")
-	acceptSingulars(flags, "market-types")
 }
 
 // addMarkets declares --markets. It does not split at commas, which an ID may hold.

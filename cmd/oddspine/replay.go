@@ -71,6 +71,7 @@ func newReplayCommand() *cobra.Command {
 	mark(&o.order.From, "from", "start at this `MARK`")
 	mark(&o.order.To, "to", "end at this `MARK`")
 	o.export.add(cmd, "")
+	acceptSingulars(flags, "market-types")
 	flags.Lookup("out").Hidden = true // It is --export by the name that normalize gives it.
 	flags.Lookup("output").Usage = "`form` of an export: jsonl, csv or parquet with a row per selection, quotes,\nor raw for one --feed's payloads (default: by the file's ending, else jsonl)"
 	o.play.add(cmd)

@@ -103,7 +103,7 @@ func (g *Gateway) nextCanonicals(q *comparisonQuery, after string) (ids []string
 	if len(q.markets) > 0 {
 		return slices.DeleteFunc(slices.Clone(q.markets), func(id string) bool { return id <= after }), ""
 	}
-	return g.view.Canonicals(view.Query{After: after, Limit: math.MaxInt, Events: q.filter.events.Events, Keep: q.filter.keep}, walkBatch)
+	return g.view.Canonicals(view.Query{After: after, Limit: math.MaxInt, Among: q.filter.narrowest(), Keep: q.filter.keep}, walkBatch)
 }
 
 func (g *Gateway) serveComparisons(w http.ResponseWriter, r *http.Request) {

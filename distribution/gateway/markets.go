@@ -58,7 +58,7 @@ func (g *Gateway) serveMarkets(w http.ResponseWriter, r *http.Request) {
 	}
 	filter.feeds.Scope = scopeOf(r)
 	// One more than asked for shows whether there is a next page.
-	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Events: filter.events.Events, Feeds: filter.feeds.Feeds, Keep: filter.keep})
+	quotes := g.view.List(view.Query{After: query.Get("after"), Limit: limit + 1, Among: filter.narrowest(), Keep: filter.keep})
 	body := jx.Writer{Buf: []byte(`{"markets":[`)}
 	for i, q := range quotes[:min(len(quotes), limit)] {
 		if i > 0 {
@@ -121,6 +121,14 @@ func parseListFilter(query url.Values) (*listFilter, error) {
 func (f *listFilter) keep(t *record.Traits, status market.Status) bool {
 	return f.feeds.Matches(t) && f.events.Matches(t) && f.sports.Matches(t) &&
 		(len(f.statuses) == 0 || slices.Contains(f.statuses, status))
+}
+
+// narrowest returns the part of the filter that is likely to pick the fewest markets.
+func (f *listFilter) narrowest() *protocol.Matcher {
+	if len(f.events.Events) > 0 {
+		return &f.events
+	}
+	return &f.feeds
 }
 
 // values gathers a parameter under its name and its plural, which is how a

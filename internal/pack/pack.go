@@ -96,7 +96,7 @@ func (r *Reader) Uint() uint64 {
 		r.data = r.data[1:]
 		return uint64(n)
 	}
-	if ends := endsInWord(r.data); ends != 0 {
+	if ends := EndsInWord(r.data); ends != 0 {
 		// Revisions and times take six to eight bytes, so all their groups of seven bits are joined at once.
 		n := binary.LittleEndian.Uint64(r.data) & (ends ^ (ends - 1))
 		n = n&0x007f007f007f007f | n&0x7f007f007f007f00>>1
@@ -115,8 +115,8 @@ func (r *Reader) Uint() uint64 {
 
 const wordBytes = 8
 
-// endsInWord has the top bit of each of the first eight bytes that ends a number. It is 0 if data is shorter.
-func endsInWord(data []byte) uint64 {
+// EndsInWord has the top bit of each of the first eight bytes that ends a number. It is 0 if data is shorter.
+func EndsInWord(data []byte) uint64 {
 	if len(data) < wordBytes {
 		return 0
 	}

@@ -18,12 +18,15 @@ type bare struct {
 	*engine.Engine
 	tb            testing.TB
 	position, seq uint64
+	elapsedMS     int64
 }
 
 // newBare lists so many markets, each with the selections h and a.
 func newBare(tb testing.TB, markets int, prices func(market int) string) *bare {
 	e := &bare{Engine: engine.New(providers.NewDecoder), tb: tb}
-	e.step(engine.Input{Kind: engine.Start, Settings: &engine.Settings{Version: engine.Version, Depth: 3, Feeds: []engine.FeedSettings{liveFeed("native")}}})
+	settings := liveFeed("native")
+	settings.DropAfterMS = 1000
+	e.step(engine.Input{Kind: engine.Start, Settings: &engine.Settings{Version: engine.Version, Depth: 3, Feeds: []engine.FeedSettings{settings}}})
 	e.step(engine.Input{Kind: engine.LinkUp, Feed: feedName})
 	e.send("snapshot", `"markets":[]`)
 	for i := range markets {
@@ -35,7 +38,8 @@ func newBare(tb testing.TB, markets int, prices func(market int) string) *bare {
 func (e *bare) step(in engine.Input) *engine.Output {
 	e.position++
 	in.Position = e.position
-	in.Time = startTime
+	in.Time = startTime + e.elapsedMS
+	in.Uptime = e.elapsedMS
 	return e.Step(&in)
 }
 
@@ -65,6 +69,18 @@ func TestAKeysetSortsTheLinesOfIDsWithTabs(t *testing.T) {
 	e.send("delta", `"markets":[{"id":"a","selections":[{"id":"a"},{"id":"x"}]}],`+keysetOf([]string{"a\ta\n", "a\tx\n"}))
 	e.send("delta", `"markets":[{"id":"a\tb","selections":[{"id":"s"}]}],`+keysetOf([]string{"a\ta\n", "a\tx\n", "a\tb\ts\n"}))
 	e.send("delta", `"markets":[{"id":"a\tb","status":"closed"}],`+keysetOf([]string{"a\ta\n", "a\tx\n"}))
+}
+
+func TestAKeysetIsRightAfterThousandsOfMarketsHaveComeAndGoneWithoutOne(t *testing.T) {
+	e := newBare(t, 2, soundPrices)
+	e.send("delta", `"markets":[],`+keysetOf([]string{"m0\ta\n", "m0\th\n", "m1\ta\n", "m1\th\n"}))
+	e.send("delta", `"markets":[{"id":"m1","selections":[{"id":"h","status":"suspended"}]}]`)
+	for i := range 3000 {
+		e.send("delta", fmt.Sprintf(`"markets":[{"id":"brief%d","status":"closed","selections":[{"id":"h"}]}]`, i))
+		e.elapsedMS += 100
+		e.step(engine.Input{Kind: engine.Tick, Feed: feedName})
+	}
+	e.send("delta", `"markets":[],`+keysetOf([]string{"m0\ta\n", "m0\th\n", "m1\ta\n"}))
 }
 
 // compareCosts runs two kinds of work in turn, and reports the second's time beside the first's.

@@ -21,7 +21,7 @@ type Entry struct {
 // It allocates nothing else, and fails on whatever would fail a Reader.
 func Split(entries []Entry, updates []byte) ([]Entry, error) {
 	r := pack.NewReader(updates)
-	for packed := nextEntry(&r); packed != nil; packed = nextEntry(&r) {
+	for packed := NextEntry(&r); packed != nil; packed = NextEntry(&r) {
 		e := Entry{Kind: Kind(packed[0]), Packed: packed}
 		if e.Kind < StreamChanged || e.Kind > Marked {
 			continue
@@ -34,8 +34,8 @@ func Split(entries []Entry, updates []byte) ([]Entry, error) {
 	return entries, unreadable(r.Err())
 }
 
-// nextEntry returns nil at the end, or if the data is cut short.
-func nextEntry(r *pack.Reader) []byte {
+// NextEntry takes one packed update, without checking it. It returns nil at the end, or if the data is cut short.
+func NextEntry(r *pack.Reader) []byte {
 	rest := r.Rest()
 	if len(rest) == 0 {
 		return nil
@@ -45,6 +45,14 @@ func nextEntry(r *pack.Reader) []byte {
 		size += int(binary.LittleEndian.Uint32(rest[1:]))
 	}
 	return r.Take(size)
+}
+
+// KindAndBody splits what NextEntry returned. For nil, it gives the kind 0.
+func KindAndBody(packed []byte) (Kind, []byte) {
+	if packed == nil {
+		return 0, nil
+	}
+	return Kind(packed[0]), packed[entryHeaderBytes:]
 }
 
 func unreadable(err error) error {

@@ -1,9 +1,10 @@
 package record
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"unsafe"
+
+	"github.com/oddspine/oddspine/internal/pack"
 )
 
 // These functions find their way through bytes that have been checked. Each takes the offset at which
@@ -39,8 +40,7 @@ func textAt(part string, at int) (text string, end int) {
 
 func afterNumbers(data []byte, at, n int) int {
 	for ; len(data)-at >= 8; at += 8 {
-		// The last byte of a number is the only one without its top bit.
-		ends := ^binary.LittleEndian.Uint64(data[at:]) & 0x8080808080808080
+		ends := pack.EndsInWord(data[at:])
 		if count := bits.OnesCount64(ends); count < n {
 			n -= count
 			continue

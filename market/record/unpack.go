@@ -31,7 +31,7 @@ func (r *Reader) Reset(data []byte) { r.entries = pack.NewReader(data) }
 // reused by the next call. Strings, levels, cancels and markers are the caller's to keep.
 // In a QuoteChanged, only the selections at the indexes in Changed mean anything.
 func (r *Reader) Next() *Update {
-	for entry := nextEntry(&r.entries); entry != nil; entry = nextEntry(&r.entries) {
+	for entry := NextEntry(&r.entries); entry != nil; entry = NextEntry(&r.entries) {
 		body := unpacker{Reader: pack.NewReader(entry[entryHeaderBytes:])}
 		known := r.read(Kind(entry[0]), &body)
 		if body.Err() != nil {

@@ -20,7 +20,7 @@ type slab struct {
 
 var slabs = sync.Pool{New: func() any { return &slab{data: make([]byte, 0, slabBytes)} }}
 
-// own gives an item a copy of its payload, unless that is one for a slab.
+// own copies a payload that is too large for a slab. Unlike keep, it needs no lock, so a large copy holds up no other feed.
 func (it *item) own() {
 	if p := &it.input.Payload; len(p.Data) > maxSlabbedBytes {
 		p.Data = slices.Clone(p.Data)

@@ -32,7 +32,7 @@ type comparisons struct {
 	boards      map[string]*board
 	// changed has the canonical markets to compare again. pressing are some of them, which do not wait their turn.
 	changed  map[string]struct{}
-	pressing []string
+	pressing pressingMoves
 	sides    replica.DeltaBuffer
 	// parked has the newest heartbeat of each connection that waits for a pass.
 	parked   map[*Conn]*beat
@@ -107,8 +107,8 @@ func (h *Hub) beginPass() *pass {
 	}
 	all := &h.comparisons
 	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards()}
-	for _, id := range all.pressing {
-		delete(all.changed, id) // The pass starts with those.
+	for _, m := range all.pressing {
+		delete(all.changed, m.market) // The pass starts with those.
 	}
 	p.changed = slices.AppendSeq(make([]string, 0, len(all.changed)), maps.Keys(all.changed))
 	p.beat.compared = true // It is sent to nobody before the pass has ended.
@@ -154,15 +154,16 @@ func (p *pass) updatePressing() {
 		return
 	}
 	p.mu.Lock()
-	ids := p.comparisons.pressing
-	p.comparisons.pressing = nil
+	ids := p.comparisons.pressing.take()
 	for _, id := range ids {
 		delete(p.comparisons.changed, id)
 	}
 	p.unlock()
 	p.credit -= len(ids) * len(p.boards)
-	for i := 0; i < len(p.boards) && len(ids) > 0; i++ {
-		p.update(p.boards[i], ids)
+	for batch := range slices.Chunk(ids, compareBatch) {
+		for _, b := range p.boards {
+			p.update(b, batch)
+		}
 	}
 }
 
@@ -225,10 +226,7 @@ func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
 // scan sends a new watcher the next few markets. Only the worker writes how far it has come.
 func (p *pass) scan(w *watcher) {
 	keep := func(t *record.Traits, _ market.Status) bool { return w.group.Matches(t) }
-	query := view.Query{After: w.after, Limit: scanBatch, Keep: keep}
-	if filter := &w.group.Filter; len(filter.Markets)+len(filter.Sports)+len(filter.Feeds) == 0 {
-		query.Events = filter.Events
-	}
+	query := view.Query{After: w.after, Limit: scanBatch, Among: &w.group.Matcher, Keep: keep}
 	ids, next := p.view.Canonicals(query, p.tuning.visits)
 	p.update(w.board, slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		e := w.board.entries[id]

@@ -34,7 +34,7 @@ func newRig(t testing.TB, writers ...*scripted.Writer) *rig {
 
 func (r *rig) newHub(cfg view.Config) *Hub {
 	cfg.Now = func() time.Time { return r.now() }
-	hub := New(view.New(cfg), protocol.Limits{Connections: 1000, Subscriptions: 4, ListEntries: 100, IDBytes: 8, BacklogBytes: 1 << 20})
+	hub := New(view.New(cfg), protocol.Limits{Connections: 1000, Subscriptions: 4, ListEntries: 100, IDBytes: 8, BacklogBytes: 1 << 20, Comparisons: 1})
 	r.Cleanup(hub.Stop)
 	return hub
 }

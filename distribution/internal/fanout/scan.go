@@ -142,12 +142,8 @@ func (s *subscription) scanDepartures(shard *shard, b *budget) bool {
 func (s *subscription) candidates(shard *shard) iter.Seq[replica.Market] {
 	r := shard.Replica()
 	// A client that resumes may hold a market that has since gone to an event which it does not name.
-	mayHaveLost := len(s.Events) > 0 && s.resuming() && r.Regrouped() > s.from(shard).From
-	if len(s.Feeds) > 0 && len(s.Markets)+len(s.Events)+len(s.Sports) == 0 {
-		return r.OfFeeds(s.Feeds, s.place.after)
-	}
-	if s.NamesAll() || len(s.Sports)+len(s.Feeds) > 0 || mayHaveLost {
+	if len(s.Events) > 0 && s.resuming() && r.Regrouped() > s.from(shard).From {
 		return r.Markets(s.place.after)
 	}
-	return r.Named(s.Markets, s.Events, s.place.after)
+	return r.Candidates(&s.Matcher, s.place.after)
 }

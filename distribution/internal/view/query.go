@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
 	"github.com/oddspine/oddspine/distribution/internal/replica"
 	"github.com/oddspine/oddspine/market"
 	"github.com/oddspine/oddspine/market/record"
@@ -57,19 +58,9 @@ func (v *View) Quote(id string) (q *market.Quote) {
 type Query struct {
 	After string
 	Limit int
-	// Events and Feeds, unless empty, have every one that Keep may accept.
-	Events, Feeds []string
-	Keep          func(*record.Traits, market.Status) bool
-}
-
-func (q *Query) candidates(r *replica.Replica, after string) iter.Seq[replica.Market] {
-	switch {
-	case len(q.Events) > 0:
-		return r.Named(nil, q.Events, after)
-	case len(q.Feeds) > 0:
-		return r.OfFeeds(q.Feeds, after)
-	}
-	return r.Markets(after)
+	// Among, unless nil, picks every market that Keep may accept, so that an index can be used.
+	Among *protocol.Matcher
+	Keep  func(*record.Traits, market.Status) bool
 }
 
 // List answers a query. Each quote is current when it is read, but together they
@@ -94,7 +85,7 @@ func (s *Shard) list(q Query) (found []*market.Quote) {
 		batch = batch[:0]
 		s.read(func(r *replica.Replica, status *Status) {
 			expires = status.Expires
-			for m := range q.candidates(r, q.After) {
+			for m := range r.Candidates(q.Among, q.After) {
 				batch = append(batch, m)
 				if len(batch) == size {
 					return

@@ -72,7 +72,7 @@ func (v *View) Canonicals(q Query, visits int) (ids []string, next string) {
 		prefix := s.canonicalPrefix()
 		batch = batch[:0]
 		s.read(func(r *replica.Replica, _ *Status) {
-			for m := range q.candidates(r, max(q.After, prefix)) {
+			for m := range r.Candidates(q.Among, max(q.After, prefix)) {
 				if len(batch) == visits || !strings.HasPrefix(m.ID(), prefix) {
 					return
 				}

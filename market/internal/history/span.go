@@ -8,7 +8,6 @@ package history
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,7 +110,7 @@ func (s *Span) Add(updates []byte) error {
 		if n%prefetchEntries == 0 && s.Wants == nil {
 			s.prefetch(entries)
 		}
-		kind, body := nextEntry(&entries)
+		kind, body := record.KindAndBody(record.NextEntry(&entries))
 		s.body.Reader = pack.NewReader(body)
 		if err := s.add(kind, &s.body); err != nil {
 			return err
@@ -123,26 +122,13 @@ func (s *Span) Add(updates []byte) error {
 	return nil
 }
 
-// nextEntry gives the kind 0 for data that is cut short.
-func nextEntry(entries *pack.Reader) (kind record.Kind, body []byte) {
-	const headerBytes = 5
-	header := entries.Take(headerBytes)
-	if header != nil {
-		body = entries.Take(int(binary.LittleEndian.Uint32(header[1:])))
-	}
-	if entries.Err() != nil {
-		return 0, nil
-	}
-	return record.Kind(header[0]), body
-}
-
 const prefetchEntries = 32
 
 // prefetch brings the rows of the next few entries into the processor's cache.
 func (s *Span) prefetch(entries pack.Reader) {
 	rows := make([]*Row, 0, prefetchEntries)
 	for n := 0; n < prefetchEntries && len(entries.Rest()) > 0; n++ {
-		_, body := nextEntry(&entries)
+		_, body := record.KindAndBody(record.NextEntry(&entries))
 		in := pack.NewReader(body)
 		s.key = pack.Text(append(s.key[:0], Markets...), in.Bytes())
 		if row := s.index.Likely(s.key); row != nil {

@@ -4,15 +4,30 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
 )
 
-// maxGathered bounds the markets that Named sorts. A reader calls it again after each pause, so for
+// maxGathered bounds the markets that named sorts. A reader calls it again after each pause, so for
 // more than that a walk through all markets is quicker.
 const maxGathered = 4096
 
-// Named yields, in order, the markets after an ID that are in a sorted list or belong to one of some
-// events. Those may have our IDs or the providers'. It may yield other markets too.
-func (r *Replica) Named(markets, events []string, after string) iter.Seq[Market] {
+// Candidates yields, in order, the markets after an ID that a filter may pick. It uses an index
+// where one serves the filter's lists, and may yield other markets too. A nil filter picks all.
+func (r *Replica) Candidates(filter *protocol.Matcher, after string) iter.Seq[Market] {
+	switch {
+	case filter == nil || filter.NamesAll() || len(filter.Sports) > 0:
+		return r.Markets(after)
+	case len(filter.Feeds) == 0:
+		return r.named(filter.Markets, filter.Events, after)
+	case len(filter.Markets)+len(filter.Events) == 0:
+		return r.ofFeeds(filter.Feeds, after)
+	}
+	return r.Markets(after)
+}
+
+// named is for the markets that are in a sorted list, or belong to one of some events. Those may have our IDs or the providers'.
+func (r *Replica) named(markets, events []string, after string) iter.Seq[Market] {
 	first, listed := slices.BinarySearch(markets, after)
 	if listed {
 		first++
@@ -69,8 +84,8 @@ func (t *table) gather(markets, events []string, after string) (found []*row, fe
 	return slices.Compact(found), true
 }
 
-// OfFeeds yields, in order, the markets after an ID that may be of some feeds: their own, and the canonical ones.
-func (r *Replica) OfFeeds(feeds []string, after string) iter.Seq[Market] {
+// ofFeeds is for the markets that may be of some feeds: their own, and the canonical ones.
+func (r *Replica) ofFeeds(feeds []string, after string) iter.Seq[Market] {
 	prefixes := []string{"c:"}
 	for _, feed := range feeds {
 		prefixes = append(prefixes, feed+":")

@@ -1,0 +1,101 @@
+package fanout
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/oddspine/oddspine/distribution/internal/protocol"
+	"github.com/oddspine/oddspine/distribution/internal/scripted"
+	"github.com/oddspine/oddspine/market"
+)
+
+// comparingRig has one watcher of some canonical markets, each with one source at 2.00.
+type comparingRig struct {
+	*rig
+	writer *scripted.Writer
+	// compared has the canonical markets in the order of their comparisons, and during runs in each of those.
+	compared []string
+	during   func()
+}
+
+func gameID(game int) string { return fmt.Sprintf("c:one:%03d", game) }
+
+func newComparingRig(t *testing.T, games int) *comparingRig {
+	r := &comparingRig{writer: scripted.New(10, "f").Next(), during: func() {}}
+	for game := range games {
+		canonical := scripted.Quote("f:canonical", 200)
+		canonical.Market = gameID(game)
+		r.writer.Set(canonical)
+		r.price(game, 200)
+	}
+	r.rig = newRig(t, r.writer)
+	r.hub.CompareWith(func(protocol.Settings, market.View) Comparer { return r.compare })
+	r.publish()
+	request, _ := json.Marshal(protocol.Request{Op: protocol.OpSubscribe, ID: "s", Settings: protocol.Settings{View: protocol.ViewOpportunities}})
+	r.connect(protocol.Options{}).conn.Handle(request)
+	for range games/scanBatch + 1 {
+		r.hub.Compare()
+	}
+	if len(r.compared) != games {
+		t.Fatalf("the scan compared %d of %d markets", len(r.compared), games)
+	}
+	r.compared = nil
+	return r
+}
+
+func (r *comparingRig) compare(canonical *market.Quote, _ []*market.Quote, _ time.Time, _ []protocol.Finding) ([]protocol.Finding, int64) {
+	r.compared = append(r.compared, canonical.Market)
+	r.during()
+	return nil, 0
+}
+
+func (r *comparingRig) price(game int, hundredths uint64) {
+	source := scripted.Quote(fmt.Sprint("f:", game), hundredths)
+	source.Canonical = gameID(game)
+	r.writer.Set(source)
+}
+
+func TestTheLargestMovesAreComparedFirstAndEveryChangeOnce(t *testing.T) {
+	const games = 4 * maxPressing
+	r := newComparingRig(t, games)
+	r.writer.Next()
+	for game := range games - 2 {
+		r.price(game, []uint64{201, 215}[game%2])
+	}
+	r.price(games-2, 250)
+	r.price(games-1, 300)
+	r.publish()
+	r.hub.Compare()
+
+	if want := []string{gameID(games - 1), gameID(games - 2), gameID(1), gameID(3)}; !slices.Equal(r.compared[:len(want)], want) {
+		t.Errorf("the first comparisons were of %v, want %v", r.compared[:len(want)], want)
+	}
+	if distinct := slices.Compact(slices.Sorted(slices.Values(r.compared))); len(distinct) != games || len(r.compared) != games {
+		t.Errorf("%d changes gave %d comparisons of %d markets", games, len(r.compared), len(distinct))
+	}
+}
+
+func TestLargeMovesThatNeverStopDoNotHoldUpAPass(t *testing.T) {
+	const small, restless = 200, maxPressing
+	r := newComparingRig(t, small+restless)
+	r.writer.Next()
+	for game := range small {
+		r.price(game, 201)
+	}
+	r.publish()
+	r.during = func() {
+		r.writer.Next()
+		for game := small; game < small+restless; game++ {
+			r.price(game, uint64(300+100*(len(r.compared)%2)))
+		}
+		r.publish()
+	}
+	r.hub.Compare()
+
+	if outOfTurn := len(r.compared) - small; outOfTurn < small/2 || outOfTurn > small+2*maxPressing {
+		t.Errorf("a pass over %d markets made %d comparisons out of turn, want about as many", small, outOfTurn)
+	}
+}
