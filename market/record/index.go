@@ -122,6 +122,13 @@ func (x *Index[T]) Remove(item T) {
 	x.count--
 }
 
+// Clear takes out all markets, and keeps their room.
+func (x *Index[T]) Clear() {
+	clear(x.tags)
+	clear(x.items)
+	x.count = 0
+}
+
 // All yields the markets in no order. None may be added or removed meanwhile.
 func (x *Index[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {

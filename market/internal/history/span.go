@@ -71,6 +71,8 @@ type Span struct {
 	rows []*Row
 	// index has the rows of the last span too, since most markets that changed then will change again.
 	index record.Index[*Row]
+	// spares are empty rows that no key has.
+	spares []*Row
 	// These are reused from one update to the next.
 	body                        skimmer
 	key, providerEvent, listing []byte
@@ -86,19 +88,26 @@ func (s *Span) Rows() []*Row {
 	return s.rows
 }
 
-// Reset starts another span. It keeps the memory of the rows, unless they were many or large.
+// Reset starts another span. The rows stay in the index, unless they are many or most have stopped changing.
+// If they are many, the next span is likely to have as many others, so it gets their memory.
 func (s *Span) Reset() {
-	const keptRows, keptRowBytes = 50_000, 4 << 10
-	if s.index.Len() > keptRows || len(s.rows) > 0 && s.index.Len() > 16*len(s.rows) {
-		s.index = record.Index[*Row]{}
-		s.rows = nil
-	}
+	const indexedRows, spareRows, keptRowBytes, sparseness = 50_000, 128_000, 4 << 10, 16
 	for _, row := range s.rows {
 		room := row.Records[:0]
 		if cap(room) > keptRowBytes {
 			room = nil
 		}
 		*row = Row{Key: row.Key, Records: room}
+	}
+	switch used := len(s.rows); {
+	case used == 0:
+	case used > spareRows || s.index.Len()+len(s.spares) > sparseness*used:
+		s.index = record.Index[*Row]{}
+		s.rows = nil
+		s.spares = nil
+	case s.index.Len() > indexedRows:
+		s.spares = slices.AppendSeq(s.spares, s.index.All())
+		s.index.Clear()
 	}
 	s.rows = s.rows[:0]
 }
@@ -188,14 +197,25 @@ func (s *Span) row(prefix string, id []byte) *Row {
 	s.key = pack.Text(append(s.key[:0], prefix...), id)
 	row := s.index.GetBytes(s.key)
 	if row == nil {
-		const firstBytes = 48
-		row = &Row{Key: string(s.key), Records: make([]byte, 0, firstBytes)}
+		row = s.takeSpare()
+		row.Key = string(s.key)
 		s.index.Add(row)
 	}
 	if !row.listed {
 		row.listed = true
 		s.rows = append(s.rows, row)
 	}
+	return row
+}
+
+func (s *Span) takeSpare() *Row {
+	const firstBytes = 48
+	last := len(s.spares) - 1
+	if last < 0 {
+		return &Row{Records: make([]byte, 0, firstBytes)}
+	}
+	row := s.spares[last]
+	s.spares = s.spares[:last]
 	return row
 }
 

@@ -39,7 +39,14 @@ func options(files vfs.FS, lock *pebble.Lock, logger *slog.Logger) *pebble.Optio
 	// Each level takes this from the one above. What is looked for is usually in the last, where a filter would only cost.
 	settings.Levels[0].FilterPolicy = bloom.FilterPolicy(filterBitsPerKey)
 	settings.Levels[len(settings.Levels)-1].FilterPolicy = pebble.NoFilterPolicy
+	settings.Experimental.SpanPolicyFunc = keepValuesWithKeys
 	return settings
+}
+
+// keepValuesWithKeys turns off Pebble's separate blocks for a key's older values. Any open snapshot
+// keeps such values, and Pebble holds 32 KiB of memory for each of those blocks until its file is complete.
+func keepValuesWithKeys([]byte) (policy pebble.SpanPolicy, endKey []byte, err error) {
+	return pebble.SpanPolicy{DisableValueSeparationBySuffix: true}, nil, nil
 }
 
 // comparer sorts keys as bytes. It tells Pebble that a ledger's entries with one key belong together, so
