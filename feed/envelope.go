@@ -105,6 +105,10 @@ func (e *Envelope) AddMarket() *MarketChange {
 	*m = MarketChange{} // Clearing in place is quicker than copying a literal.
 	m.ID = id
 	m.Selections = selections
+	if n := len(e.Markets); n > 1 && cap(selections) == 0 {
+		// Markets that come together tend to be of one size.
+		m.Selections = make([]SelectionChange, 0, len(e.Markets[n-2].Selections))
+	}
 	return m
 }
 

@@ -31,7 +31,9 @@ type Decoder struct {
 	// unnamed has the markets whose names have been asked for and have not come.
 	unnamed *adapter.Table[struct{}]
 	message message
-	out     []feed.Envelope
+	// Decode returns single for a message, whose envelope that is, and out for anything else.
+	single [1]feed.Envelope
+	out    []feed.Envelope
 }
 
 // stream is what the decoder remembers of one connection or file.
@@ -71,6 +73,7 @@ type stream struct {
 // image, and first sight of a market then counts as one.
 func NewDecoder(recorded bool) *Decoder {
 	d := &Decoder{recorded: recorded}
+	d.message.envelope = &d.single[0]
 	d.streams = adapter.NewTable[stream](&d.Memory, "streams")
 	d.unnamed = adapter.NewTable[struct{}](&d.Memory, "unnamed")
 	return d
@@ -102,6 +105,7 @@ func (d *Decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 			d.message.preferVirtualPrices()
 		}
 		d.number(s, p)
+		return d.single[:], err
 	}
 	return d.out, err
 }
@@ -202,7 +206,7 @@ func checkSize(segments [][]byte) error {
 // number gives the message its place in the stream.
 func (d *Decoder) number(s *stream, p *feed.Payload) {
 	m := &d.message
-	e := &m.envelope
+	e := m.envelope
 	switch {
 	case m.changeType == image:
 		if s.Epoch == 0 || s.Interrupted {
@@ -241,7 +245,6 @@ func (d *Decoder) number(s *stream, p *feed.Payload) {
 			s.reportMissing(m)
 		}
 	}
-	d.out = append(d.out, *e)
 }
 
 func (d *Decoder) declareLoss(s *stream, name string) {

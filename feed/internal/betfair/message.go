@@ -34,7 +34,7 @@ var (
 // message is one line of the stream, or the segments of one message together.
 type message struct {
 	in       wire.Reader
-	envelope feed.Envelope
+	envelope *feed.Envelope
 	// versions has the definition's version, or 0, for each of the envelope's
 	// markets.
 	versions []uint64
@@ -135,7 +135,9 @@ func (m *message) market() {
 			defined = readDefinition(in, change, report)
 		case "rc":
 			for range in.Array() {
-				runnerChange(in, change, report)
+				if !in.TryFlatObject(func(text []byte) bool { return m.readRunnerPrices(text, change) }) {
+					runnerChange(in, change, report)
+				}
 			}
 		case "tv":
 			change.TotalMatched = amountIfAny(in.Value())

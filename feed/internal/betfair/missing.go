@@ -19,7 +19,7 @@ func (s *stream) reportMissing(m *message) {
 	if m.changeType != image {
 		return
 	}
-	e := &m.envelope
+	e := m.envelope
 	ids = unlisted(ids, e.Markets)
 	switch {
 	case len(ids) > 0:

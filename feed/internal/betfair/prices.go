@@ -32,6 +32,17 @@ func (m *message) readPrices(data []byte) bool {
 	return in.Matched()
 }
 
+// readRunnerPrices is that shortcut for one runner in a line that has more, such as an image.
+func (m *message) readRunnerPrices(text []byte, change *feed.MarketChange) bool {
+	before := len(change.Selections)
+	m.compact.Reset(text)
+	runnerPrices(&m.compact, change)
+	if !m.compact.Matched() {
+		change.Selections = change.Selections[:before]
+	}
+	return m.compact.Matched()
+}
+
 func marketPrices(in *wire.Compact, m *feed.MarketChange) {
 	in.Want(`{"id":`)
 	if m.ID = append(m.ID, in.Text()...); len(m.ID) == 0 {

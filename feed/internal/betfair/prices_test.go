@@ -2,9 +2,12 @@ package betfair
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/oddspine/oddspine/feed"
 )
 
 // priceLines have between them all that the shortcut reads.
@@ -20,6 +23,13 @@ var priceLines = []string{
 // readers are used for line after line, as a decoder's message is.
 type readers struct{ short, full message }
 
+func newReaders() *readers {
+	return &readers{message{envelope: new(feed.Envelope)}, message{envelope: new(feed.Envelope)}}
+}
+
+// nestedObject finds where a space keeps read from taking the shortcut for a runner.
+var nestedObject = regexp.MustCompile(`([\[,])\{"`)
+
 // takesShortcut reports whether readPrices accepts a line, and fails if read then differs.
 func (r *readers) takesShortcut(t *testing.T, line []byte) bool {
 	t.Helper()
@@ -29,7 +39,7 @@ func (r *readers) takesShortcut(t *testing.T, line []byte) bool {
 	if !short.readPrices(line) {
 		return false
 	}
-	if err := full.read(line); err != nil {
+	if err := full.read(nestedObject.ReplaceAll(line, []byte(`$1{ "`))); err != nil {
 		t.Fatalf("the shortcut accepts %s, of which read says: %v", line, err)
 	}
 	got, want := []any{short.header, short.versions, *short.envelope.Clone()}, []any{full.header, full.versions, *full.envelope.Clone()}
@@ -40,7 +50,7 @@ func (r *readers) takesShortcut(t *testing.T, line []byte) bool {
 }
 
 func TestShortcutAgreesWithReadAfterAnyOneEdit(t *testing.T) {
-	var r readers
+	r := newReaders()
 	for _, text := range priceLines {
 		line := []byte(text)
 		if !r.takesShortcut(t, line) {
@@ -59,7 +69,7 @@ func TestShortcutAgreesWithReadAfterAnyOneEdit(t *testing.T) {
 }
 
 func TestShortcutLeavesLongLinesToRead(t *testing.T) {
-	var r readers
+	r := newReaders()
 	for size := 1<<16 - 20; size < 1<<16+20; size++ {
 		padding := strings.Repeat("7", size-len(priceLines[0]))
 		line := []byte(strings.Replace(priceLines[0], `"clk":"`, `"clk":"`+padding, 1))
@@ -73,6 +83,6 @@ func FuzzShortcut(f *testing.F) {
 	for _, line := range priceLines {
 		f.Add([]byte(line))
 	}
-	var r readers
+	r := newReaders()
 	f.Fuzz(func(t *testing.T, line []byte) { r.takesShortcut(t, line) })
 }

@@ -6,6 +6,7 @@
 package native
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -47,6 +48,9 @@ func NewDecoder() *Decoder {
 
 // Detect reports whether line looks like a native message.
 func Detect(line []byte) bool {
+	if !bytes.Contains(line, []byte(`"seq"`)) {
+		return false // That is far quicker than to walk through another provider's large first message.
+	}
 	kind := wire.Find(line, "type")
 	return (kind.Is("snapshot") || kind.Is("delta") || kind.Is("heartbeat")) && wire.Find(line, "seq").Scalar()
 }

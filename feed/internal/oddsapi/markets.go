@@ -12,6 +12,7 @@ import (
 	"github.com/oddspine/oddspine/feed/catalog"
 	"github.com/oddspine/oddspine/feed/internal/wire"
 	"github.com/oddspine/oddspine/feed/odds"
+	"github.com/oddspine/oddspine/internal/intern"
 )
 
 // longTextBytes is more than the ID and name of a real market take together.
@@ -33,6 +34,7 @@ type builder struct {
 	// index finds the envelope's markets by ID.
 	index    map[string]int
 	id, line []byte
+	meanings meanings
 }
 
 func (b *builder) begin(e *feed.Envelope) {
@@ -47,11 +49,16 @@ func (b *builder) begin(e *feed.Envelope) {
 func (b *builder) addEvent(e *event, scores *scoreboard) error {
 	details := describeEvent(e)
 	details.Score = feed.Some(scores.score(e.id, b.nowMS))
+	b.meanings.setSport(details.Sport.Value)
 	first := len(b.envelope.Markets)
 	for i := e.bookmakers.from; i < e.bookmakers.to; i++ {
 		book := &b.reply.bookmakers[i]
+		details.Bookmaker = feed.Some(intern.Bytes(book.key))
+		details.BookmakerName = feed.Some(intern.Bytes(book.title))
 		for j := book.markets.from; j < book.markets.to; j++ {
-			o := newOffer(e, book, &b.reply.markets[j], details)
+			o := offer{event: e, book: book, market: &b.reply.markets[j], details: &details}
+			o.plainKey, o.isLay = bytes.CutSuffix(o.key, []byte("_lay"))
+			o.meaning = b.meanings.of(o.plainKey)
 			if err := b.addOffer(&o); err != nil {
 				return err
 			}
@@ -102,6 +109,10 @@ func (b *builder) addOffer(o *offer) error {
 // markMainLines takes the markets of one key. Where that lists several lines for a participant,
 // the main one is that whose prices are closest.
 func markMainLines(markets []feed.MarketChange) {
+	if len(markets) == 1 && markets[0].Details.Participant.Set {
+		markets[0].Details.Main = feed.Some(true)
+		return
+	}
 	best := map[string]*feed.MarketChange{}
 	for i := range markets {
 		c := &markets[i]

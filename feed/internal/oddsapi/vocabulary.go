@@ -38,30 +38,58 @@ type offer struct {
 	// plainKey is without _lay.
 	plainKey []byte
 	isLay    bool
-	bet      bet
-	// details are those that all of its markets share.
-	details feed.MarketDetails
+	meaning
+	// details are those that all of the bookmaker's markets in the event share.
+	details *feed.MarketDetails
 }
 
-func newOffer(e *event, book *bookmaker, m *market, d feed.MarketDetails) offer {
-	o := offer{event: e, book: book, market: m}
-	o.plainKey, o.isLay = bytes.CutSuffix(m.key, []byte("_lay"))
-	key := strings.ToLower(string(o.plainKey))
-	o.bet = classify(key, catalog.FindSport(d.Sport.Value))
-	d.Type = feed.Some(cmp.Or(marketTypes[key], key))
-	d.Bookmaker = feed.Some(string(book.key))
-	d.BookmakerName = feed.Some(string(book.title))
-	d.Link = feed.Some(string(m.link))
-	o.details = d
-	return o
+// meaning is what a key without _lay stands for in one sport.
+type meaning struct {
+	spelling, marketType string
+	// words are those of the market type, for a name.
+	words string
+	bet   bet
+}
+
+// meanings keeps those of a sport's first few keys, since each event and each bookmaker repeats them.
+type meanings struct {
+	sport catalog.Sport
+	known []meaning
+}
+
+func (m *meanings) setSport(name string) {
+	if sport := catalog.FindSport(name); sport.ID != m.sport.ID {
+		m.sport = sport
+		m.known = m.known[:0]
+	}
+}
+
+func (m *meanings) of(plainKey []byte) meaning {
+	const maxKnown = 32
+	for i := range m.known {
+		if m.known[i].spelling == string(plainKey) {
+			return m.known[i]
+		}
+	}
+	found := meaning{spelling: string(plainKey)}
+	key := strings.ToLower(found.spelling)
+	found.marketType = cmp.Or(marketTypes[key], key)
+	found.words = strings.ReplaceAll(found.marketType, "_", " ")
+	found.bet = classify(key, m.sport)
+	if len(m.known) < maxKnown {
+		m.known = append(m.known, found)
+	}
+	return found
 }
 
 // describe returns the details of the market for one player or team and one line, with a name such
 // as "Pinnacle: spread -1.5". It is not classified if they do not say which bet it is.
 func (o *offer) describe(player, line []byte) (d *feed.MarketDetails, classified bool) {
-	d = new(o.details)
+	d = new(*o.details)
+	d.Type = feed.Some(o.marketType)
+	d.Link = feed.Some(string(o.link))
 	name := append(append(make([]byte, 0, 96), o.book.title...), ':')
-	for _, part := range [...][]byte{player, []byte(strings.ReplaceAll(d.Type.Value, "_", " ")), line} {
+	for _, part := range [...][]byte{player, []byte(o.words), line} {
 		if len(part) > 0 {
 			name = append(append(name, ' '), part...)
 		}

@@ -115,12 +115,7 @@ func (l *Lines) cut() (line []byte, found bool) {
 
 // ending returns the index of the last byte of the first line's ending, or -1.
 func (l *Lines) ending(unread []byte) int {
-	var i int
-	if l.sawLF {
-		i = bytes.IndexByte(unread[l.scanned:], '\n')
-	} else {
-		i = bytes.IndexAny(unread[l.scanned:], "\r\n")
-	}
+	i := l.firstBreak(unread[l.scanned:])
 	if i < 0 {
 		l.scanned = len(unread)
 		return -1
@@ -140,6 +135,18 @@ func (l *Lines) ending(unread []byte) int {
 		return last
 	}
 	return i
+}
+
+// firstBreak returns the index of the first byte that can begin a line's ending, or -1.
+func (l *Lines) firstBreak(text []byte) int {
+	if l.sawLF {
+		return bytes.IndexByte(text, '\n')
+	}
+	line, _, _ := bytes.Cut(text, []byte("\r"))
+	if i := bytes.IndexByte(line, '\n'); i >= 0 || len(line) == len(text) {
+		return i
+	}
+	return len(line)
 }
 
 // read adds to the buffer, which grows for a long line, and for a long file so

@@ -6,6 +6,7 @@
 package wire
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 )
@@ -91,6 +92,21 @@ func (r *Reader) Array() iter.Seq[int] {
 			}
 		}
 	}
+}
+
+// TryFlatObject is for a quicker way to read an object that has no other inside it. It gives read the
+// text up to the next closing brace, and moves past that if read accepts it.
+func (r *Reader) TryFlatObject(read func(text []byte) bool) bool {
+	if r.peek() != '{' {
+		return false
+	}
+	end := r.at + bytes.IndexByte(r.data[r.at:], '}') + 1
+	if end == r.at || !read(r.data[r.at:end]) {
+		return false
+	}
+	r.advance(end)
+	r.countObject()
+	return true
 }
 
 // Tuple reads the first items of an array into cells, and returns how many items

@@ -147,7 +147,7 @@ func (m *Market) StartsAnew(c *feed.MarketChange) bool {
 func (m *Market) find(id []byte) int {
 	if len(m.selections) <= scanLimit {
 		for i := range m.selections {
-			if m.selections[i].id == string(id) {
+			if isID(m.selections[i].id, id) {
 				return i
 			}
 		}
@@ -163,6 +163,12 @@ func (m *Market) find(id []byte) int {
 		return i
 	}
 	return -1
+}
+
+// isID looks at the last byte first, because a provider's IDs mostly have one length and differ there.
+func isID(known string, id []byte) bool {
+	last := len(id) - 1
+	return len(known) == len(id) && (last < 0 || known[last] == id[last] && known == string(id))
 }
 
 // arrange moves the selections of a roster to the front, in its order, and

@@ -166,8 +166,12 @@ func introduces(c *feed.MarketChange) bool {
 // unknown if nothing that is held for it can be built on.
 func (s *Stream) find(env *feed.Envelope, c *feed.MarketChange) (m *Market, unknown bool) {
 	f, id := s.feed, c.ID
+	if m = s.latest; m != nil && m.Stream == s && !m.removed && m.ProviderID() == string(id) {
+		return m, false
+	}
 	m = f.set.Markets.find(f, id)
 	if m != nil && m.Stream == s {
+		s.latest = m
 		return m, false
 	}
 	if m != nil {

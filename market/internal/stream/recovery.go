@@ -69,6 +69,9 @@ func (s *Stream) track(m *Market, w *Working, now int64) {
 
 // setMember adds or removes a key. One that is already there keeps its value.
 func setMember[K comparable, V any](set *map[K]V, m K, member bool, value V) {
+	if !member && len(*set) == 0 {
+		return
+	}
 	_, was := (*set)[m]
 	switch {
 	case was && !member:

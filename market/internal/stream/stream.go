@@ -56,6 +56,8 @@ type Stream struct {
 	step    *step.Step
 	name    string
 	members []*Market
+	// latest is the member that was found last. Most messages are about the same one as the message before.
+	latest *Market
 	// These members need a snapshot. behind is kept only while Recovering.
 	behind, faulty map[*Market]struct{}
 	crossed        crossedBooks
