@@ -39,7 +39,7 @@ type MarketChange struct {
 	TotalMatched Optional[odds.Amount]
 	// Deadline replaces the market's.
 	Deadline Optional[Deadline]
-	// Details is nil if there are none. The decoder does not reuse it.
+	// Details is nil if there are none.
 	Details    *MarketDetails
 	Selections []SelectionChange
 }
@@ -132,6 +132,16 @@ type SelectionChange struct {
 	// Settlement is nil if there is none. The decoder does not reuse it.
 	Settlement *Settlement
 	Levels     []LevelChange
+}
+
+// AddLevel appends a change that sets a level.
+func (s *SelectionChange) AddLevel(ladder Ladder, rank uint8, price odds.Price, size odds.Amount) {
+	level := extend(&s.Levels)
+	*level = LevelChange{} // Filling it in place is quicker than copying a literal.
+	level.Ladder = ladder
+	level.Rank = rank
+	level.Price = price
+	level.Size = size
 }
 
 // Settlement holds the figures that decide what a bet on a selection pays.

@@ -105,10 +105,6 @@ func (e *Envelope) AddMarket() *MarketChange {
 	*m = MarketChange{} // Clearing in place is quicker than copying a literal.
 	m.ID = id
 	m.Selections = selections
-	if n := len(e.Markets); n > 1 && cap(selections) == 0 {
-		// Markets that come together tend to be of one size.
-		m.Selections = make([]SelectionChange, 0, len(e.Markets[n-2].Selections))
-	}
 	return m
 }
 
@@ -123,6 +119,9 @@ func (e *Envelope) Clone() *Envelope {
 	for i := range clone.Markets {
 		m := &clone.Markets[i]
 		m.ID = cloneList(m.ID)
+		if m.Details != nil {
+			m.Details = new(*m.Details)
+		}
 		m.Selections = cloneList(m.Selections)
 		for j := range m.Selections {
 			s := &m.Selections[j]
@@ -140,7 +139,10 @@ func cloneList[T any](list []T) []T { return append([]T(nil), list...) }
 // use put there, so that its buffers can be used again.
 func extend[T any](list *[]T) *T {
 	n := len(*list)
-	*list = slices.Grow(*list, 1)[:n+1]
+	if n == cap(*list) {
+		*list = slices.Grow(*list, 1)
+	}
+	*list = (*list)[:n+1]
 	return &(*list)[n]
 }
 

@@ -58,6 +58,7 @@ type walk struct {
 	// unconfirmed is set if our engine had to stand in for a trimmed outbox since the last checkpoint.
 	unconfirmed bool
 
+	batch    inputBatch
 	outbox   outbox
 	report   Report
 	affected affected
@@ -162,29 +163,28 @@ func (w *walk) commit(ctx context.Context, c archive.Commit) error {
 	w.outbox.reset(c.Updates)
 	w.unapplied = nil
 	w.commitAfter = w.position
-	var in engine.Input
 	for packed := c.Inputs; len(packed) > 0; {
-		var (
-			rest []byte
-			err  error
-		)
-		if in, rest, err = engine.UnpackInput(packed); err != nil {
+		var unreadable error
+		packed, unreadable = w.batch.read(packed)
+		w.batch.prefetch(w.engine)
+		for i := range w.batch.entries {
+			next := &w.batch.entries[i]
+			if next.Position > w.upTo && c.Position > w.upTo {
+				w.outbox.finish(w.upTo, w.foundInOutbox)
+				return nil
+			}
+			if err := w.step(&next.Input, next.packed, &c); err != nil {
+				return err
+			}
+			if err := w.spend(ctx, len(next.packed)); err != nil {
+				return err
+			}
+		}
+		if unreadable != nil {
 			w.position++
-			w.found("journal", differ("input", err.Error(), "readable"), nil)
+			w.found("journal", differ("input", unreadable.Error(), "readable"), nil)
 			break
 		}
-		if in.Position > w.upTo && c.Position > w.upTo {
-			w.outbox.finish(w.upTo, w.foundInOutbox)
-			return nil
-		}
-		entry := packed[:len(packed)-len(rest)]
-		if err := w.step(&in, entry, &c); err != nil {
-			return err
-		}
-		if err := w.spend(ctx, len(entry)); err != nil {
-			return err
-		}
-		packed = rest
 	}
 	w.position = c.Position
 	w.outbox.finish(math.MaxUint64, w.foundInOutbox)

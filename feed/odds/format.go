@@ -104,8 +104,11 @@ func fromAmerican(n number) (Price, error) {
 		return Price{}, errors.New("it lies between -100 and +100")
 	}
 	stake := 100 * powersOfTen[n.scale]
-	if n.negative {
+	switch {
+	case n.negative:
 		return Ratio(n.digits+stake, n.digits)
+	case n.scale == 0:
+		return Fixed(n.digits+stake, 2)
 	}
 	return Ratio(n.digits+stake, stake)
 }

@@ -107,11 +107,21 @@ func (e *Engine) Step(in *Input) *Output {
 	e.recalled = in.Recalled
 	e.step.Refusal = e.apply(in)
 	e.recalled = nil
+	redescribed := e.feeds.Markets.Compare()
+	if redescribed || e.canonical.State != nil || e.holds.IsActive() {
+		e.relate(in)
+	}
+	e.feeds.Publish()
+	e.canonical.Follow()
+	return &e.step.Output
+}
+
+// relate gives the markets that have changed their events, their canonical markets and their holds.
+func (e *Engine) relate(in *Input) {
 	var ruling *Map
 	if in.Command != nil {
 		ruling = in.Command.Map
 	}
-	e.feeds.Markets.Compare()
 	for unsettled := true; unsettled; unsettled = e.canonical.Events.TestPrices() {
 		e.canonical.Events.Match()
 		e.holds.NoteTies()
@@ -120,9 +130,6 @@ func (e *Engine) Step(in *Input) *Output {
 	}
 	e.canonical.JudgePlay()
 	e.holds.Apply()
-	e.feeds.Publish()
-	e.canonical.Follow()
-	return &e.step.Output
 }
 
 // Prefetch makes the steps for a feed's next few payloads quicker. It changes nothing.

@@ -52,6 +52,8 @@ func (m *Memory) Restore(key string, value []byte) error {
 type Table[T any] struct {
 	rows    map[string]*row[T]
 	changed []*row[T]
+	// latest is the row that was edited last, or nil.
+	latest *row[T]
 	// Restored, if set, is told of each row that Restore brings, so that an index
 	// can be rebuilt.
 	Restored func(key string, value *T)
@@ -92,11 +94,15 @@ func (r *row[T]) get() *T {
 // Edit returns a row to change, which it creates if there is none. The pointer is
 // the same for as long as the row lives, but each payload must call Edit anew.
 func (t *Table[T]) Edit(key string) *T {
-	r := t.rows[key]
+	r := t.latest
+	if r == nil || r.deleted || r.key != key {
+		r = t.rows[key]
+	}
 	if r == nil {
 		r = &row[T]{key: key}
 		t.rows[key] = r
 	}
+	t.latest = r
 	t.mark(r)
 	return &r.value
 }
@@ -143,6 +149,7 @@ func (t *Table[T]) save(put func(key string, value []byte) error, all bool) (err
 func (t *Table[T]) restore(key string, value []byte) error {
 	r := &row[T]{key: key}
 	t.rows[key] = r
+	t.latest = nil
 	err := json.Unmarshal(value, &r.value)
 	if err == nil && t.Restored != nil {
 		t.Restored(key, &r.value)

@@ -104,8 +104,9 @@ func (d *Decoder) Decode(p *feed.Payload) ([]feed.Envelope, error) {
 		if s.Virtual || p.Topic == virtualTopic {
 			d.message.preferVirtualPrices()
 		}
-		d.number(s, p)
-		return d.single[:], err
+		if d.number(s, p) {
+			return d.single[:], err
+		}
 	}
 	return d.out, err
 }
@@ -203,8 +204,8 @@ func checkSize(segments [][]byte) error {
 	return nil
 }
 
-// number gives the message its place in the stream.
-func (d *Decoder) number(s *stream, p *feed.Payload) {
+// number gives the message its place in the stream. One that comes before the first image has none.
+func (d *Decoder) number(s *stream, p *feed.Payload) (placed bool) {
 	m := &d.message
 	e := m.envelope
 	switch {
@@ -219,7 +220,7 @@ func (d *Decoder) number(s *stream, p *feed.Payload) {
 		e.Routine = true
 		m.dropMovedMarkets()
 	case s.Epoch == 0 && (!d.recorded || m.changeType == heartbeat):
-		return
+		return false
 	case s.Epoch == 0:
 		s.Epoch = 1
 		e.Kind = feed.Snapshot
@@ -245,6 +246,7 @@ func (d *Decoder) number(s *stream, p *feed.Payload) {
 			s.reportMissing(m)
 		}
 	}
+	return true
 }
 
 func (d *Decoder) declareLoss(s *stream, name string) {

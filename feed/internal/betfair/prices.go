@@ -56,7 +56,7 @@ func marketPrices(in *wire.Compact, m *feed.MarketChange) {
 			}
 			in.Want("]")
 		case in.Take(`"tv":`):
-			m.TotalMatched = amountIfAny(in.Number())
+			m.TotalMatched = totalMatched(in)
 		case in.Take(`"con":`):
 			in.Want("true")
 		default:
@@ -114,7 +114,11 @@ func runnerPrices(in *wire.Compact, m *feed.MarketChange) {
 
 // compactLevels reads a ladder, from behind its opening bracket.
 func compactLevels(in *wire.Compact, s *feed.SelectionChange, ladder feed.Ladder) {
-	for more := in.Take("["); more; more = in.Take(",[") {
+	if !in.Take("[") {
+		in.Want("]")
+		return
+	}
+	for more := true; more; more = in.Take("],[") {
 		var rank uint64
 		if ranked(ladder) {
 			if rank = in.Uint(1); rank >= feed.MaxRanks || !in.Take(",") {
@@ -124,10 +128,19 @@ func compactLevels(in *wire.Compact, s *feed.SelectionChange, ladder feed.Ladder
 		price := compactPrice(in)
 		in.Want(",")
 		size := compactAmount(in)
-		s.Levels = append(s.Levels, feed.LevelChange{Ladder: ladder, Rank: uint8(rank), Price: price, Size: size})
-		in.Want("]")
+		s.AddLevel(ladder, uint8(rank), price, size)
 	}
-	in.Want("]")
+	in.Want("]]")
+}
+
+// totalMatched reads an amount that has an exponent once it reaches ten million.
+func totalMatched(in *wire.Compact) feed.Optional[odds.Amount] {
+	start := in.Offset()
+	if amount := compactAmount(in); in.AtEndOfValue() {
+		return feed.Some(amount)
+	}
+	in.Rewind(start)
+	return amountIfAny(in.Number())
 }
 
 // compactProjection reads a projected starting price, which may be a word for none.

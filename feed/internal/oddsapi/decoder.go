@@ -162,6 +162,7 @@ func (d *decoder) poll(s *state, p *feed.Payload) error {
 func (d *decoder) configure(s *state, p *feed.Payload) (remark string) {
 	b := &d.builder
 	b.weight = 0
+	b.detailsUsed = 0
 	b.replyBytes = len(p.Data)
 	b.nowMS = p.Time
 	if d.recorded {

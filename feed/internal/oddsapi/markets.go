@@ -35,6 +35,9 @@ type builder struct {
 	index    map[string]int
 	id, line []byte
 	meanings meanings
+	// details is the memory for those of a reply's markets, and the first detailsUsed are taken.
+	details     []*feed.MarketDetails
+	detailsUsed int
 }
 
 func (b *builder) begin(e *feed.Envelope) {
@@ -162,6 +165,9 @@ func (b *builder) market(of *offer, player []byte) *feed.MarketChange {
 			b.id = append(append(b.id, '/'), part...)
 		}
 	}
+	if last := len(b.envelope.Markets) - 1; last >= 0 && bytes.Equal(b.envelope.Markets[last].ID, b.id) {
+		return &b.envelope.Markets[last] // A market's outcomes mostly come together.
+	}
 	if i, known := b.index[string(b.id)]; known {
 		return &b.envelope.Markets[i]
 	}
@@ -171,13 +177,24 @@ func (b *builder) market(of *offer, player []byte) *feed.MarketChange {
 	c.InPlay = feed.Some(e.startMS != 0 && e.startMS <= b.nowMS)
 	c.PlayByClock = true
 	c.UpdatedAt = of.updatedMS
-	details, classified := of.describe(player, b.line)
-	c.Details = details
-	if !classified {
+	c.Details = b.takeDetails()
+	if !of.describe(c.Details, player, b.line) {
 		b.reply.report.Omit("unknown_market_type", fmt.Sprintf("%.200s", b.id))
 	}
-	b.weight += 1 + (len(b.id)+len(details.Name.Value))/longTextBytes
+	b.weight += 1 + (len(b.id)+len(c.Details.Name.Value))/longTextBytes
 	return c
+}
+
+func (b *builder) takeDetails() *feed.MarketDetails {
+	const maxKept = 4096
+	if b.detailsUsed == maxKept {
+		return new(feed.MarketDetails)
+	}
+	if b.detailsUsed == len(b.details) {
+		b.details = append(b.details, new(feed.MarketDetails))
+	}
+	b.detailsUsed++
+	return b.details[b.detailsUsed-1]
 }
 
 // readLine sets b.line. The away team's point is turned into the home team's, so that
@@ -270,6 +287,6 @@ func selection(c *feed.MarketChange, name []byte) *feed.SelectionChange {
 	}
 	s := c.AddSelection()
 	s.ID = append(s.ID, name...)
-	s.Name = feed.Some(string(name))
+	s.Name = feed.Some(intern.Bytes(name))
 	return s
 }

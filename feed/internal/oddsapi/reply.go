@@ -268,6 +268,9 @@ func (r *reply) readUpdate() int64 {
 func (r *reply) inferFormat() odds.Format {
 	lead := 0
 	for i := range r.outcomes {
+		if left := len(r.outcomes) - i; max(lead, -lead) > left {
+			break // The rest could not turn it.
+		}
 		price := r.outcomes[i].price
 		if !price.Scalar() || len(price.Text) == 0 {
 			continue

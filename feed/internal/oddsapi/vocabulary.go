@@ -82,10 +82,10 @@ func (m *meanings) of(plainKey []byte) meaning {
 	return found
 }
 
-// describe returns the details of the market for one player or team and one line, with a name such
+// describe fills in the details of the market for one player or team and one line, with a name such
 // as "Pinnacle: spread -1.5". It is not classified if they do not say which bet it is.
-func (o *offer) describe(player, line []byte) (d *feed.MarketDetails, classified bool) {
-	d = new(*o.details)
+func (o *offer) describe(d *feed.MarketDetails, player, line []byte) (classified bool) {
+	*d = *o.details
 	d.Type = feed.Some(o.marketType)
 	d.Link = feed.Some(string(o.link))
 	name := append(append(make([]byte, 0, 96), o.book.title...), ':')
@@ -98,7 +98,7 @@ func (o *offer) describe(player, line []byte) (d *feed.MarketDetails, classified
 	d.Line = feed.Some(string(line))
 	participant, fits := o.participant(player)
 	if !fits || o.bet.kind == "" || o.bet.hasOwnLine() && len(line) == 0 {
-		return d, false
+		return false
 	}
 	if o.bet.kind != d.Type.Value {
 		d.CanonicalType = feed.Some(o.bet.kind)
@@ -107,7 +107,7 @@ func (o *offer) describe(player, line []byte) (d *feed.MarketDetails, classified
 	d.Stat = feed.Some(o.bet.stat)
 	d.Period = feed.Some(o.bet.period)
 	d.Participant = feed.Some(participant)
-	return d, true
+	return true
 }
 
 // participant reads an outcome's description, and reports whether it fits the bet.

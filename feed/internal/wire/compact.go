@@ -35,6 +35,18 @@ func (c *Compact) Matched() bool { return c.at == c.end }
 // Mismatch gives up.
 func (c *Compact) Mismatch() { c.at = nowhere }
 
+// Offset returns a place for Rewind.
+func (c *Compact) Offset() int { return c.at }
+
+// Rewind goes back to an Offset, even from a mismatch.
+func (c *Compact) Rewind(offset int) { c.at = offset }
+
+// AtEndOfValue reports whether what comes next ends an object's member.
+func (c *Compact) AtEndOfValue() bool {
+	next := c.data[uint16(c.at)]
+	return next == ',' || next == '}'
+}
+
 // Take moves past text if that comes next. It has at most 16 bytes, and is quickest as a
 // constant of up to 8.
 func (c *Compact) Take(text string) bool {

@@ -10,10 +10,10 @@ import (
 	"github.com/oddspine/oddspine/normalizer"
 )
 
-// Apply changes the working state. It reports whether the set of active
+// Apply changes the working state, given the Publisher's depth. It reports whether the set of active
 // selections may have changed, and why the market became faulty if it did.
-func (m *Market) Apply(c *feed.MarketChange, env *feed.Envelope) (keysChanged bool, problem string) {
-	a := applier{Market: m, env: env}
+func (m *Market) Apply(c *feed.MarketChange, env *feed.Envelope, depth int) (keysChanged bool, problem string) {
+	a := applier{Market: m, env: env, depth: depth}
 	a.keysChanged = c.Roster || c.Status.Set && (c.Status.Value == feed.Closed) != (m.status == feed.Closed)
 	a.applyFlags(c)
 	c.Status.CopyTo(&m.status)
@@ -50,6 +50,7 @@ func (m *Market) Apply(c *feed.MarketChange, env *feed.Envelope) (keysChanged bo
 type applier struct {
 	*Market
 	env         *feed.Envelope
+	depth       int
 	keysChanged bool
 	problem     string
 }
@@ -113,7 +114,7 @@ func (a *applier) changeSelection(c *feed.SelectionChange) {
 		s.status, a.keysChanged = c.Status.Value, true
 		s.dirty |= statusPart
 	}
-	switch s.change(c) {
+	switch s.change(c, a.depth) {
 	case tooDeep:
 		a.refuse(fmt.Sprintf("selection %q has more than %d levels in a ladder", s.id, maxLevels))
 	case overdrawn:

@@ -30,8 +30,8 @@ func (p *Published) Update() record.Update {
 	return record.Update{Kind: record.QuoteReplaced, Quote: &p.Quote, StreamID: p.StreamID, Synced: p.Synced, Reclassified: p.Reclassified}
 }
 
-// Publish gives a visible change its revision, and returns the log entry for it.
-func (p *Published) Publish(c *Change, stamp market.Stamp, streamID string) record.Update {
+// Publish gives a visible change its revision, and appends the log entry for it.
+func (p *Published) Publish(updates []record.Update, c *Change, stamp market.Stamp, streamID string) []record.Update {
 	if c.Material || p.Quote.Revision == 0 {
 		p.Floor = stamp.Revision
 	}
@@ -41,14 +41,15 @@ func (p *Published) Publish(c *Change, stamp market.Stamp, streamID string) reco
 	p.Quote.Stamp = stamp
 	p.StreamID = streamID
 	p.redescribed = p.redescribed || c.Whole
-	update := p.Update()
+	updates = append(updates, p.Update())
+	update := &updates[len(updates)-1]
 	update.Resettled = p.resettle(c)
 	update.Opened = p.Floor == stamp.Revision && p.result == 0 && p.Quote.Status == market.Open
 	if !c.Whole {
 		update.Kind = record.QuoteChanged
 		update.Changed = c.Selections
 	}
-	return update
+	return updates
 }
 
 // AppendNote appends what the quote does not show.
@@ -191,11 +192,22 @@ type WorkingSet[T any] struct {
 // Add takes a market that has just been unpacked.
 func (w *WorkingSet[T]) Add(item *T) { w.queue = append(w.queue, item) }
 
-// AddNew takes a market that has just been created. Most come in snapshots, and do not change soon.
-func (w *WorkingSet[T]) AddNew(item *T) { w.created = append(w.created, item) }
+// AddNew takes a market that has just been created. Most come in snapshots, and do not change soon,
+// so it is queued only while the set is too small for its memory to matter.
+func (w *WorkingSet[T]) AddNew(item *T) {
+	const few = 512
+	if len(w.queue)-w.first < few {
+		w.Add(item)
+	} else {
+		w.created = append(w.created, item)
+	}
+}
 
-// Trim calls rest for those that are new, and for the oldest until limit are left.
+// Trim calls rest for the new ones that were not queued, and for the oldest until limit are left.
 func (w *WorkingSet[T]) Trim(limit int, rest func(*T)) {
+	if len(w.created) == 0 && len(w.queue)-w.first <= limit {
+		return
+	}
 	for _, item := range w.created {
 		rest(item)
 	}

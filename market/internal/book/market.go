@@ -146,8 +146,11 @@ func (m *Market) StartsAnew(c *feed.MarketChange) bool {
 // find returns the index of a selection, or -1.
 func (m *Market) find(id []byte) int {
 	if len(m.selections) <= scanLimit {
+		// A provider's IDs mostly have one length, and differ in their last byte.
+		last := len(id) - 1
 		for i := range m.selections {
-			if isID(m.selections[i].id, id) {
+			known := m.selections[i].id
+			if len(known) == len(id) && (last < 0 || known[last] == id[last]) && known == string(id) {
 				return i
 			}
 		}
@@ -163,12 +166,6 @@ func (m *Market) find(id []byte) int {
 		return i
 	}
 	return -1
-}
-
-// isID looks at the last byte first, because a provider's IDs mostly have one length and differ there.
-func isID(known string, id []byte) bool {
-	last := len(id) - 1
-	return len(known) == len(id) && (last < 0 || known[last] == id[last] && known == string(id))
 }
 
 // arrange moves the selections of a roster to the front, in its order, and

@@ -36,5 +36,5 @@ func (s *selection) reflect(c *feed.SelectionChange) {
 
 // reflectLevel leaves it to the original to report what does not fit.
 func (s *selection) reflectLevel(op feed.Op, side feed.Ladder, level market.Level) {
-	s.changeLevel(&feed.LevelChange{Op: op, Ladder: feed.Lay - side, Price: level.Price.Complement(), Size: level.Size})
+	s.changeLevel(&feed.LevelChange{Op: op, Ladder: feed.Lay - side, Price: level.Price.Complement(), Size: level.Size}, 0)
 }

@@ -45,24 +45,28 @@ type Publisher struct {
 // Reset ends the life of the Changes returned so far.
 func (p *Publisher) Reset() { p.indexes = p.indexes[:0] }
 
-// Compare updates all of m.Quote but its stamp and generation.
-func (p *Publisher) Compare(m *Market) (c Change) {
+// Compare updates all of m.Quote but its stamp and generation, and says in c what that altered.
+func (p *Publisher) Compare(m *Market, c *Change) {
+	*c = Change{}
 	c.Restarted = m.cleared
 	wasGone := m.Quote.Revision == 0 || m.Withdrawn()
 	if m.draft != nil {
-		m.publishDescription(&c)
+		m.publishDescription(c)
 	}
 	var always parts
 	if m.reshaped {
-		m.publishRoster(&c)
+		m.publishRoster(c)
 		always = allParts
 	}
 	first := len(p.indexes)
 	var anyDirty parts
 	for i := range m.selections {
 		dirty := m.selections[i].dirty | always
+		if dirty == 0 {
+			continue
+		}
 		anyDirty |= dirty
-		if dirty != 0 && p.publishSelection(m, i, dirty, &c) {
+		if p.publishSelection(m, i, dirty, c) {
 			p.indexes = append(p.indexes, i)
 		}
 	}
@@ -76,11 +80,10 @@ func (p *Publisher) Compare(m *Market) (c Change) {
 		m.noteImpossible()
 		c.Recounted = m.lacksDraw != lackedDraw && m.Quote.Canonical != ""
 	}
-	m.publishState(&c)
+	m.publishState(c)
 	c.Listed = wasGone && !m.Withdrawn()
 	c.Visible = c.Visible || c.Whole || len(c.Selections) > 0 || m.activity != m.Quote.Activity
 	m.Quote.Activity = m.activity
-	return c
 }
 
 // Assign gives a published market our IDs for its event and its canonical market,
@@ -160,7 +163,7 @@ func (m *Market) publishRoster(c *Change) {
 func (p *Publisher) publishSelection(m *Market, i int, dirty parts, c *Change) (changed bool) {
 	s, shown := &m.selections[i], &m.Quote.Selections[i]
 	s.dirty = 0
-	wasBest := bestPrices(shown)
+	wasBack, wasLay := bestPrice(shown.Back), bestPrice(shown.Lay)
 	if m.notOdds {
 		changed = len(shown.Back)+len(shown.Lay) > 0
 		shown.Back, shown.Lay = nil, nil
@@ -179,18 +182,15 @@ func (p *Publisher) publishSelection(m *Market, i int, dirty parts, c *Change) (
 		shown.Status, c.Material, changed = status, true, true
 	}
 	m.noteCrossed(s, shown)
-	c.Repriced = c.Repriced || changed && bestPrices(shown) != wasBest
+	c.Repriced = c.Repriced || changed && (bestPrice(shown.Back) != wasBack || bestPrice(shown.Lay) != wasLay)
 	return changed
 }
 
-func bestPrices(s *market.Selection) (best [2]odds.Price) {
-	if len(s.Back) > 0 {
-		best[feed.Back] = s.Back[0].Price
+func bestPrice(levels []market.Level) odds.Price {
+	if len(levels) == 0 {
+		return odds.Price{}
 	}
-	if len(s.Lay) > 0 {
-		best[feed.Lay] = s.Lay[0].Price
-	}
-	return best
+	return levels[0].Price
 }
 
 func (m *Market) showFigures(s *selection, shown *market.Selection) (changed bool) {

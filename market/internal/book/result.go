@@ -104,5 +104,5 @@ func (m *Market) Recall(r *market.Result) {
 			},
 		})
 	}
-	m.Apply(&change, &feed.Envelope{})
+	m.Apply(&change, &feed.Envelope{}, 0)
 }

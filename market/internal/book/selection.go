@@ -72,13 +72,13 @@ const (
 	overdrawn
 )
 
-// change applies the figures and levels of c.
-func (s *selection) change(c *feed.SelectionChange) (worst fit) {
+// change applies the figures and levels of c. A side shows so many levels, or with 0 all.
+func (s *selection) change(c *feed.SelectionChange, depth int) (worst fit) {
 	if c.Last.Set || c.Volume.Set || c.ProjectedSP.Set || c.Settlement != nil {
 		s.changeFigures(c)
 	}
 	for i := range c.Levels {
-		worst = max(worst, s.changeLevel(&c.Levels[i]))
+		worst = max(worst, s.changeLevel(&c.Levels[i], depth))
 	}
 	return worst
 }
@@ -118,12 +118,15 @@ func (s *selection) setFigures(f market.Figures) {
 	}
 }
 
-func (s *selection) changeLevel(c *feed.LevelChange) fit {
-	s.dirty |= partOf[c.Ladder]
+func (s *selection) changeLevel(c *feed.LevelChange, depth int) fit {
 	if c.Ladder <= feed.Lay {
-		_, result := s.sides[c.Ladder].change(c)
+		at, _, result := s.sides[c.Ladder].change(c)
+		if at < depth || depth == 0 {
+			s.dirty |= partOf[c.Ladder]
+		}
 		return result
 	}
+	s.dirty |= partOf[c.Ladder]
 	if s.exchange == nil {
 		s.exchange = &exchangeLadders{}
 	}
@@ -144,7 +147,7 @@ func (s *selection) changeLevel(c *feed.LevelChange) fit {
 }
 
 func (x *exchangeLadders) trade(c *feed.LevelChange) fit {
-	growth, result := x.traded.change(c)
+	_, growth, result := x.traded.change(c)
 	if c.Op == feed.Clear {
 		x.volume = odds.Millionths(0)
 	} else if result == fitted && !c.Price.IsZero() {
@@ -196,14 +199,14 @@ func order(kind feed.Ladder, a, b odds.Price) int {
 	return a.Compare(b)
 }
 
-// change returns how many millionths the level grew by.
-func (l *ladder) change(c *feed.LevelChange) (growth int64, result fit) {
+// change returns an index before which the ladder is as it was, and how many millionths the level grew by.
+func (l *ladder) change(c *feed.LevelChange) (at int, growth int64, result fit) {
 	if c.Op == feed.Clear {
 		*l = (*l)[:0]
-		return 0, fitted
+		return 0, 0, fitted
 	}
 	if c.Price.IsZero() {
-		return 0, fitted
+		return 0, 0, fitted
 	}
 	if len(*l) == 1 && !(*l)[0].Size.Stated() && c.Size.Millionths() > 0 {
 		*l = (*l)[:0] // A ladder takes the place of a bookmaker's price.
@@ -229,11 +232,11 @@ func (l *ladder) change(c *feed.LevelChange) (growth int64, result fit) {
 		(*l)[i].Size = size
 	case gone:
 	case len(*l) == maxLevels:
-		return 0, tooDeep
+		return i, 0, tooDeep
 	default:
 		*l = slices.Insert(*l, i, market.Level{Price: c.Price, Size: size})
 	}
-	return int64(size.Millionths()) - int64(old), result
+	return i, int64(size.Millionths()) - int64(old), result
 }
 
 // search returns the index at which a price is, or would go.

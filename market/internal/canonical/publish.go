@@ -40,7 +40,7 @@ func (c *Market) publish(moved bool) {
 		stamp.EventTime = now.Time
 		stamp.IngestTime = now.Time
 	}
-	now.Updates = append(now.Updates, w.Publish(&ch.Change, stamp, s.Shared.ID))
+	now.Updates = w.Publish(now.Updates, &ch.Change, stamp, s.Shared.ID)
 	// A mere price of a single market is not saved: it is restored from that market.
 	if ch.Whole || ch.Material || ch.review || c.current.partial {
 		c.markUnsaved()

@@ -32,6 +32,9 @@ type tiedMarket struct {
 // Begin starts a step.
 func (k *Keeper) Begin() { k.changed = nil }
 
+// IsActive reports whether there is any hold, or this step has released one.
+func (k *Keeper) IsActive() bool { return k.Len() > 0 || len(k.changed) > 0 }
+
 // Held returns what the holds on markets, selections and events make of a quote.
 func (k *Keeper) Held(q *market.Quote) *book.Held {
 	if k.Len() == 0 {
@@ -153,7 +156,7 @@ func (k *Keeper) noteChange(h *market.Hold, was, now market.Scope) {
 // Apply lays the holds over the step's markets, once these have their IDs. Only a new ID, a new
 // status or a command can change what is held, so a price never comes to a look-up.
 func (k *Keeper) Apply() {
-	if k.Len() == 0 && len(k.changed) == 0 {
+	if !k.IsActive() {
 		return
 	}
 	table := &k.Feeds.Markets

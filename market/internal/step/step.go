@@ -47,10 +47,16 @@ type Output struct {
 // Begin starts on the next input, and reuses the last output's memory.
 func (s *Step) Begin(position uint64, time, uptime int64, feedName string) {
 	clear(s.Updates) // They would keep markets alive that have been packed since.
-	*s = Step{
-		Position: position, Time: time, Uptime: uptime, Feed: feedName, Recall: s.Recall,
-		Output: Output{Updates: s.Updates[:0], Released: s.Released[:0], Requests: s.Requests[:0], Notices: s.Notices[:0]},
-	}
+	updates, released, requests, notices := s.Updates[:0], s.Released[:0], s.Requests[:0], s.Notices[:0]
+	s.Output = Output{} // Clearing in place is quicker than copying a literal.
+	s.Updates = updates
+	s.Released = released
+	s.Requests = requests
+	s.Notices = notices
+	s.Position = position
+	s.Time = time
+	s.Uptime = uptime
+	s.Feed = feedName
 }
 
 // Notice reports on the input's feed.

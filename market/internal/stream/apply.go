@@ -132,7 +132,7 @@ func (s *Stream) applyChange(env *feed.Envelope, c *feed.MarketChange) {
 	if inSnapshot {
 		m.listedIn = s.Snapshots
 	}
-	keysChanged, problem := w.Apply(c, env)
+	keysChanged, problem := w.Apply(c, env, m.table().Publisher.Depth)
 	if traded != nil {
 		s.noteTradedLadders(&w.Market, traded, unknown)
 	}

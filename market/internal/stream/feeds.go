@@ -36,6 +36,8 @@ type Feeds struct {
 	decoders Decoders
 	holds    Holds
 	byName   map[string]*Feed
+	// latest is the feed that Get returned last, or nil.
+	latest *Feed
 	// touched are the streams that this step will publish.
 	touched []*Stream
 
@@ -59,7 +61,12 @@ func (set *Feeds) Begin(unpacked int) {
 }
 
 // Get returns nil for a feed that is not there.
-func (set *Feeds) Get(name string) *Feed { return set.byName[name] }
+func (set *Feeds) Get(name string) *Feed {
+	if set.latest == nil || set.latest.Settings.Name != name {
+		set.latest = set.byName[name]
+	}
+	return set.latest
+}
 
 // All returns the feeds in order of name.
 func (set *Feeds) All() []*Feed {
@@ -135,6 +142,7 @@ func (set *Feeds) Adopt(planned map[string]*Feed, settings []Settings, newTerm b
 	}
 	before := set.byName
 	set.byName = planned
+	set.latest = nil
 	for _, s := range settings {
 		if f := planned[s.Name]; newTerm || f != before[s.Name] || f.Settings != s || slices.Contains(renewed, s.Name) {
 			f.restart(s)

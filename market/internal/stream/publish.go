@@ -16,7 +16,7 @@ func (m *Market) compare() {
 	s.touch()
 	s.feed.schedule(m, w, w.Lapse(s.feed.Now))
 	w.OverrideFee(s.feed.Settings.Fee)
-	w.Change = m.table().Publisher.Compare(&w.Market)
+	m.table().Publisher.Compare(&w.Market, &w.Change)
 	s.confirm(w)
 	s.track(m, w, s.step.Uptime)
 	if w.Change.Visible {
@@ -90,8 +90,8 @@ func (s *Stream) publish() {
 		s.announce()
 		s.change.revised = true
 	}
-	// Requests go to the input's feed, and a new match can touch another's markets.
-	if s.feed.Settings.Name == s.step.Feed {
+	// A recording has nobody to ask. Requests go to the input's feed, and a new match can touch another's markets.
+	if !s.feed.Settings.Recorded && s.feed.Settings.Name == s.step.Feed {
 		s.askIfDue(begun.Has(market.ReasonGap))
 	}
 }
@@ -122,7 +122,7 @@ func (m *Market) publish() {
 	q.Generation = max(q.Generation, s.Shared.Generation, 1)
 	s.TopGeneration = max(s.TopGeneration, q.Generation)
 	m.descriptionUnsaved = m.descriptionUnsaved || change.Whole
-	s.step.Updates = append(s.step.Updates, w.Publish(change, s.Stamp(), s.Shared.ID))
+	s.step.Updates = w.Publish(s.step.Updates, change, s.Stamp(), s.Shared.ID)
 	if w.Closed() {
 		s.feed.planSweep()
 	}

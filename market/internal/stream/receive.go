@@ -39,16 +39,23 @@ func (f *Feed) Receive(p *feed.Payload) {
 		} else {
 			f.stream(env.Stream).sequence(env)
 		}
-		if env.Remark != "" {
-			f.step.Notice(feed.NoticeRemark, env.Remark)
+		if env.Remark != "" || env.HasUnknownKeys || len(env.Requests) > 0 || !env.Report.IsZero() {
+			f.passOn(env)
 		}
-		f.reports.add(&env.Report, f.step)
-		if env.HasUnknownKeys {
-			f.step.Notice(feed.NoticeUnknownKey, "")
-		}
-		for _, r := range env.Requests {
-			f.request(r)
-		}
+	}
+}
+
+// passOn takes what a decoder has to say to the operator and to the connection.
+func (f *Feed) passOn(env *feed.Envelope) {
+	if env.Remark != "" {
+		f.step.Notice(feed.NoticeRemark, env.Remark)
+	}
+	f.reports.add(&env.Report, f.step)
+	if env.HasUnknownKeys {
+		f.step.Notice(feed.NoticeUnknownKey, "")
+	}
+	for _, r := range env.Requests {
+		f.request(r)
 	}
 }
 
@@ -81,9 +88,7 @@ func (s *Stream) observe(env *feed.Envelope) {
 	before := s.Detector.Position
 	result := s.Detector.Observe(env)
 	if result.NewEpoch {
-		s.step.Notice(feed.NoticeNewEpoch, fmt.Sprintf("epoch %d fences epoch %d", env.Epoch, before.Epoch))
-		s.Asker = health.Asker{}
-		s.Pulse.Relink(s.step.Uptime)
+		s.enterEpoch(env.Epoch, before.Epoch)
 	}
 	s.reviewHighest(env, result.Verdict)
 	s.reviewApplied(env, result.Verdict)
@@ -110,6 +115,12 @@ func (s *Stream) observe(env *feed.Envelope) {
 		s.step.Released = append(s.step.Released, released.Inputs...)
 		s.apply(released, i == 0 && result.Restates)
 	}
+}
+
+func (s *Stream) enterEpoch(epoch, fenced uint64) {
+	s.step.Notice(feed.NoticeNewEpoch, fmt.Sprintf("epoch %d fences epoch %d", epoch, fenced))
+	s.Asker = health.Asker{}
+	s.Pulse.Relink(s.step.Uptime)
 }
 
 func (s *Stream) takePulse(env *feed.Envelope, released []*feed.Envelope) {

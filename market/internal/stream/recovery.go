@@ -62,9 +62,13 @@ func (s *Stream) trackBehind(m *Market) {
 
 // track notes what a market that has been compared needs a snapshot for.
 func (s *Stream) track(m *Market, w *Working, now int64) {
-	s.trackBehind(m)
+	if s.Recovering || len(s.behind) > 0 {
+		s.trackBehind(m)
+	}
 	setMember(&s.faulty, m, w.Faulty(), struct{}{})
-	s.crossed.note(m, w.Crossed(), now)
+	if w.Crossed() || len(s.crossed.since) > 0 {
+		s.crossed.note(m, w.Crossed(), now)
+	}
 }
 
 // setMember adds or removes a key. One that is already there keeps its value.

@@ -145,6 +145,7 @@ func (set *Feeds) Restore(kind, name string, value []byte) error {
 			return err
 		}
 		set.byName[name] = f
+		set.latest = nil
 		return set.equip(f)
 	}
 	feedName, rest, _ := strings.Cut(name, "/")

@@ -129,9 +129,13 @@ func (t *Table) SetDepth(depth int) {
 	}
 }
 
-// Compare works out what has changed in the markets that the step has touched so far.
-func (t *Table) Compare() {
+// Compare works out what has changed in the markets that the step has touched so far, and reports
+// whether any of them may need other IDs.
+func (t *Table) Compare() (redescribed bool) {
 	for _, m := range t.Touched {
 		m.compare()
+		w := m.working
+		redescribed = redescribed || w.NeedsIDs || w.Change.Whole || w.Change.Recounted || w.Change.Listed
 	}
+	return redescribed
 }
