@@ -26,6 +26,8 @@ type message struct {
 
 	markets  []wireMarket
 	outcomes []wireOutcome
+	// sorted is the memory of outcomesOf.
+	sorted []*wireOutcome
 }
 
 type wireMarket struct {
@@ -45,13 +47,16 @@ func (m *message) recovered() bool { return m.requestID != 0 }
 
 func (m *message) isSubscribed() bool { return string(m.subscribed) == "1" }
 
-// outcomesOf sorts them, since the feed's order means nothing and ours must be steady.
-func (m *message) outcomesOf(w *wireMarket) []wireOutcome {
-	outcomes := m.outcomes[w.first:w.end]
-	slices.SortStableFunc(outcomes, func(a, b wireOutcome) int {
+// outcomesOf sorts them, since the feed's order means nothing and ours must be steady. The list is valid until the next call.
+func (m *message) outcomesOf(w *wireMarket) []*wireOutcome {
+	m.sorted = m.sorted[:0]
+	for i := w.first; i < w.end; i++ {
+		m.sorted = append(m.sorted, &m.outcomes[i])
+	}
+	slices.SortStableFunc(m.sorted, func(a, b *wireOutcome) int {
 		return cmp.Or(cmp.Compare(len(a.id), len(b.id)), bytes.Compare(a.id, b.id))
 	})
-	return outcomes
+	return m.sorted
 }
 
 // parser reads messages into memory that it reuses.
@@ -62,7 +67,7 @@ type parser struct {
 
 // parseRoot reads no more than a message's first tag.
 func (p *parser) parseRoot(data []byte) error {
-	p.message = message{markets: p.markets[:0], outcomes: p.outcomes[:0]}
+	p.message = message{markets: p.markets[:0], outcomes: p.outcomes[:0], sorted: p.sorted}
 	p.scanner.Reset(data)
 	if !p.scanner.Next() {
 		return p.scanner.Err()

@@ -193,10 +193,9 @@ func (d *decoder) handoverDeadline() feed.Optional[feed.Deadline] {
 }
 
 // price lists a market's outcomes, and reports whether any is new.
-func (d *decoder) price(c *feed.MarketChange, k *market, outcomes []wireOutcome) (grew bool) {
+func (d *decoder) price(c *feed.MarketChange, k *market, outcomes []*wireOutcome) (grew bool) {
 	r := d.records.Get(k.id)
-	for i := range outcomes {
-		o := &outcomes[i]
+	for _, o := range outcomes {
 		added, usable := d.learn(k, r, o.id)
 		grew = grew || added
 		if !usable {

@@ -76,7 +76,7 @@ func (d *decoder) settle(m *message, w *wireMarket, k *market, r *record) (appli
 			problem = fmt.Sprintf("the outcome %.40q has no usable ID, or is past the limit of %d", o.id, maxOutcomes)
 			continue
 		}
-		x, err := readResult(&o)
+		x, err := readResult(o)
 		if err != nil {
 			problem = fmt.Sprintf("outcome %q: %v", o.id, err)
 		}
