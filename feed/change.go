@@ -39,7 +39,7 @@ type MarketChange struct {
 	TotalMatched Optional[odds.Amount]
 	// Deadline replaces the market's.
 	Deadline Optional[Deadline]
-	// Details is nil if there are none.
+	// Details is nil if there are none. Like the rest, it is valid until the decoder's next call.
 	Details    *MarketDetails
 	Selections []SelectionChange
 }

@@ -72,3 +72,14 @@ func TestUnknownStatusIsSuspended(t *testing.T) {
 		t.Errorf("the selection is %v, %v", selection, err)
 	}
 }
+
+func TestACloneKeepsItsDetailsWhenTheDecoderUsesThemAgain(t *testing.T) {
+	var e feed.Envelope
+	details := feed.MarketDetails{Name: feed.Some("Winner")}
+	e.AddMarket().Details = &details
+	clone := e.Clone()
+	details.Name = feed.Some("Total")
+	if got := clone.Markets[0].Details.Name.Value; got != "Winner" {
+		t.Errorf("the clone's market is named %q", got)
+	}
+}

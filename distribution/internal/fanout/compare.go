@@ -66,10 +66,11 @@ func (c *comparisons) signal() {
 type pass struct {
 	*Hub
 	// beat is as of its start, and says which feeds it takes to be in date.
-	beat    *beat
-	boards  []*board
-	changed []string
-	parked  map[*Conn]*beat
+	beat   *beat
+	boards []*board
+	// pressing are the markets that it starts with, and changed the others.
+	pressing, changed []string
+	parked            map[*Conn]*beat
 	// scanner is the watcher whose scan moves on, or nil.
 	scanner *watcher
 	// credit is how many more comparisons it has made in turn than out of turn.
@@ -78,12 +79,14 @@ type pass struct {
 
 // Compare brings the boards up to date, and takes the oldest scan a step further.
 func (h *Hub) Compare() {
-	p := h.beginPass()
-	if p == nil {
-		return
+	if p := h.beginPass(); p != nil {
+		p.run()
 	}
+}
+
+func (p *pass) run() {
 	turned := p.turnedFeeds()
-	p.updatePressing()
+	p.updateOutOfTurn(p.pressing)
 	for _, b := range p.boards {
 		ids := slices.Concat(p.changed, b.outdated(p.beat.made.UnixMilli(), turned))
 		slices.Sort(ids)
@@ -107,9 +110,7 @@ func (h *Hub) beginPass() *pass {
 	}
 	all := &h.comparisons
 	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards()}
-	for _, m := range all.pressing {
-		delete(all.changed, m.market) // The pass starts with those.
-	}
+	p.pressing = all.takePressing()
 	p.changed = slices.AppendSeq(make([]string, 0, len(all.changed)), maps.Keys(all.changed))
 	p.beat.compared = true // It is sent to nobody before the pass has ended.
 	if len(p.changed) > keptChanged {
@@ -147,18 +148,19 @@ func (p *pass) turnedFeeds() (turned []string) {
 	return turned
 }
 
-// updatePressing compares the markets that must not wait, also those that have changed since the pass began.
+// updatePressing compares the markets that have become pressing since the pass began.
 // They get about half of its time at most, because heartbeats wait for its end.
 func (p *pass) updatePressing() {
 	if p.credit < -maxPressing {
 		return
 	}
 	p.mu.Lock()
-	ids := p.comparisons.pressing.take()
-	for _, id := range ids {
-		delete(p.comparisons.changed, id)
-	}
+	ids := p.comparisons.takePressing()
 	p.unlock()
+	p.updateOutOfTurn(ids)
+}
+
+func (p *pass) updateOutOfTurn(ids []string) {
 	p.credit -= len(ids) * len(p.boards)
 	for batch := range slices.Chunk(ids, compareBatch) {
 		for _, b := range p.boards {

@@ -41,12 +41,14 @@ func (p *pressingMoves) add(id string, size float64) {
 	*p = slices.Insert(moves, place, move{id, size})
 }
 
-// take removes the markets, and returns their IDs.
-func (p *pressingMoves) take() (ids []string) {
-	for _, m := range *p {
+// takePressing hands the pressing markets over to a pass. Until then they are among the changed ones
+// too, so one that a larger move pushes out is not forgotten.
+func (c *comparisons) takePressing() (ids []string) {
+	for _, m := range c.pressing {
 		ids = append(ids, m.market)
+		delete(c.changed, m.market)
 	}
-	*p = (*p)[:0]
+	c.pressing = c.pressing[:0]
 	return ids
 }
 

@@ -78,6 +78,27 @@ func TestTheLargestMovesAreComparedFirstAndEveryChangeOnce(t *testing.T) {
 	}
 }
 
+func TestLargerMovesAtTheStartOfAPassPushOutNoComparison(t *testing.T) {
+	const games = 2 * maxPressing
+	r := newComparingRig(t, games)
+	move := func(first int, hundredths uint64) {
+		r.writer.Next()
+		for i := range maxPressing {
+			r.price(first+i, hundredths)
+		}
+		r.publish()
+	}
+	move(0, 215)
+	p := r.hub.beginPass()
+	move(maxPressing, 300)
+	p.run()
+	r.hub.Compare()
+
+	if distinct := slices.Compact(slices.Sorted(slices.Values(r.compared))); len(distinct) != games {
+		t.Errorf("%d of %d changed markets were compared", len(distinct), games)
+	}
+}
+
 func TestLargeMovesThatNeverStopDoNotHoldUpAPass(t *testing.T) {
 	const small, restless = 200, maxPressing
 	r := newComparingRig(t, small+restless)

@@ -142,11 +142,12 @@ func (l *Lines) firstBreak(text []byte) int {
 	if l.sawLF {
 		return bytes.IndexByte(text, '\n')
 	}
-	line, _, _ := bytes.Cut(text, []byte("\r"))
-	if i := bytes.IndexByte(line, '\n'); i >= 0 || len(line) == len(text) {
-		return i
+	beforeCR, _, hasCR := bytes.Cut(text, []byte("\r"))
+	lf := bytes.IndexByte(beforeCR, '\n')
+	if lf < 0 && hasCR {
+		return len(beforeCR)
 	}
-	return len(line)
+	return lf
 }
 
 // read adds to the buffer, which grows for a long line, and for a long file so

@@ -20,7 +20,10 @@ func (ev *Events) Match() {
 	for i := 0; i < len(table.Touched); i++ {
 		m := table.Touched[i]
 		w := m.Load()
-		w.NeedsIDs = w.NeedsIDs || w.Change.Whole || w.Change.Recounted || w.Change.Listed && ev.sharesFeed(m)
+		if !w.MayNeedIDs() {
+			continue
+		}
+		w.NeedsIDs = w.NeedsIDs || w.Change.Whole || w.Change.Recounted || ev.sharesFeed(m)
 		if w.NeedsIDs && ev.matcher != nil {
 			ev.observe(m)
 		}

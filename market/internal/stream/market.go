@@ -44,6 +44,12 @@ type Working struct {
 	moved, recovered bool
 }
 
+// MayNeedIDs reports whether the step's change can bear on the market's event or canonical market.
+// While matching is off and nothing is held, a step with no such change does not look for either.
+func (w *Working) MayNeedIDs() bool {
+	return w.NeedsIDs || w.Change.Whole || w.Change.Recounted || w.Change.Listed
+}
+
 // Load returns the market unpacked. It stays so until a later step.
 func (m *Market) Load() *Working {
 	w := m.working

@@ -134,8 +134,7 @@ func (t *Table) SetDepth(depth int) {
 func (t *Table) Compare() (redescribed bool) {
 	for _, m := range t.Touched {
 		m.compare()
-		w := m.working
-		redescribed = redescribed || w.NeedsIDs || w.Change.Whole || w.Change.Recounted || w.Change.Listed
+		redescribed = redescribed || m.working.MayNeedIDs()
 	}
 	return redescribed
 }
