@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -147,40 +146,18 @@ func (p *page) waitText(selector, text string) {
 	p.wait(fmt.Sprintf("$$(%q).some((e) => e.textContent.includes(%q))", selector, text))
 }
 
-// click waits until an element is there and uncovered, and clicks its middle with the mouse.
-func (p *page) click(selector string) {
-	p.t.Helper()
-	at := p.middleOf(selector)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
-}
-
-// pressWhile holds the mouse down on an element, above its text, while something else happens.
-func (p *page) pressWhile(selector string, meanwhile func()) {
-	p.t.Helper()
-	at := p.middleOf(selector)
-	at[1] -= 12
-	p.do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
-	meanwhile()
-	p.do(chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
-}
-
-func (p *page) middleOf(selector string) [2]float64 {
-	p.t.Helper()
-	p.wait(`((e) => {
-		if (!e) return false;
-		e.scrollIntoView({block: "nearest", inline: "end"});
-		const box = e.getBoundingClientRect();
-		window.clickAt = [box.x + box.width / 2, box.y + box.height / 2];
-		return e.contains(document.elementFromPoint(...clickAt));
-	})($(` + strconv.Quote(selector) + `))`)
-	return eval[[2]float64](p, "clickAt")
-}
-
 // press types text, or the keys of chromedp's package kb.
 func (p *page) press(keys string) { p.t.Helper(); p.do(chromedp.KeyEvent(keys)) }
 
-func (p *page) desktop() { p.t.Helper(); p.do(chromedp.EmulateViewport(1440, 900)) }
-func (p *page) phone()   { p.t.Helper(); p.do(chromedp.EmulateViewport(360, 760)) }
+func (p *page) desktop() { p.t.Helper(); p.resize(1440, 900) }
+func (p *page) phone()   { p.t.Helper(); p.resize(360, 760) }
+
+// resize returns once the page is laid out anew. Its scripts learn of a new size only at the next frame.
+func (p *page) resize(width, height int64) {
+	p.t.Helper()
+	p.do(chromedp.EmulateViewport(width, height))
+	p.settle()
+}
 
 // prefer sets one of the system's preferences, and clears the others.
 func (p *page) prefer(feature, value string) {
