@@ -103,6 +103,7 @@ func assemble(cfg Config) (*Gateway, error) {
 	g.view = view.New(view.Config{Shards: cfg.Shards, Discover: cfg.Discover, Now: cfg.Now})
 	g.hub = fanout.New(g.view, cfg.Limits)
 	g.hub.Sleep = time.Sleep
+	g.hub.Yield = yieldCore
 	g.comparing = g.hub.CompareWith(newStreamComparer)
 	g.searching = semaphore.NewWeighted(int64(max(runtime.GOMAXPROCS(0)/2, 1)))
 	g.throttle = httpx.NewThrottle(httpx.ThrottleConfig{

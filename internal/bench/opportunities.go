@@ -20,6 +20,15 @@ const (
 	arbitrageView              = `"view":"opportunities","kind":"arbitrage"`
 )
 
+// probeMoves take turns to open an arbitrage against a price of 1.9. Prices are in thousandths.
+// A gateway compares large moves first, so a small one shows the wait behind other updates.
+var probeMoves = [...]struct {
+	name     string
+	from, to int
+}{{"large move", 1900, 2200}, {"small move", 2100, 2120}}
+
+func thousandths(price int) string { return fmt.Sprintf("%d.%03d", price/1000, price%1000) }
+
 // opportunities measures how long after the quote that causes it a client has an arbitrage, and how
 // many markets are compared for each update.
 func opportunities(r *rig) error {
@@ -37,8 +46,11 @@ func opportunities(r *rig) error {
 		if err != nil {
 			return err
 		}
-		r.report.add(work, "p50", lags[len(lags)/2])
-		r.report.judge(work, "p99", lags[len(lags)*99/100], atMost(2))
+		for i, move := range probeMoves {
+			sorted := slices.Sorted(slices.Values(lags[i]))
+			r.report.add(work, move.name+", p50", sorted[len(sorted)/2])
+			r.report.judge(work, move.name+", p99", sorted[len(sorted)*99/100], atMost(2))
+		}
 		r.report.judge(work, "comparisons an update", comparisons, atMost(1))
 	}
 	return nil
@@ -76,9 +88,14 @@ func (b *bookmakers) list(r *rig) error {
 	for game := 0; game < b.games && err == nil; game++ {
 		var markets []string
 		for book := range comparedBooks {
+			price := 1900
+			if book == 0 && game < 2*b.probes {
+				price = probeMoves[game%len(probeMoves)].from
+			}
 			markets = append(markets, fmt.Sprintf(`{"id":"%d-%d","bookmaker":"b%[2]d","market_type":"moneyline",`+
 				`"event":{"id":"e%[1]d","sport":"tennis","home":%[3]q,"away":%[4]q,"start":4102444800000},`+
-				`"selections":[{"id":"home","price":"1.9"},{"id":"away","price":"1.9"}]}`, game, book, teamName(2*game), teamName(2*game+1)))
+				`"selections":[{"id":"home","price":%[5]q},{"id":"away","price":"1.9"}]}`,
+				game, book, teamName(2*game), teamName(2*game+1), thousandths(price)))
 		}
 		err = b.sendWith(func() { b.add(strings.Join(markets, ",")) })
 	}
@@ -96,8 +113,8 @@ func (b *bookmakers) quote(r *rig, game int) ([]byte, error) {
 	return call(r, http.MethodGet, b.url("http", b.address, fmt.Sprintf("/v1/markets/f:%d-0", game)), nil)
 }
 
-// measure returns the lags in milliseconds, in order. It probes the games from the first on.
-func (b *bookmakers) measure(r *rig, first, subscribers int) (lags []float64, comparisons float64, err error) {
+// measure returns the lags in milliseconds for each of the probeMoves. It probes the games from the first on.
+func (b *bookmakers) measure(r *rig, first, subscribers int) (lags [][]float64, comparisons float64, err error) {
 	var probed []string
 	for i := range b.probes {
 		probed = append(probed, fmt.Sprintf(`"f:%d-0"`, first+i))
@@ -132,10 +149,11 @@ func (b *bookmakers) measure(r *rig, first, subscribers int) (lags []float64, co
 	if quoted == nil || found == nil {
 		return nil, 0, errors.New("a probe's quote or arbitrage never came, as when other work on the machine makes the feed stale")
 	}
+	lags = make([][]float64, len(probeMoves))
 	for i := range quoted {
-		lags = append(lags, millis(found[i].Sub(quoted[i])))
+		move := (first + i) % len(probeMoves)
+		lags[move] = append(lags[move], millis(found[i].Sub(quoted[i])))
 	}
-	slices.Sort(lags)
 	return lags, (after - before) / float64(b.probes*probeEveryMS*updatesPerMS), nil
 }
 
@@ -159,7 +177,7 @@ func (b *bookmakers) comparisons(r *rig) (float64, error) {
 	return strconv.ParseFloat(string(found[1]), 64)
 }
 
-// update moves prices between 1.85 and 1.95 in the games that have no probe, and to 2.2 in those that do.
+// update moves prices between 1.85 and 1.95 in the games that have no probe, and makes the probes' moves in the others.
 func (b *bookmakers) update(firstProbe int) (err error) {
 	random := rand.New(rand.NewPCG(1, uint64(firstProbe))) //nolint:gosec // It is no secret.
 	began := time.Now()
@@ -169,9 +187,11 @@ func (b *bookmakers) update(firstProbe int) (err error) {
 			for i := range updatesPerMS {
 				game, book, price := 2*b.probes+random.IntN(b.games-2*b.probes), random.IntN(comparedBooks), 1850+random.IntN(100)
 				if probe := ms / probeEveryMS; ms%probeEveryMS == 0 && i == probe%updatesPerMS {
-					game, book, price = firstProbe+probe, 0, 2200
+					game = firstProbe + probe
+					book = 0
+					price = probeMoves[game%len(probeMoves)].to
 				}
-				b.add(fmt.Sprintf(`{"id":"%d-%d","selections":[{"id":"home","price":"%d.%03d"}]}`, game, book, price/1000, price%1000))
+				b.add(fmt.Sprintf(`{"id":"%d-%d","selections":[{"id":"home","price":%q}]}`, game, book, thousandths(price)))
 			}
 		})
 	}

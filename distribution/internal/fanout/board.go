@@ -22,18 +22,11 @@ type board struct {
 	key     string
 	compare Comparer
 	scope   *protocol.Scope
-	// groups has the watchers with one filter together. The worker reads it outside the lock, so it is only appended to or replaced.
-	groups []*watchGroup
+	groups  watchGroups
 	// entries has the markets that some watcher wanted when they last changed. Only the worker changes it.
 	entries map[string]*entry
 	// staleAt is no later than that of any entry, or 0 if none has one.
 	staleAt int64
-}
-
-type watchGroup struct {
-	protocol.Matcher
-	hash     uint64
-	watchers []*watcher
 }
 
 // entry is a board's findings in one market. It never changes.
@@ -61,23 +54,22 @@ func boardKey(settings *protocol.Settings, v market.View, scope *protocol.Scope)
 	return fmt.Sprintf("%#v %#v %#v", *settings, v, scope)
 }
 
-func (b *board) wants(traits *record.Traits) bool {
-	return slices.ContainsFunc(b.groups, func(g *watchGroup) bool { return g.Matches(traits) })
-}
-
 // put replaces a market's entry, or with nil removes it, and tells the watchers for whom that changes something.
 func (b *board) put(id string, next *entry) {
 	held := b.entries[id]
-	if next != nil && b.wants(&next.traits) {
+	if next != nil && b.groups.want(&next.traits) {
 		b.entries[id] = next
 		b.expectStaleAt(next.staleAt)
 	} else {
 		delete(b.entries, id)
 	}
-	if held.isEmpty() && next.isEmpty() {
-		return
+	shown := make([]*record.Traits, 0, 2)
+	for _, e := range [...]*entry{held, next} {
+		if !e.isEmpty() {
+			shown = append(shown, &e.traits)
+		}
 	}
-	for _, g := range b.groups {
+	for g := range b.groups.matching(shown...) {
 		if slices.EqualFunc(held.findingsFor(&g.Matcher), next.findingsFor(&g.Matcher), sameFinding) {
 			continue
 		}
@@ -110,25 +102,6 @@ func (b *board) outdated(nowMS int64, turned []string) (ids []string) {
 		}
 	}
 	return ids
-}
-
-func (b *board) join(w *watcher, filter protocol.Matcher) {
-	hash := filter.Hash(market.View{})
-	i := slices.IndexFunc(b.groups, func(g *watchGroup) bool { return g.hash == hash })
-	if i < 0 {
-		i = len(b.groups)
-		b.groups = append(b.groups, &watchGroup{Matcher: filter, hash: hash})
-	}
-	w.board = b
-	w.group = b.groups[i]
-	w.group.watchers = append(w.group.watchers, w)
-}
-
-func (b *board) leave(w *watcher) {
-	w.group.watchers = without(w.group.watchers, w)
-	if len(w.group.watchers) == 0 {
-		b.groups = without(slices.Clone(b.groups), w.group)
-	}
 }
 
 func (c *comparisons) sortedBoards() []*board {

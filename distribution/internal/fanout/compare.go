@@ -41,6 +41,7 @@ type comparisons struct {
 
 	// Only the worker touches the rest. live has the feeds that were in date at its last pass.
 	live   map[string]bool
+	traits []record.Traits
 	rivals view.Rivals
 	draft  entry
 }
@@ -164,19 +165,20 @@ func (p *pass) updateOutOfTurn(ids []string) {
 	p.credit -= len(ids) * len(p.boards)
 	for batch := range slices.Chunk(ids, compareBatch) {
 		for _, b := range p.boards {
-			p.update(b, batch)
+			if woke := p.update(b, batch); woke && p.Yield != nil {
+				p.Yield()
+			}
 		}
 	}
 }
 
-// update compares some markets again, as far as anybody wants them.
-func (p *pass) update(b *board, ids []string) {
-	p.mu.Lock()
-	groups := b.groups
-	p.unlock()
+// update compares some markets again, as far as anybody wants them. It reports whether it woke a connection's writer.
+func (p *pass) update(b *board, ids []string) (woke bool) {
 	entries := make([]*entry, len(ids))
-	for i := 0; i < len(ids) && len(groups) > 0; i++ {
-		entries[i] = p.newEntry(b, ids[i], groups)
+	for i, wanted := range p.wanted(b, ids) {
+		if wanted {
+			entries[i] = p.newEntry(b, ids[i])
+		}
 	}
 	p.mu.Lock()
 	for i, id := range ids {
@@ -185,24 +187,38 @@ func (p *pass) update(b *board, ids []string) {
 			p.stats.Compared++
 		}
 	}
-	woke := len(p.woken) > 0
+	woke = len(p.woken) > 0
 	p.unlock()
 	if woke {
 		runtime.Gosched() // Otherwise those writers could wait for the rest of the pass.
 	}
+	return woke
 }
 
-// newEntry returns nil for a market that has gone, or that none of the groups wants.
-func (p *pass) newEntry(b *board, id string, groups []*watchGroup) *entry {
+// wanted says for each market whether a watcher's filter picks it. It reads none of their sources.
+func (p *pass) wanted(b *board, ids []string) []bool {
+	traits := p.comparisons.traits[:0]
+	for _, id := range ids {
+		traits = append(traits, p.view.CanonicalTraits(id))
+	}
+	p.comparisons.traits = traits
+	wanted := make([]bool, len(ids))
+	p.mu.Lock()
+	defer p.unlock()
+	for i := range traits {
+		wanted[i] = b.groups.want(&traits[i])
+	}
+	return wanted
+}
+
+// newEntry returns nil for a market that has gone, or is outside the board's scope.
+func (p *pass) newEntry(b *board, id string) *entry {
 	rivals := &p.comparisons.rivals
 	if !rivals.Read(p.view, id, b.scope) {
 		return nil
 	}
 	e := &p.comparisons.draft
 	*e = entry{traits: record.TraitsOf(rivals.Canonical), feeds: e.feeds[:0], madeMS: p.beat.made.UnixMilli()}
-	if !slices.ContainsFunc(groups, func(g *watchGroup) bool { return g.Matches(&e.traits) }) {
-		return nil
-	}
 	rivals.Canonical.ExpiresAt = p.beat.expiry(rivals.Canonical.Feed)
 	for _, q := range rivals.Sources {
 		q.ExpiresAt = p.beat.expiry(q.Feed)

@@ -36,6 +36,8 @@ type Stats struct {
 type Hub struct {
 	// Sleep, if set before the first round of heartbeats, spreads each round over time.
 	Sleep func(time.Duration)
+	// Yield, if set before the first comparison, is called once pressing comparisons have been handed to writers.
+	Yield func()
 
 	view   *view.View
 	limits protocol.Limits

@@ -37,10 +37,10 @@ func (c *Conn) watch(request *protocol.Request, filter protocol.Matcher) {
 	c.endSubscription(request.ID)
 	if all.boards[key] == nil {
 		compare := all.newComparer(request.Settings, c.encoder.View)
-		all.boards[key] = &board{key: key, compare: compare, scope: c.scope, entries: map[string]*entry{}}
+		all.boards[key] = &board{key: key, compare: compare, scope: c.scope, groups: newWatchGroups(), entries: map[string]*entry{}}
 	}
-	w := &watcher{conn: c, id: request.ID, stage: scanning, owed: map[string]*entry{}}
-	all.boards[key].join(w, filter)
+	w := &watcher{conn: c, id: request.ID, stage: scanning, board: all.boards[key], owed: map[string]*entry{}}
+	w.board.groups.join(w, filter)
 	c.watchers = append(c.watchers, w)
 	all.scanning = append(all.scanning, w)
 	all.signal()
@@ -70,8 +70,8 @@ func (w *watcher) end() {
 	w.owed = nil
 	w.conn.watchers = without(w.conn.watchers, w)
 	all.scanning = without(all.scanning, w)
-	w.board.leave(w)
-	if len(w.board.groups) == 0 {
+	w.board.groups.leave(w)
+	if w.board.groups.isEmpty() {
 		delete(all.boards, w.board.key)
 	}
 }

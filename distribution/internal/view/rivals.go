@@ -64,6 +64,18 @@ func (r *Rivals) copyMarkets(s *Shard, id string) (expires map[string]int64) {
 	}
 }
 
+// CanonicalTraits returns those of a canonical market, or the zero Traits if it has gone.
+func (v *View) CanonicalTraits(id string) record.Traits {
+	var m replica.Market
+	if s := v.Named(market.ShardOf(id)); s != nil {
+		s.read(func(from *replica.Replica, _ *Status) { m = from.Market(id) })
+	}
+	if m.IsZero() {
+		return record.Traits{}
+	}
+	return m.Traits()
+}
+
 // Canonicals answers a query among the canonical markets alone, with their IDs. It looks at no more
 // than visits of them, and returns the ID after which to go on, or "" at the end.
 func (v *View) Canonicals(q Query, visits int) (ids []string, next string) {
