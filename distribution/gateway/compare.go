@@ -35,7 +35,7 @@ type opportunityList struct {
 }
 
 func newStreamComparer(settings protocol.Settings, v market.View) fanout.Comparer {
-	return compare.New(settings, v).Findings
+	return compare.New(settings, v).Report
 }
 
 // compareForStreams returns when ctx is done.

@@ -48,6 +48,8 @@ type Analysis struct {
 	basis []*source
 	// soleReference is set if that is one bookmaker or exchange that the settings name.
 	soleReference bool
+	// slack is the implied probability by which Opportunities missed one most narrowly, or 0 if it found any.
+	slack float64
 }
 
 // Analyze judges the sources of a canonical market at a time on the gateway's clock.

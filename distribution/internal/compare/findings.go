@@ -15,12 +15,14 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
-// Findings returns a market's messages in the settings' view, in order of ID, and when a price in
-// it becomes too old. It takes the findings that it gave for the market before.
-func (c *Comparer) Findings(canonical *market.Quote, quotes []*market.Quote, now time.Time, before []protocol.Finding) ([]protocol.Finding, int64) {
+// comparisonSlack is that of a comparison, which every move changes. A larger move can use up a bookmaker's margin.
+const comparisonSlack = 0.02
+
+// Report gives a market's messages in the settings' view. It takes the findings that it gave for the market before.
+func (c *Comparer) Report(canonical *market.Quote, quotes []*market.Quote, now time.Time, before []protocol.Finding) protocol.Report {
 	a := c.Analyze(canonical, quotes, now)
 	if c.settings.View == protocol.ViewCompare {
-		return []protocol.Finding{a.comparison()}, a.StaleAt()
+		return protocol.Report{Findings: []protocol.Finding{a.comparison()}, StaleAt: a.StaleAt(), Slack: comparisonSlack}
 	}
 	var findings []protocol.Finding
 	for _, o := range a.Opportunities() {
@@ -30,7 +32,7 @@ func (c *Comparer) Findings(canonical *market.Quote, quotes []*market.Quote, now
 		}
 		findings = append(findings, findingOf(&o))
 	}
-	return findings, a.StaleAt()
+	return protocol.Report{Findings: findings, StaleAt: a.StaleAt(), Slack: a.slack}
 }
 
 func (a *Analysis) comparison() protocol.Finding {

@@ -36,6 +36,7 @@ func (l *leg) cost() *big.Rat {
 
 // Opportunities returns those that the settings ask for, in order of ID.
 func (a *Analysis) Opportunities() (found []client.Opportunity) {
+	a.slack = outlierDistance // A longer move can change which sources count.
 	if a.settings.Kind != protocol.Value {
 		found = a.arbitrages()
 	}
@@ -44,6 +45,11 @@ func (a *Analysis) Opportunities() (found []client.Opportunity) {
 	}
 	slices.SortFunc(found, func(x, y client.Opportunity) int { return strings.Compare(x.ID, y.ID) })
 	return found
+}
+
+// noteSlack takes what a bet costs in implied probability, and what it is worth. It must gain the least edge too.
+func (a *Analysis) noteSlack(cost, worth float64) {
+	a.slack = min(a.slack, max(cost-worth/(1+a.minEdge), 0))
 }
 
 // mayTake reports whether a source can be a leg.
@@ -85,8 +91,11 @@ func (a *Analysis) arbitrages() (found []client.Opportunity) {
 		backs = append(backs, back)
 		cost += 1 / back.value
 	}
-	if complete && len(backs) > 1 && cost < 1+roundingError && a.listsEveryOutcome() {
-		found = a.appendArbitrage(found, "arbitrage", backs)
+	if complete && len(backs) > 1 && a.listsEveryOutcome() {
+		a.noteSlack(cost, 1)
+		if cost < 1+roundingError {
+			found = a.appendArbitrage(found, "arbitrage", backs)
+		}
 	}
 	// Where a lay is the venue's back of the other outcome, it would be the same bet again.
 	mirrored := len(found) == 1 && len(backs) == 2
@@ -111,7 +120,11 @@ func (a *Analysis) listsEveryOutcome() bool {
 // backAndLay returns a back price with another venue's lay price that may be below it, or nil.
 func (a *Analysis) backAndLay(back *leg) []leg {
 	lay := a.best(back.selection, market.Lay, back.source)
-	if lay.source == nil || lay.value > back.value {
+	if lay.source == nil {
+		return nil
+	}
+	a.noteSlack(1/back.value+1-1/lay.value, 1)
+	if lay.value > back.value {
 		return nil
 	}
 	return []leg{*back, lay}
@@ -152,8 +165,14 @@ func (a *Analysis) appendValues(found []client.Opportunity) []client.Opportunity
 			continue
 		}
 		for i, o := range s.offers {
+			if !o.hasBack() {
+				continue
+			}
+			implied := probabilityOf(o.Back[0].Price)
+			chance := a.fairChance(i, s)
+			a.noteSlack(implied, chance)
 			// Fees and depth only lower a price.
-			if chance := a.fairChance(i, s); o.hasBack() && chance > probabilityOf(o.Back[0].Price) {
+			if chance > implied {
 				found = a.appendValue(found, leg{a.fill(o, market.Back), s, i, market.Back}, chance)
 			}
 		}

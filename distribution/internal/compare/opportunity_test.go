@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"math"
 	"net/url"
 	"strings"
 	"testing"
@@ -150,6 +151,32 @@ func TestOpportunities(t *testing.T) {
 	} {
 		if got := found(c.query, c.market, c.sources); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
+		}
+	}
+}
+
+func TestSlackIsHowFarAPriceIsFromAnOpportunity(t *testing.T) {
+	for _, c := range []struct {
+		name, query string
+		sources     []string
+		want        float64
+	}{
+		{"two backs", "kind=arbitrage", []string{"a:1|home=2 away=1.8", "b:1|home=1.8 away=1.92"}, 1/1.92 - 0.5},
+		{"a least edge", "kind=arbitrage&min_edge=0.02", []string{"a:1|home=2 away=1.8", "b:1|home=1.8 away=2"}, 1 - 1/1.02},
+		{"a back and a lay", "kind=arbitrage", []string{"a:1|home=2 away=1.7", "b:1|home=1.9/2.02 away=1.7"}, 0.5 - 1/2.02},
+		{"an arbitrage", "kind=arbitrage", []string{"a:1|home=2.1 away=1.8", "b:1|home=1.8 away=2"}, 0},
+		{"value", "kind=value&reference=a", []string{"a:1|home=1.9 away=1.9", "b:1|home=1.96 away=1.8"}, 1/1.96 - 0.5},
+		{"a value bet", "kind=value&reference=a", []string{"a:1|home=1.9 away=1.9", "b:1|home=2.1 away=1.7"}, 0},
+		{"no prices", "", nil, outlierDistance},
+	} {
+		var quotes []*market.Quote
+		for _, text := range c.sources {
+			quotes = append(quotes, sourceOf(text))
+		}
+		settings := must(protocol.ParseSettings(must(url.ParseQuery(c.query)), protocol.ViewOpportunities))
+		report := New(settings, market.View{}).Report(quote("c:m:e:moneyline", "home= away="), quotes, time.UnixMilli(1000), nil)
+		if math.Abs(report.Slack-c.want) > 1e-9 || (len(report.Findings) > 0) != (c.want == 0) {
+			t.Errorf("%s: a slack of %v with %d opportunities, want %v", c.name, report.Slack, len(report.Findings), c.want)
 		}
 	}
 }

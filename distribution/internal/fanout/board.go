@@ -12,10 +12,8 @@ import (
 	"github.com/oddspine/oddspine/market/record"
 )
 
-// Comparer finds what a view has to say of a canonical market, given what it said before. If staleAt
-// is not 0, it would say something else from that time on, though no quote had changed.
-type Comparer func(canonical *market.Quote, sources []*market.Quote, now time.Time, before []protocol.Finding) (
-	findings []protocol.Finding, staleAt int64)
+// Comparer finds what a view has to say of a canonical market, given what it said before.
+type Comparer func(canonical *market.Quote, sources []*market.Quote, now time.Time, before []protocol.Finding) protocol.Report
 
 // board is the findings for one set of settings, format and scope. Its watchers share them.
 type board struct {
@@ -29,13 +27,15 @@ type board struct {
 	staleAt int64
 }
 
-// entry is a board's findings in one market. It never changes.
+// entry is a board's findings in one market. Only its slack changes.
 type entry struct {
 	traits   record.Traits
 	findings []protocol.Finding
 	// feeds are those of the market's sources.
 	feeds           []string
 	madeMS, staleAt int64
+	// slack is that of the market's latest Report. Only the worker touches it.
+	slack float64
 }
 
 func (e *entry) isEmpty() bool { return e == nil || len(e.findings) == 0 }

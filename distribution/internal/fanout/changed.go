@@ -18,8 +18,8 @@ func (c *comparisons) note(changes []replica.Change) {
 			c.noteSource(change.Before)
 			c.noteSource(change.After)
 		default:
-			if id := c.noteSource(change.After); id != "" {
-				c.pressing.add(id, moveOf(change.Delta(&c.sides)))
+			if id := c.noteSource(change.After); id != "" && len(c.moves) < maxMoves {
+				c.moves = append(c.moves, move{id, moveOf(change.Delta(&c.sides))})
 			}
 		}
 	}

@@ -30,10 +30,10 @@ const (
 type comparisons struct {
 	newComparer func(protocol.Settings, market.View) Comparer
 	boards      map[string]*board
-	// changed has the canonical markets to compare again. pressing are some of them, which do not wait their turn.
-	changed  map[string]struct{}
-	pressing pressingMoves
-	sides    replica.DeltaBuffer
+	// changed has the canonical markets to compare again, and moves what has happened to some of them.
+	changed map[string]struct{}
+	moves   []move
+	sides   replica.DeltaBuffer
 	// parked has the newest heartbeat of each connection that waits for a pass.
 	parked   map[*Conn]*beat
 	scanning []*watcher
@@ -41,6 +41,7 @@ type comparisons struct {
 
 	// Only the worker touches the rest. live has the feeds that were in date at its last pass.
 	live   map[string]bool
+	judged []move
 	traits []record.Traits
 	rivals view.Rivals
 	draft  entry
@@ -69,9 +70,7 @@ type pass struct {
 	// beat is as of its start, and says which feeds it takes to be in date.
 	beat   *beat
 	boards []*board
-	// pressing are the markets that it starts with, and changed the others.
-	pressing, changed []string
-	parked            map[*Conn]*beat
+	parked map[*Conn]*beat
 	// scanner is the watcher whose scan moves on, or nil.
 	scanner *watcher
 	// credit is how many more comparisons it has made in turn than out of turn.
@@ -86,10 +85,11 @@ func (h *Hub) Compare() {
 }
 
 func (p *pass) run() {
+	p.updatePressing()
+	changed := p.takeChanged()
 	turned := p.turnedFeeds()
-	p.updateOutOfTurn(p.pressing)
 	for _, b := range p.boards {
-		ids := slices.Concat(p.changed, b.outdated(p.beat.made.UnixMilli(), turned))
+		ids := slices.Concat(changed, b.outdated(p.beat.made.UnixMilli(), turned))
 		slices.Sort(ids)
 		for batch := range slices.Chunk(slices.Compact(ids), compareBatch) {
 			p.update(b, batch)
@@ -111,13 +111,7 @@ func (h *Hub) beginPass() *pass {
 	}
 	all := &h.comparisons
 	p := &pass{Hub: h, beat: h.newBeat(), boards: all.sortedBoards()}
-	p.pressing = all.takePressing()
-	p.changed = slices.AppendSeq(make([]string, 0, len(all.changed)), maps.Keys(all.changed))
 	p.beat.compared = true // It is sent to nobody before the pass has ended.
-	if len(p.changed) > keptChanged {
-		all.changed = map[string]struct{}{} // A map stays as slow to clear as it once was large.
-	}
-	clear(all.changed)
 	if len(all.parked) > 0 {
 		p.parked = all.parked
 		all.parked = map[*Conn]*beat{}
@@ -126,6 +120,19 @@ func (h *Hub) beginPass() *pass {
 		p.scanner = all.scanning[0]
 	}
 	return p
+}
+
+// takeChanged returns the markets that wait their turn.
+func (p *pass) takeChanged() []string {
+	p.mu.Lock()
+	defer p.unlock()
+	all := &p.comparisons
+	ids := slices.AppendSeq(make([]string, 0, len(all.changed)), maps.Keys(all.changed))
+	if len(ids) > keptChanged {
+		all.changed = map[string]struct{}{} // A map stays as slow to clear as it once was large.
+	}
+	clear(all.changed)
+	return ids
 }
 
 // turnedFeeds returns those that have expired or been renewed since the last pass.
@@ -149,19 +156,12 @@ func (p *pass) turnedFeeds() (turned []string) {
 	return turned
 }
 
-// updatePressing compares the markets that have become pressing since the pass began.
-// They get about half of its time at most, because heartbeats wait for its end.
+// updatePressing compares markets out of turn. They get about half of the pass's time at most, because heartbeats wait for its end.
 func (p *pass) updatePressing() {
 	if p.credit < -maxPressing {
 		return
 	}
-	p.mu.Lock()
-	ids := p.comparisons.takePressing()
-	p.unlock()
-	p.updateOutOfTurn(ids)
-}
-
-func (p *pass) updateOutOfTurn(ids []string) {
+	ids := p.takePressing()
 	p.credit -= len(ids) * len(p.boards)
 	for batch := range slices.Chunk(ids, compareBatch) {
 		for _, b := range p.boards {
@@ -231,9 +231,13 @@ func (p *pass) newEntry(b *board, id string) *entry {
 	if held != nil {
 		before = held.findings
 	}
-	e.findings, e.staleAt = b.compare(rivals.Canonical, rivals.Sources, p.beat.made, before)
+	report := b.compare(rivals.Canonical, rivals.Sources, p.beat.made, before)
+	e.findings = report.Findings
+	e.staleAt = report.StaleAt
+	e.slack = report.Slack
 	// Most changes leave a market with no opportunity, as it was.
 	if held != nil && held.isEmpty() && e.isEmpty() && held.staleAt == e.staleAt && held.traits == e.traits && slices.Equal(held.feeds, e.feeds) {
+		held.slack = e.slack
 		return held
 	}
 	made := *e

@@ -1,54 +1,65 @@
 package fanout
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/oddspine/oddspine/market"
 )
 
-// maxPressing bounds the markets that are compared ahead of the others, and pressingMove is how far a
-// price's implied probability must move for that. Such a move can use up a bookmaker's margin.
-const maxPressing, pressingMove = 32, 0.02
+// A move is pressing if it uses up its market's slack on some board, and so is likely to open, change or
+// end an opportunity. Such markets are compared ahead of the others, maxPressing at a time.
+// At most maxMoves wait to be judged. The markets of any more wait their turn.
+const maxPressing, maxMoves = 32, 4096
 
 // statusMove is the size of a change of status, which counts as more than any change of price.
 const statusMove = 1
 
-// pressingMoves has the canonical markets whose sources have moved furthest, with the largest move
-// first. Those are the likeliest to open or end an opportunity.
-type pressingMoves []move
-
+// move is how far the prices of a canonical market's source have gone, in implied probability.
 type move struct {
 	market string
 	size   float64
 }
 
-// add leaves out the smallest move if there are too many. That market then waits its turn.
-func (p *pressingMoves) add(id string, size float64) {
-	moves := *p
-	if size < pressingMove || len(moves) == maxPressing && size <= moves[maxPressing-1].size {
-		return
+// takePressing judges the moves since its last call, and takes the pressing markets from among the changed ones.
+func (p *pass) takePressing() []string {
+	all := &p.comparisons
+	p.mu.Lock()
+	all.moves, all.judged = all.judged[:0], all.moves
+	p.unlock()
+	ids := mostPressing(all.judged, p.boards)
+	if len(ids) == 0 {
+		return nil
 	}
-	if i := slices.IndexFunc(moves, func(m move) bool { return m.market == id }); i >= 0 {
-		size = max(size, moves[i].size)
-		moves = slices.Delete(moves, i, i+1)
+	p.mu.Lock()
+	defer p.unlock()
+	for _, id := range ids {
+		delete(all.changed, id)
 	}
-	moves = moves[:min(len(moves), maxPressing-1)]
-	place := len(moves)
-	for place > 0 && moves[place-1].size < size {
-		place--
-	}
-	*p = slices.Insert(moves, place, move{id, size})
+	return ids
 }
 
-// takePressing hands the pressing markets over to a pass. Until then they are among the changed ones
-// too, so one that a larger move pushes out is not forgotten.
-func (c *comparisons) takePressing() (ids []string) {
-	for _, m := range c.pressing {
-		ids = append(ids, m.market)
-		delete(c.changed, m.market)
+// mostPressing starts with the market that has gone furthest past its slack.
+func mostPressing(moves []move, boards []*board) (ids []string) {
+	var excesses []move
+	for _, m := range moves {
+		excess := 0.0
+		for _, b := range boards {
+			if e := b.entries[m.market]; e != nil {
+				excess = max(excess, m.size-e.slack)
+			}
+		}
+		if excess > 0 {
+			excesses = append(excesses, move{m.market, excess})
+		}
 	}
-	c.pressing = c.pressing[:0]
+	slices.SortStableFunc(excesses, func(a, b move) int { return cmp.Compare(b.size, a.size) })
+	for _, m := range excesses {
+		if len(ids) < maxPressing && !slices.Contains(ids, m.market) {
+			ids = append(ids, m.market)
+		}
+	}
 	return ids
 }
 

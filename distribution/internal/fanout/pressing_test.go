@@ -1,6 +1,7 @@
 package fanout
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -19,6 +20,8 @@ type comparingRig struct {
 	// compared has the canonical markets in the order of their comparisons, and during runs in each of those.
 	compared []string
 	during   func()
+	// slacks has those that are not 0.02.
+	slacks map[string]float64
 }
 
 func gameID(game int) string { return fmt.Sprintf("c:one:%03d", game) }
@@ -46,10 +49,10 @@ func newComparingRig(t *testing.T, games int) *comparingRig {
 	return r
 }
 
-func (r *comparingRig) compare(canonical *market.Quote, _ []*market.Quote, _ time.Time, _ []protocol.Finding) ([]protocol.Finding, int64) {
+func (r *comparingRig) compare(canonical *market.Quote, _ []*market.Quote, _ time.Time, _ []protocol.Finding) protocol.Report {
 	r.compared = append(r.compared, canonical.Market)
 	r.during()
-	return nil, 0
+	return protocol.Report{Slack: cmp.Or(r.slacks[canonical.Market], 0.02)}
 }
 
 func (r *comparingRig) price(game int, hundredths uint64) {
@@ -78,7 +81,7 @@ func TestTheLargestMovesAreComparedFirstAndEveryChangeOnce(t *testing.T) {
 	}
 }
 
-func TestLargerMovesAtTheStartOfAPassPushOutNoComparison(t *testing.T) {
+func TestMoreLargeMovesThanCanGoFirstAreAllCompared(t *testing.T) {
 	const games = 2 * maxPressing
 	r := newComparingRig(t, games)
 	move := func(first int, hundredths uint64) {
@@ -89,9 +92,7 @@ func TestLargerMovesAtTheStartOfAPassPushOutNoComparison(t *testing.T) {
 		r.publish()
 	}
 	move(0, 215)
-	p := r.hub.beginPass()
 	move(maxPressing, 300)
-	p.run()
 	r.hub.Compare()
 
 	if distinct := slices.Compact(slices.Sorted(slices.Values(r.compared))); len(distinct) != games {
@@ -118,5 +119,46 @@ func TestLargeMovesThatNeverStopDoNotHoldUpAPass(t *testing.T) {
 
 	if outOfTurn := len(r.compared) - small; outOfTurn < small/2 || outOfTurn > small+2*maxPressing {
 		t.Errorf("a pass over %d markets made %d comparisons out of turn, want about as many", small, outOfTurn)
+	}
+}
+
+func TestASmallMoveThatUsesUpItsMarketsSlackGoesFirst(t *testing.T) {
+	const games, near = 100, 70
+	r := newComparingRig(t, games)
+	r.slacks = map[string]float64{gameID(near): 0.001}
+	r.writer.Next()
+	r.price(near, 199)
+	r.publish()
+	r.hub.Compare()
+
+	r.compared = nil
+	r.writer.Next()
+	for game := range games {
+		r.price(game, 205)
+	}
+	r.price(near, 200)
+	r.publish()
+	r.hub.Compare()
+
+	if r.compared[0] != gameID(near) || len(r.compared) != games {
+		t.Errorf("the first of %d comparisons was of %s, want %s first of %d", len(r.compared), r.compared[0], gameID(near), games)
+	}
+}
+
+func TestMovesPastTheBoundStillWaitTheirTurn(t *testing.T) {
+	const games = maxMoves + 10
+	r := newComparingRig(t, games)
+	r.writer.Next()
+	for game := range games {
+		r.price(game, 300)
+	}
+	r.publish()
+	if waiting := len(r.hub.comparisons.moves); waiting != maxMoves {
+		t.Errorf("%d moves wait to be judged, want %d", waiting, maxMoves)
+	}
+	r.hub.Compare()
+
+	if len(r.compared) != games {
+		t.Errorf("%d changes gave %d comparisons", games, len(r.compared))
 	}
 }

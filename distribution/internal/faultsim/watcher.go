@@ -34,7 +34,7 @@ type watcher struct {
 // doubledComparer sees every price doubled, which makes each open market an arbitrage.
 func doubledComparer(settings protocol.Settings, v market.View) fanout.Comparer {
 	comparer := compare.New(settings, v)
-	return func(canonical *market.Quote, sources []*market.Quote, now time.Time, before []protocol.Finding) ([]protocol.Finding, int64) {
+	return func(canonical *market.Quote, sources []*market.Quote, now time.Time, before []protocol.Finding) protocol.Report {
 		for _, q := range sources {
 			for _, s := range q.Selections {
 				for i := range s.Back {
@@ -42,7 +42,7 @@ func doubledComparer(settings protocol.Settings, v market.View) fanout.Comparer 
 				}
 			}
 		}
-		return comparer.Findings(canonical, sources, now, before)
+		return comparer.Report(canonical, sources, now, before)
 	}
 }
 

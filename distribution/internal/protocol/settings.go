@@ -216,6 +216,17 @@ type Finding struct {
 	Message []byte
 }
 
+// Report is what such a view has to say of one canonical market.
+type Report struct {
+	// Findings are in order of ID.
+	Findings []Finding
+	// StaleAt, unless 0, is when the view would say something else though no quote had changed.
+	StaleAt int64
+	// Slack is about how far a price's implied probability can move before that is news. It only
+	// decides which markets are compared first.
+	Slack float64
+}
+
 // AppendFinding appends a finding's message, for one subscription.
 func AppendFinding(dst []byte, subscription string, f *Finding) []byte {
 	dst = append(dst, f.Message[:len(f.Message)-1]...)
