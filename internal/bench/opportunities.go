@@ -17,11 +17,13 @@ const (
 	comparedBooks = 10
 	// Each millisecond has updatesPerMS, and every probeEveryMS one of those opens an arbitrage.
 	updatesPerMS, probeEveryMS = 20, 10
-	arbitrageView              = `"view":"opportunities","kind":"arbitrage"`
+	// One in standingEvery of the games without a probe has an arbitrage throughout, whose changes compete with the probes.
+	standingEvery = 10
+	arbitrageView = `"view":"opportunities","kind":"arbitrage"`
 )
 
 // probeMoves take turns to open an arbitrage against a price of 1.9. Prices are in thousandths.
-// A gateway compares large moves first, so a small one shows the wait behind other updates.
+// The small move is smaller than most of those that open nothing.
 var probeMoves = [...]struct {
 	name     string
 	from, to int
@@ -88,14 +90,11 @@ func (b *bookmakers) list(r *rig) error {
 	for game := 0; game < b.games && err == nil; game++ {
 		var markets []string
 		for book := range comparedBooks {
-			price := 1900
-			if book == 0 && game < 2*b.probes {
-				price = probeMoves[game%len(probeMoves)].from
-			}
+			home, away := b.firstPrices(game, book)
 			markets = append(markets, fmt.Sprintf(`{"id":"%d-%d","bookmaker":"b%[2]d","market_type":"moneyline",`+
 				`"event":{"id":"e%[1]d","sport":"tennis","home":%[3]q,"away":%[4]q,"start":4102444800000},`+
-				`"selections":[{"id":"home","price":%[5]q},{"id":"away","price":"1.9"}]}`,
-				game, book, teamName(2*game), teamName(2*game+1), thousandths(price)))
+				`"selections":[{"id":"home","price":%[5]q},{"id":"away","price":%[6]q}]}`,
+				game, book, teamName(2*game), teamName(2*game+1), thousandths(home), thousandths(away)))
 		}
 		err = b.sendWith(func() { b.add(strings.Join(markets, ",")) })
 	}
@@ -107,6 +106,16 @@ func (b *bookmakers) list(r *rig) error {
 		return strings.Contains(string(quote), `"status":"open"`), err
 	})
 	return errors.Join(err, b.settle(r))
+}
+
+func (b *bookmakers) firstPrices(game, book int) (home, away int) {
+	switch {
+	case book == 0 && game < 2*b.probes:
+		return probeMoves[game%len(probeMoves)].from, 1900
+	case book == 0 && game%standingEvery == 0:
+		return 1900, 2200
+	}
+	return 1900, 1900
 }
 
 func (b *bookmakers) quote(r *rig, game int) ([]byte, error) {

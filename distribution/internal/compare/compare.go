@@ -48,7 +48,7 @@ type Analysis struct {
 	basis []*source
 	// soleReference is set if that is one bookmaker or exchange that the settings name.
 	soleReference bool
-	// slack is the implied probability by which Opportunities missed one most narrowly, or 0 if it found any.
+	// slack is how far the nearest bet is from being an opportunity, in implied probability. Opportunities sets it.
 	slack float64
 }
 

@@ -47,7 +47,7 @@ func (a *Analysis) Opportunities() (found []client.Opportunity) {
 	return found
 }
 
-// noteSlack takes what a bet costs in implied probability, and what it is worth. It must gain the least edge too.
+// noteSlack lowers the slack to how far a bet is from the minimum edge. Its cost and worth are probabilities.
 func (a *Analysis) noteSlack(cost, worth float64) {
 	a.slack = min(a.slack, max(cost-worth/(1+a.minEdge), 0))
 }

@@ -20,7 +20,7 @@ type board struct {
 	key     string
 	compare Comparer
 	scope   *protocol.Scope
-	groups  watchGroups
+	groups  *watchGroups
 	// entries has the markets that some watcher wanted when they last changed. Only the worker changes it.
 	entries map[string]*entry
 	// staleAt is no later than that of any entry, or 0 if none has one.

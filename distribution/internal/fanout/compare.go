@@ -40,9 +40,9 @@ type comparisons struct {
 	work     chan struct{}
 
 	// Only the worker touches the rest. live has the feeds that were in date at its last pass.
-	live   map[string]bool
+	live map[string]bool
+	// These only keep their memory for the next use.
 	judged []move
-	traits []record.Traits
 	rivals view.Rivals
 	draft  entry
 }
@@ -156,29 +156,29 @@ func (p *pass) turnedFeeds() (turned []string) {
 	return turned
 }
 
-// updatePressing compares markets out of turn. They get about half of the pass's time at most, because heartbeats wait for its end.
+// updatePressing compares markets out of turn. They get about half of a pass's comparisons at most, because heartbeats wait for its end.
 func (p *pass) updatePressing() {
 	if p.credit < -maxPressing {
 		return
 	}
 	ids := p.takePressing()
 	p.credit -= len(ids) * len(p.boards)
+	woke := false
 	for batch := range slices.Chunk(ids, compareBatch) {
 		for _, b := range p.boards {
-			if woke := p.update(b, batch); woke && p.Yield != nil {
-				p.Yield()
-			}
+			woke = p.update(b, batch) || woke
 		}
+	}
+	if woke && p.Yield != nil {
+		p.Yield()
 	}
 }
 
 // update compares some markets again, as far as anybody wants them. It reports whether it woke a connection's writer.
 func (p *pass) update(b *board, ids []string) (woke bool) {
 	entries := make([]*entry, len(ids))
-	for i, wanted := range p.wanted(b, ids) {
-		if wanted {
-			entries[i] = p.newEntry(b, ids[i])
-		}
+	for i, id := range ids {
+		entries[i] = p.newEntry(b, id)
 	}
 	p.mu.Lock()
 	for i, id := range ids {
@@ -195,29 +195,14 @@ func (p *pass) update(b *board, ids []string) (woke bool) {
 	return woke
 }
 
-// wanted says for each market whether a watcher's filter picks it. It reads none of their sources.
-func (p *pass) wanted(b *board, ids []string) []bool {
-	traits := p.comparisons.traits[:0]
-	for _, id := range ids {
-		traits = append(traits, p.view.CanonicalTraits(id))
-	}
-	p.comparisons.traits = traits
-	wanted := make([]bool, len(ids))
-	p.mu.Lock()
-	defer p.unlock()
-	for i := range traits {
-		wanted[i] = b.groups.want(&traits[i])
-	}
-	return wanted
-}
-
-// newEntry returns nil for a market that has gone, or is outside the board's scope.
+// newEntry returns nil for a market that has gone, or that no watcher wants. It then reads none of the sources.
 func (p *pass) newEntry(b *board, id string) *entry {
 	rivals := &p.comparisons.rivals
-	if !rivals.Read(p.view, id, b.scope) {
+	e := &p.comparisons.draft
+	e.traits = p.view.CanonicalTraits(id)
+	if !b.groups.want(&e.traits) || !rivals.Read(p.view, id, b.scope) {
 		return nil
 	}
-	e := &p.comparisons.draft
 	*e = entry{traits: record.TraitsOf(rivals.Canonical), feeds: e.feeds[:0], madeMS: p.beat.made.UnixMilli()}
 	rivals.Canonical.ExpiresAt = p.beat.expiry(rivals.Canonical.Feed)
 	for _, q := range rivals.Sources {

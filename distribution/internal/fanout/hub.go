@@ -36,7 +36,7 @@ type Stats struct {
 type Hub struct {
 	// Sleep, if set before the first round of heartbeats, spreads each round over time.
 	Sleep func(time.Duration)
-	// Yield, if set before the first comparison, is called once pressing comparisons have been handed to writers.
+	// Yield, if set before the first comparison, is called after the news from pressing markets has been handed to the writers.
 	Yield func()
 
 	view   *view.View

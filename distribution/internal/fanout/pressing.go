@@ -8,9 +8,9 @@ import (
 	"github.com/oddspine/oddspine/market"
 )
 
-// A move is pressing if it uses up its market's slack on some board, and so is likely to open, change or
-// end an opportunity. Such markets are compared ahead of the others, maxPressing at a time.
-// At most maxMoves wait to be judged. The markets of any more wait their turn.
+// A move is pressing if it is larger than its market's slack on some board, and so is likely to open, change
+// or end an opportunity. Up to maxMoves wait to be judged together, and up to maxPressing of their markets are
+// then compared ahead of the others. The rest wait their turn.
 const maxPressing, maxMoves = 32, 4096
 
 // statusMove is the size of a change of status, which counts as more than any change of price.
@@ -42,7 +42,11 @@ func (p *pass) takePressing() []string {
 
 // mostPressing starts with the market that has gone furthest past its slack.
 func mostPressing(moves []move, boards []*board) (ids []string) {
-	var excesses []move
+	type candidate struct {
+		market string
+		excess float64
+	}
+	var candidates []candidate
 	for _, m := range moves {
 		excess := 0.0
 		for _, b := range boards {
@@ -51,13 +55,13 @@ func mostPressing(moves []move, boards []*board) (ids []string) {
 			}
 		}
 		if excess > 0 {
-			excesses = append(excesses, move{m.market, excess})
+			candidates = append(candidates, candidate{m.market, excess})
 		}
 	}
-	slices.SortStableFunc(excesses, func(a, b move) int { return cmp.Compare(b.size, a.size) })
-	for _, m := range excesses {
-		if len(ids) < maxPressing && !slices.Contains(ids, m.market) {
-			ids = append(ids, m.market)
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.excess, a.excess) })
+	for _, c := range candidates {
+		if len(ids) < maxPressing && !slices.Contains(ids, c.market) {
+			ids = append(ids, c.market)
 		}
 	}
 	return ids

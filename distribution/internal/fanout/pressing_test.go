@@ -92,8 +92,9 @@ func TestMoreLargeMovesThanCanGoFirstAreAllCompared(t *testing.T) {
 		r.publish()
 	}
 	move(0, 215)
+	p := r.hub.beginPass()
 	move(maxPressing, 300)
-	r.hub.Compare()
+	p.run()
 
 	if distinct := slices.Compact(slices.Sorted(slices.Values(r.compared))); len(distinct) != games {
 		t.Errorf("%d of %d changed markets were compared", len(distinct), games)

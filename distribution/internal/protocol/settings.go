@@ -222,8 +222,8 @@ type Report struct {
 	Findings []Finding
 	// StaleAt, unless 0, is when the view would say something else though no quote had changed.
 	StaleAt int64
-	// Slack is about how far a price's implied probability can move before that is news. It only
-	// decides which markets are compared first.
+	// Slack is about how far a price's implied probability can move before the findings are likely
+	// to change. It only decides which markets are compared first.
 	Slack float64
 }
 
