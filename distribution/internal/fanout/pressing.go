@@ -16,6 +16,10 @@ const maxPressing, maxMoves = 32, 4096
 // statusMove is the size of a change of status, which counts as more than any change of price.
 const statusMove = 1
 
+// openingLead puts a move that may open a market's first opportunity ahead of the smaller moves in markets that
+// have one. Those have no slack, though most of their sources are no leg of it.
+const openingLead = 0.05
+
 // move is how far the prices of a canonical market's source have gone, in implied probability.
 type move struct {
 	market string
@@ -50,9 +54,7 @@ func mostPressing(moves []move, boards []*board) (ids []string) {
 	for _, m := range moves {
 		excess := 0.0
 		for _, b := range boards {
-			if e := b.entries[m.market]; e != nil {
-				excess = max(excess, m.size-e.slack)
-			}
+			excess = max(excess, b.entries[m.market].excessOf(m.size))
 		}
 		if excess > 0 {
 			candidates = append(candidates, candidate{m.market, excess})
@@ -65,6 +67,17 @@ func mostPressing(moves []move, boards []*board) (ids []string) {
 		}
 	}
 	return ids
+}
+
+// excessOf returns how far a move goes past the slack, or 0. A nil entry's market is not wanted.
+func (e *entry) excessOf(size float64) float64 {
+	switch {
+	case e == nil || size <= e.slack:
+		return 0
+	case e.isEmpty():
+		return size - e.slack + openingLead
+	}
+	return size - e.slack
 }
 
 // moveOf returns the largest change of implied probability among a market's best prices.
