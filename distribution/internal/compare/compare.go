@@ -24,11 +24,12 @@ type Comparer struct {
 	stake   odds.Amount
 	minEdge float64
 	memory  memory
+	splits  map[splitKey]*split
 }
 
 // New takes settings that have been completed.
 func New(settings protocol.Settings, view market.View) *Comparer {
-	c := &Comparer{settings: settings, view: view}
+	c := &Comparer{settings: settings, view: view, splits: map[splitKey]*split{}}
 	// Neither fails, except for a setting that is not given.
 	c.stake, _ = odds.ParseAmount(settings.Stake)
 	c.minEdge, _ = strconv.ParseFloat(string(settings.MinEdge), 64)

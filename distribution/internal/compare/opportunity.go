@@ -131,22 +131,16 @@ func (a *Analysis) backAndLay(back *leg) []leg {
 }
 
 func (a *Analysis) appendArbitrage(found []client.Opportunity, name string, legs []leg) []client.Opportunity {
-	total := new(big.Rat)
-	for i := range legs {
-		total.Add(total, legs[i].cost())
-	}
-	edge := minus(over(one, total), one)
-	if value, _ := edge.Float64(); !a.isEnough(value) {
+	s := a.splitOf(legs)
+	if !a.isEnough(s.edge) {
 		return found
 	}
-	o := a.newOpportunity(protocol.Arbitrage, name, edge.FloatString(places), legs, nil)
-	shares := make([]*big.Rat, len(legs))
+	o := a.newOpportunity(protocol.Arbitrage, name, s.edgeText, legs, nil)
 	for i := range legs {
-		shares[i] = over(legs[i].cost(), total)
-		o.Legs[i].Share = shares[i].FloatString(places)
+		o.Legs[i].Share = s.shareTexts[i]
 		o.RulesDiffer = o.RulesDiffer || legs[i].source.Rules != legs[0].source.Rules
 	}
-	o.MaxStake, o.StakeUnit = maxStake(legs, shares)
+	o.MaxStake, o.StakeUnit = maxStake(legs, s.shares)
 	return append(found, o)
 }
 
@@ -202,6 +196,7 @@ func (a *Analysis) newOpportunity(kind, name, edge string, legs []leg, basis []*
 		Subject: subjectOf(q), Event: *eventOf(q), Edge: edge, Push: mayPush(q), ExpiresAt: math.MaxInt64,
 	}
 	o.Event.InPlay = a.inPlay
+	o.Legs = make([]client.Leg, 0, len(legs))
 	for i := range legs {
 		o.Legs = append(o.Legs, a.show(&legs[i]))
 		basis = append(basis, legs[i].source)

@@ -3,7 +3,9 @@ package compare
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"net/url"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -178,5 +180,28 @@ func TestSlackIsHowFarAPriceIsFromAnOpportunity(t *testing.T) {
 		if math.Abs(report.Slack-c.want) > 1e-9 || (len(report.Findings) > 0) != (c.want == 0) {
 			t.Errorf("%s: a slack of %v with %d opportunities, want %v", c.name, report.Slack, len(report.Findings), c.want)
 		}
+	}
+}
+
+func TestAComparerThatHasSeenOtherMarketsFindsWhatANewOneDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	price := func() string { return []string{"1.9", "2", "2.1", "3.2"}[random.IntN(4)] }
+	settings := must(protocol.ParseSettings(url.Values{"kind": {"arbitrage"}}, protocol.ViewOpportunities))
+	used, now, total := New(settings, market.View{}), time.UnixMilli(1000), 0
+	canonical := quote("c:m:e:moneyline", "home= away=")
+	for range 500 {
+		var quotes []*market.Quote
+		for _, id := range []string{"a:1", "b:1"} {
+			quotes = append(quotes, sourceOf(fmt.Sprintf("%s|home=%s/%s away=%s/%s", id, price(), price(), price(), price())))
+		}
+		got := used.Analyze(canonical, quotes, now).Opportunities()
+		want := New(settings, market.View{}).Analyze(canonical, quotes, now).Opportunities()
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("found %+v, want %+v", got, want)
+		}
+		total += len(got)
+	}
+	if len(used.splits) == 0 || len(used.splits) > total/2 {
+		t.Errorf("%d arbitrages had %d splits, so few were used again", total, len(used.splits))
 	}
 }

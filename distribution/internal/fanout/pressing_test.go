@@ -163,3 +163,16 @@ func TestMovesPastTheBoundStillWaitTheirTurn(t *testing.T) {
 		t.Errorf("%d changes gave %d comparisons", games, len(r.compared))
 	}
 }
+
+func TestAMoveThatMayOpenAnOpportunityGoesAheadOfSmallMovesInKnownOnes(t *testing.T) {
+	known := &entry{findings: make([]protocol.Finding, 1)}
+	boards := []*board{
+		{entries: map[string]*entry{"ticked": known, "suspended": known, "far": {slack: 0.04}, "near": {slack: 0.1}}},
+		{entries: map[string]*entry{"near": {slack: 0.002}}},
+	}
+	moves := []move{{"ticked", 0.01}, {"far", 0.03}, {"unwanted", 0.5}, {"near", 0.003}, {"suspended", statusMove}, {"ticked", 0.02}}
+
+	if got, want := mostPressing(moves, boards), []string{"suspended", "near", "ticked"}; !slices.Equal(got, want) {
+		t.Errorf("the pressing markets are %v, want %v", got, want)
+	}
+}
